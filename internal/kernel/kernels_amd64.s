@@ -31120,6 +31120,8 @@ loop1507:
 	RET
 
 wider1502:
+	CMPQ  AX, $0x00000020
+	JG    wider1508
 	CMPB  pair+104(FP), $0x00
 	JE    skip1509
 	MOVQ  ld+96(FP), AX
@@ -31289,6 +31291,196 @@ loop1513:
 	VZEROUPPER
 	RET
 
+wider1508:
+	CMPB  pair+104(FP), $0x00
+	JE    skip1515
+	MOVQ  ld+96(FP), AX
+	SHLQ  $0x03, AX
+	XORQ  CX, CX
+	MOVQ  index+56(FP), DX
+	MOVL  (DX)(CX*4), DX
+	IMULQ AX, DX
+	MOVQ  index2+64(FP), BX
+	MOVL  (BX)(CX*4), BX
+	IMULQ AX, BX
+
+loop1516:
+	MOVQ    runs+72(FP), SI
+	MOVL    4(SI), SI
+	MOVQ    runs+72(FP), DI
+	MOVL    (DI), DI
+	IMULQ   AX, DI
+	ADDQ    a+32(FP), DI
+	VMOVUPD (DI), Z5
+	VMOVUPD 64(DI), Z6
+	VMOVUPD 128(DI), Z7
+	VMOVUPD 192(DI), Z8
+	VMOVUPD 256(DI), Z9
+	VXORPD  Z0, Z0, Z0
+	VXORPD  Z1, Z1, Z1
+	VXORPD  Z2, Z2, Z2
+	VXORPD  Z3, Z3, Z3
+	VXORPD  Z4, Z4, Z4
+
+loop1517:
+	MOVQ         DX, DI
+	ADDQ         z+40(FP), DI
+	MOVQ         DX, R8
+	ADDQ         grad+8(FP), R8
+	MOVQ         BX, R9
+	ADDQ         z2+48(FP), R9
+	MOVQ         BX, R10
+	ADDQ         grad2+16(FP), R10
+	MOVQ         index+56(FP), DX
+	MOVL         4(DX)(CX*4), DX
+	IMULQ        AX, DX
+	MOVQ         index2+64(FP), BX
+	MOVL         4(BX)(CX*4), BX
+	IMULQ        AX, BX
+	MOVQ         y+24(FP), R11
+	VBROADCASTSD (R11)(CX*8), Z10
+	VMULPD       (DI), Z10, Z12
+	VMOVUPD      (R9), Z13
+	VMULPD       Z5, Z10, Z14
+	VFMADD231PD  Z12, Z13, Z0
+	VMOVUPD      (R8), Z11
+	VFMADD231PD  Z14, Z13, Z11
+	VMOVUPD      Z11, (R8)
+	VMOVUPD      (R10), Z11
+	VFMADD231PD  Z5, Z12, Z11
+	VMOVUPD      Z11, (R10)
+	VMULPD       64(DI), Z10, Z12
+	VMOVUPD      64(R9), Z13
+	VMULPD       Z6, Z10, Z14
+	VFMADD231PD  Z12, Z13, Z1
+	VMOVUPD      64(R8), Z11
+	VFMADD231PD  Z14, Z13, Z11
+	VMOVUPD      Z11, 64(R8)
+	VMOVUPD      64(R10), Z11
+	VFMADD231PD  Z6, Z12, Z11
+	VMOVUPD      Z11, 64(R10)
+	VMULPD       128(DI), Z10, Z12
+	VMOVUPD      128(R9), Z13
+	VMULPD       Z7, Z10, Z14
+	VFMADD231PD  Z12, Z13, Z2
+	VMOVUPD      128(R8), Z11
+	VFMADD231PD  Z14, Z13, Z11
+	VMOVUPD      Z11, 128(R8)
+	VMOVUPD      128(R10), Z11
+	VFMADD231PD  Z7, Z12, Z11
+	VMOVUPD      Z11, 128(R10)
+	VMULPD       192(DI), Z10, Z12
+	VMOVUPD      192(R9), Z13
+	VMULPD       Z8, Z10, Z14
+	VFMADD231PD  Z12, Z13, Z3
+	VMOVUPD      192(R8), Z11
+	VFMADD231PD  Z14, Z13, Z11
+	VMOVUPD      Z11, 192(R8)
+	VMOVUPD      192(R10), Z11
+	VFMADD231PD  Z8, Z12, Z11
+	VMOVUPD      Z11, 192(R10)
+	VMULPD       256(DI), Z10, Z12
+	VMOVUPD      256(R9), Z13
+	VMULPD       Z9, Z10, Z14
+	VFMADD231PD  Z12, Z13, Z4
+	VMOVUPD      256(R8), Z11
+	VFMADD231PD  Z14, Z13, Z11
+	VMOVUPD      Z11, 256(R8)
+	VMOVUPD      256(R10), Z11
+	VFMADD231PD  Z9, Z12, Z11
+	VMOVUPD      Z11, 256(R10)
+	INCQ         CX
+	DECQ         SI
+	JNZ          loop1517
+	MOVQ         runs+72(FP), SI
+	MOVL         (SI), SI
+	IMULQ        AX, SI
+	ADDQ         sums+0(FP), SI
+	VMOVUPD      Z0, (SI)
+	VMOVUPD      Z1, 64(SI)
+	VMOVUPD      Z2, 128(SI)
+	VMOVUPD      Z3, 192(SI)
+	VMOVUPD      Z4, 256(SI)
+	ADDQ         $0x08, runs+72(FP)
+	DECQ         m+80(FP)
+	JNZ          loop1516
+	VZEROUPPER
+	RET
+
+skip1515:
+	MOVQ  ld+96(FP), AX
+	SHLQ  $0x03, AX
+	XORQ  CX, CX
+	MOVQ  index+56(FP), DX
+	MOVL  (DX)(CX*4), DX
+	IMULQ AX, DX
+
+loop1518:
+	MOVQ    runs+72(FP), BX
+	MOVL    4(BX), BX
+	MOVQ    runs+72(FP), SI
+	MOVL    (SI), SI
+	IMULQ   AX, SI
+	ADDQ    a+32(FP), SI
+	VMOVUPD (SI), Z5
+	VMOVUPD 64(SI), Z6
+	VMOVUPD 128(SI), Z7
+	VMOVUPD 192(SI), Z8
+	VMOVUPD 256(SI), Z9
+	VXORPD  Z0, Z0, Z0
+	VXORPD  Z1, Z1, Z1
+	VXORPD  Z2, Z2, Z2
+	VXORPD  Z3, Z3, Z3
+	VXORPD  Z4, Z4, Z4
+
+loop1519:
+	MOVQ         DX, SI
+	ADDQ         z+40(FP), SI
+	MOVQ         DX, DI
+	ADDQ         grad+8(FP), DI
+	MOVQ         index+56(FP), DX
+	MOVL         4(DX)(CX*4), DX
+	IMULQ        AX, DX
+	MOVQ         y+24(FP), R8
+	VBROADCASTSD (R8)(CX*8), Z10
+	VFMADD231PD  (SI), Z10, Z0
+	VMOVUPD      (DI), Z11
+	VFMADD231PD  Z5, Z10, Z11
+	VMOVUPD      Z11, (DI)
+	VFMADD231PD  64(SI), Z10, Z1
+	VMOVUPD      64(DI), Z11
+	VFMADD231PD  Z6, Z10, Z11
+	VMOVUPD      Z11, 64(DI)
+	VFMADD231PD  128(SI), Z10, Z2
+	VMOVUPD      128(DI), Z11
+	VFMADD231PD  Z7, Z10, Z11
+	VMOVUPD      Z11, 128(DI)
+	VFMADD231PD  192(SI), Z10, Z3
+	VMOVUPD      192(DI), Z11
+	VFMADD231PD  Z8, Z10, Z11
+	VMOVUPD      Z11, 192(DI)
+	VFMADD231PD  256(SI), Z10, Z4
+	VMOVUPD      256(DI), Z11
+	VFMADD231PD  Z9, Z10, Z11
+	VMOVUPD      Z11, 256(DI)
+	INCQ         CX
+	DECQ         BX
+	JNZ          loop1519
+	MOVQ         runs+72(FP), BX
+	MOVL         (BX), BX
+	IMULQ        AX, BX
+	ADDQ         sums+0(FP), BX
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	VMOVUPD      Z2, 128(BX)
+	VMOVUPD      Z3, 192(BX)
+	VMOVUPD      Z4, 256(BX)
+	ADDQ         $0x08, runs+72(FP)
+	DECQ         m+80(FP)
+	JNZ          loop1518
+	VZEROUPPER
+	RET
+
 // func evaluate64AVX512(m *float64, lookups *struct{Rows *float64; Index *int32}, count int, first int, end int, n int, ld int, column int, add bool)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·evaluate64AVX512(SB), NOSPLIT, $0-65
@@ -31300,9 +31492,9 @@ TEXT ·evaluate64AVX512(SB), NOSPLIT, $0-65
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 	CMPQ  AX, $0x00000008
-	JG    wider1514
+	JG    wider1520
 	CMPQ  count+16(FP), $0x01
-	JNE   other1515
+	JNE   other1521
 	MOVQ  first+24(FP), AX
 	MOVQ  end+32(FP), CX
 	MOVQ  lookups+8(FP), DX
@@ -31312,99 +31504,12 @@ TEXT ·evaluate64AVX512(SB), NOSPLIT, $0-65
 	SHLQ  $0x03, SI
 	MOVQ  m+0(FP), DI
 
-loop1516:
-	MOVQ          8(DX), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         BX, R8
-	ADDQ          (DX), R8
-	VMOVUPD.Z     (R8)(SI*1), K1, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y2
-	VADDPD        Y2, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X2
-	VADDPD        X2, X0, X0
-	VUNPCKHPD     X0, X0, X2
-	VADDSD        X2, X0, X0
-	CMPB          add+64(FP), $0x00
-	JE            skip1517
-	VADDSD        (DI)(AX*8), X0, X0
-
-skip1517:
-	VMOVSD X0, (DI)(AX*8)
-	INCQ   AX
-	CMPQ   AX, CX
-	JL     loop1516
-	VZEROUPPER
-	RET
-
-other1515:
-	CMPQ count+16(FP), $0x02
-	JNE  other1518
-	MOVQ first+24(FP), AX
-	MOVQ end+32(FP), CX
-	MOVQ lookups+8(FP), DX
-	MOVQ ld+48(FP), BX
-	SHLQ $0x03, BX
-	MOVQ column+56(FP), SI
-	SHLQ $0x03, SI
-	MOVQ m+0(FP), DI
-
-loop1519:
-	MOVQ          8(DX), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         BX, R8
-	ADDQ          (DX), R8
-	VMOVUPD.Z     (R8)(SI*1), K1, Z0
-	MOVQ          24(DX), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         BX, R8
-	ADDQ          16(DX), R8
-	VMULPD        (R8)(SI*1), Z0, K1, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y2
-	VADDPD        Y2, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X2
-	VADDPD        X2, X0, X0
-	VUNPCKHPD     X0, X0, X2
-	VADDSD        X2, X0, X0
-	CMPB          add+64(FP), $0x00
-	JE            skip1520
-	VADDSD        (DI)(AX*8), X0, X0
-
-skip1520:
-	VMOVSD X0, (DI)(AX*8)
-	INCQ   AX
-	CMPQ   AX, CX
-	JL     loop1519
-	VZEROUPPER
-	RET
-
-other1518:
-	CMPQ count+16(FP), $0x03
-	JNE  other1521
-	MOVQ first+24(FP), AX
-	MOVQ end+32(FP), CX
-	MOVQ lookups+8(FP), DX
-	MOVQ ld+48(FP), BX
-	SHLQ $0x03, BX
-	MOVQ column+56(FP), SI
-	SHLQ $0x03, SI
-	MOVQ m+0(FP), DI
-
 loop1522:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
 	ADDQ          (DX), R8
 	VMOVUPD.Z     (R8)(SI*1), K1, Z0
-	MOVQ          24(DX), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         BX, R8
-	ADDQ          16(DX), R8
-	VMULPD        (R8)(SI*1), Z0, K1, Z0
-	MOVQ          40(DX), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         BX, R8
-	ADDQ          32(DX), R8
-	VMULPD        (R8)(SI*1), Z0, K1, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y2
 	VADDPD        Y2, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X2
@@ -31424,6 +31529,8 @@ skip1523:
 	RET
 
 other1521:
+	CMPQ count+16(FP), $0x02
+	JNE  other1524
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -31433,25 +31540,17 @@ other1521:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop1524:
-	MOVQ      8(DX), R8
-	MOVL      (R8)(AX*4), R8
-	IMULQ     BX, R8
-	ADDQ      (DX), R8
-	VMOVUPD.Z (R8)(SI*1), K1, Z0
-	MOVQ      DX, R8
-	MOVQ      count+16(FP), R9
-	DECQ      R9
-
 loop1525:
-	ADDQ          $0x10, R8
-	MOVQ          8(R8), R10
-	MOVL          (R10)(AX*4), R10
-	IMULQ         BX, R10
-	ADDQ          (R8), R10
-	VMULPD        (R10)(SI*1), Z0, K1, Z0
-	DECQ          R9
-	JNZ           loop1525
+	MOVQ          8(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          (DX), R8
+	VMOVUPD.Z     (R8)(SI*1), K1, Z0
+	MOVQ          24(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          16(DX), R8
+	VMULPD        (R8)(SI*1), Z0, K1, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y2
 	VADDPD        Y2, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X2
@@ -31466,15 +31565,13 @@ skip1526:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop1524
+	JL     loop1525
 	VZEROUPPER
 	RET
 
-wider1514:
-	CMPQ AX, $0x00000010
-	JG   wider1527
-	CMPQ count+16(FP), $0x01
-	JNE  other1528
+other1524:
+	CMPQ count+16(FP), $0x03
+	JNE  other1527
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -31484,78 +31581,91 @@ wider1514:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop1529:
+loop1528:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
 	ADDQ          (DX), R8
-	VMOVUPD       (R8)(SI*1), Z0
-	VMOVUPD.Z     64(R8)(SI*1), K1, Z1
-	VADDPD        Z1, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y3
-	VADDPD        Y3, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X3
-	VADDPD        X3, X0, X0
-	VUNPCKHPD     X0, X0, X3
-	VADDSD        X3, X0, X0
-	CMPB          add+64(FP), $0x00
-	JE            skip1530
-	VADDSD        (DI)(AX*8), X0, X0
-
-skip1530:
-	VMOVSD X0, (DI)(AX*8)
-	INCQ   AX
-	CMPQ   AX, CX
-	JL     loop1529
-	VZEROUPPER
-	RET
-
-other1528:
-	CMPQ count+16(FP), $0x02
-	JNE  other1531
-	MOVQ first+24(FP), AX
-	MOVQ end+32(FP), CX
-	MOVQ lookups+8(FP), DX
-	MOVQ ld+48(FP), BX
-	SHLQ $0x03, BX
-	MOVQ column+56(FP), SI
-	SHLQ $0x03, SI
-	MOVQ m+0(FP), DI
-
-loop1532:
-	MOVQ          8(DX), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         BX, R8
-	ADDQ          (DX), R8
-	VMOVUPD       (R8)(SI*1), Z0
-	VMOVUPD.Z     64(R8)(SI*1), K1, Z1
+	VMOVUPD.Z     (R8)(SI*1), K1, Z0
 	MOVQ          24(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
 	ADDQ          16(DX), R8
-	VMULPD        (R8)(SI*1), Z0, Z0
-	VMULPD        64(R8)(SI*1), Z1, K1, Z1
-	VADDPD        Z1, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y3
-	VADDPD        Y3, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X3
-	VADDPD        X3, X0, X0
-	VUNPCKHPD     X0, X0, X3
-	VADDSD        X3, X0, X0
+	VMULPD        (R8)(SI*1), Z0, K1, Z0
+	MOVQ          40(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          32(DX), R8
+	VMULPD        (R8)(SI*1), Z0, K1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip1533
+	JE            skip1529
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip1533:
+skip1529:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop1532
+	JL     loop1528
 	VZEROUPPER
 	RET
 
-other1531:
-	CMPQ count+16(FP), $0x03
+other1527:
+	MOVQ first+24(FP), AX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
+
+loop1530:
+	MOVQ      8(DX), R8
+	MOVL      (R8)(AX*4), R8
+	IMULQ     BX, R8
+	ADDQ      (DX), R8
+	VMOVUPD.Z (R8)(SI*1), K1, Z0
+	MOVQ      DX, R8
+	MOVQ      count+16(FP), R9
+	DECQ      R9
+
+loop1531:
+	ADDQ          $0x10, R8
+	MOVQ          8(R8), R10
+	MOVL          (R10)(AX*4), R10
+	IMULQ         BX, R10
+	ADDQ          (R8), R10
+	VMULPD        (R10)(SI*1), Z0, K1, Z0
+	DECQ          R9
+	JNZ           loop1531
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip1532
+	VADDSD        (DI)(AX*8), X0, X0
+
+skip1532:
+	VMOVSD X0, (DI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, CX
+	JL     loop1530
+	VZEROUPPER
+	RET
+
+wider1520:
+	CMPQ AX, $0x00000010
+	JG   wider1533
+	CMPQ count+16(FP), $0x01
 	JNE  other1534
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
@@ -31573,18 +31683,6 @@ loop1535:
 	ADDQ          (DX), R8
 	VMOVUPD       (R8)(SI*1), Z0
 	VMOVUPD.Z     64(R8)(SI*1), K1, Z1
-	MOVQ          24(DX), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         BX, R8
-	ADDQ          16(DX), R8
-	VMULPD        (R8)(SI*1), Z0, Z0
-	VMULPD        64(R8)(SI*1), Z1, K1, Z1
-	MOVQ          40(DX), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         BX, R8
-	ADDQ          32(DX), R8
-	VMULPD        (R8)(SI*1), Z0, Z0
-	VMULPD        64(R8)(SI*1), Z1, K1, Z1
 	VADDPD        Z1, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y3, Y0, Y0
@@ -31605,6 +31703,8 @@ skip1536:
 	RET
 
 other1534:
+	CMPQ count+16(FP), $0x02
+	JNE  other1537
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -31614,27 +31714,19 @@ other1534:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop1537:
-	MOVQ      8(DX), R8
-	MOVL      (R8)(AX*4), R8
-	IMULQ     BX, R8
-	ADDQ      (DX), R8
-	VMOVUPD   (R8)(SI*1), Z0
-	VMOVUPD.Z 64(R8)(SI*1), K1, Z1
-	MOVQ      DX, R8
-	MOVQ      count+16(FP), R9
-	DECQ      R9
-
 loop1538:
-	ADDQ          $0x10, R8
-	MOVQ          8(R8), R10
-	MOVL          (R10)(AX*4), R10
-	IMULQ         BX, R10
-	ADDQ          (R8), R10
-	VMULPD        (R10)(SI*1), Z0, Z0
-	VMULPD        64(R10)(SI*1), Z1, K1, Z1
-	DECQ          R9
-	JNZ           loop1538
+	MOVQ          8(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          (DX), R8
+	VMOVUPD       (R8)(SI*1), Z0
+	VMOVUPD.Z     64(R8)(SI*1), K1, Z1
+	MOVQ          24(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          16(DX), R8
+	VMULPD        (R8)(SI*1), Z0, Z0
+	VMULPD        64(R8)(SI*1), Z1, K1, Z1
 	VADDPD        Z1, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y3, Y0, Y0
@@ -31650,15 +31742,13 @@ skip1539:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop1537
+	JL     loop1538
 	VZEROUPPER
 	RET
 
-wider1527:
-	CMPQ AX, $0x00000018
-	JG   wider1540
-	CMPQ count+16(FP), $0x01
-	JNE  other1541
+other1537:
+	CMPQ count+16(FP), $0x03
+	JNE  other1540
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -31668,83 +31758,98 @@ wider1527:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop1542:
+loop1541:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
 	ADDQ          (DX), R8
 	VMOVUPD       (R8)(SI*1), Z0
-	VMOVUPD       64(R8)(SI*1), Z1
-	VMOVUPD.Z     128(R8)(SI*1), K1, Z2
-	VADDPD        Z1, Z0, Z0
-	VADDPD        Z2, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y4
-	VADDPD        Y4, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X4
-	VADDPD        X4, X0, X0
-	VUNPCKHPD     X0, X0, X4
-	VADDSD        X4, X0, X0
-	CMPB          add+64(FP), $0x00
-	JE            skip1543
-	VADDSD        (DI)(AX*8), X0, X0
-
-skip1543:
-	VMOVSD X0, (DI)(AX*8)
-	INCQ   AX
-	CMPQ   AX, CX
-	JL     loop1542
-	VZEROUPPER
-	RET
-
-other1541:
-	CMPQ count+16(FP), $0x02
-	JNE  other1544
-	MOVQ first+24(FP), AX
-	MOVQ end+32(FP), CX
-	MOVQ lookups+8(FP), DX
-	MOVQ ld+48(FP), BX
-	SHLQ $0x03, BX
-	MOVQ column+56(FP), SI
-	SHLQ $0x03, SI
-	MOVQ m+0(FP), DI
-
-loop1545:
-	MOVQ          8(DX), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         BX, R8
-	ADDQ          (DX), R8
-	VMOVUPD       (R8)(SI*1), Z0
-	VMOVUPD       64(R8)(SI*1), Z1
-	VMOVUPD.Z     128(R8)(SI*1), K1, Z2
+	VMOVUPD.Z     64(R8)(SI*1), K1, Z1
 	MOVQ          24(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
 	ADDQ          16(DX), R8
 	VMULPD        (R8)(SI*1), Z0, Z0
-	VMULPD        64(R8)(SI*1), Z1, Z1
-	VMULPD        128(R8)(SI*1), Z2, K1, Z2
+	VMULPD        64(R8)(SI*1), Z1, K1, Z1
+	MOVQ          40(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          32(DX), R8
+	VMULPD        (R8)(SI*1), Z0, Z0
+	VMULPD        64(R8)(SI*1), Z1, K1, Z1
 	VADDPD        Z1, Z0, Z0
-	VADDPD        Z2, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y4
-	VADDPD        Y4, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X4
-	VADDPD        X4, X0, X0
-	VUNPCKHPD     X0, X0, X4
-	VADDSD        X4, X0, X0
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VADDPD        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X3
+	VADDPD        X3, X0, X0
+	VUNPCKHPD     X0, X0, X3
+	VADDSD        X3, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip1546
+	JE            skip1542
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip1546:
+skip1542:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop1545
+	JL     loop1541
 	VZEROUPPER
 	RET
 
-other1544:
-	CMPQ count+16(FP), $0x03
+other1540:
+	MOVQ first+24(FP), AX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
+
+loop1543:
+	MOVQ      8(DX), R8
+	MOVL      (R8)(AX*4), R8
+	IMULQ     BX, R8
+	ADDQ      (DX), R8
+	VMOVUPD   (R8)(SI*1), Z0
+	VMOVUPD.Z 64(R8)(SI*1), K1, Z1
+	MOVQ      DX, R8
+	MOVQ      count+16(FP), R9
+	DECQ      R9
+
+loop1544:
+	ADDQ          $0x10, R8
+	MOVQ          8(R8), R10
+	MOVL          (R10)(AX*4), R10
+	IMULQ         BX, R10
+	ADDQ          (R8), R10
+	VMULPD        (R10)(SI*1), Z0, Z0
+	VMULPD        64(R10)(SI*1), Z1, K1, Z1
+	DECQ          R9
+	JNZ           loop1544
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VADDPD        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X3
+	VADDPD        X3, X0, X0
+	VUNPCKHPD     X0, X0, X3
+	VADDSD        X3, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip1545
+	VADDSD        (DI)(AX*8), X0, X0
+
+skip1545:
+	VMOVSD X0, (DI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, CX
+	JL     loop1543
+	VZEROUPPER
+	RET
+
+wider1533:
+	CMPQ AX, $0x00000018
+	JG   wider1546
+	CMPQ count+16(FP), $0x01
 	JNE  other1547
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
@@ -31763,20 +31868,6 @@ loop1548:
 	VMOVUPD       (R8)(SI*1), Z0
 	VMOVUPD       64(R8)(SI*1), Z1
 	VMOVUPD.Z     128(R8)(SI*1), K1, Z2
-	MOVQ          24(DX), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         BX, R8
-	ADDQ          16(DX), R8
-	VMULPD        (R8)(SI*1), Z0, Z0
-	VMULPD        64(R8)(SI*1), Z1, Z1
-	VMULPD        128(R8)(SI*1), Z2, K1, Z2
-	MOVQ          40(DX), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         BX, R8
-	ADDQ          32(DX), R8
-	VMULPD        (R8)(SI*1), Z0, Z0
-	VMULPD        64(R8)(SI*1), Z1, Z1
-	VMULPD        128(R8)(SI*1), Z2, K1, Z2
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y4
@@ -31798,6 +31889,8 @@ skip1549:
 	RET
 
 other1547:
+	CMPQ count+16(FP), $0x02
+	JNE  other1550
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -31807,29 +31900,21 @@ other1547:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop1550:
-	MOVQ      8(DX), R8
-	MOVL      (R8)(AX*4), R8
-	IMULQ     BX, R8
-	ADDQ      (DX), R8
-	VMOVUPD   (R8)(SI*1), Z0
-	VMOVUPD   64(R8)(SI*1), Z1
-	VMOVUPD.Z 128(R8)(SI*1), K1, Z2
-	MOVQ      DX, R8
-	MOVQ      count+16(FP), R9
-	DECQ      R9
-
 loop1551:
-	ADDQ          $0x10, R8
-	MOVQ          8(R8), R10
-	MOVL          (R10)(AX*4), R10
-	IMULQ         BX, R10
-	ADDQ          (R8), R10
-	VMULPD        (R10)(SI*1), Z0, Z0
-	VMULPD        64(R10)(SI*1), Z1, Z1
-	VMULPD        128(R10)(SI*1), Z2, K1, Z2
-	DECQ          R9
-	JNZ           loop1551
+	MOVQ          8(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          (DX), R8
+	VMOVUPD       (R8)(SI*1), Z0
+	VMOVUPD       64(R8)(SI*1), Z1
+	VMOVUPD.Z     128(R8)(SI*1), K1, Z2
+	MOVQ          24(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          16(DX), R8
+	VMULPD        (R8)(SI*1), Z0, Z0
+	VMULPD        64(R8)(SI*1), Z1, Z1
+	VMULPD        128(R8)(SI*1), Z2, K1, Z2
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y4
@@ -31846,13 +31931,13 @@ skip1552:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop1550
+	JL     loop1551
 	VZEROUPPER
 	RET
 
-wider1540:
-	CMPQ count+16(FP), $0x01
-	JNE  other1554
+other1550:
+	CMPQ count+16(FP), $0x03
+	JNE  other1553
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -31862,88 +31947,103 @@ wider1540:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop1555:
+loop1554:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
 	ADDQ          (DX), R8
 	VMOVUPD       (R8)(SI*1), Z0
 	VMOVUPD       64(R8)(SI*1), Z1
-	VMOVUPD       128(R8)(SI*1), Z2
-	VMOVUPD.Z     192(R8)(SI*1), K1, Z3
-	VADDPD        Z1, Z0, Z0
-	VADDPD        Z2, Z0, Z0
-	VADDPD        Z3, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y5
-	VADDPD        Y5, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X5
-	VADDPD        X5, X0, X0
-	VUNPCKHPD     X0, X0, X5
-	VADDSD        X5, X0, X0
-	CMPB          add+64(FP), $0x00
-	JE            skip1556
-	VADDSD        (DI)(AX*8), X0, X0
-
-skip1556:
-	VMOVSD X0, (DI)(AX*8)
-	INCQ   AX
-	CMPQ   AX, CX
-	JL     loop1555
-	VZEROUPPER
-	RET
-
-other1554:
-	CMPQ count+16(FP), $0x02
-	JNE  other1557
-	MOVQ first+24(FP), AX
-	MOVQ end+32(FP), CX
-	MOVQ lookups+8(FP), DX
-	MOVQ ld+48(FP), BX
-	SHLQ $0x03, BX
-	MOVQ column+56(FP), SI
-	SHLQ $0x03, SI
-	MOVQ m+0(FP), DI
-
-loop1558:
-	MOVQ          8(DX), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         BX, R8
-	ADDQ          (DX), R8
-	VMOVUPD       (R8)(SI*1), Z0
-	VMOVUPD       64(R8)(SI*1), Z1
-	VMOVUPD       128(R8)(SI*1), Z2
-	VMOVUPD.Z     192(R8)(SI*1), K1, Z3
+	VMOVUPD.Z     128(R8)(SI*1), K1, Z2
 	MOVQ          24(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
 	ADDQ          16(DX), R8
 	VMULPD        (R8)(SI*1), Z0, Z0
 	VMULPD        64(R8)(SI*1), Z1, Z1
-	VMULPD        128(R8)(SI*1), Z2, Z2
-	VMULPD        192(R8)(SI*1), Z3, K1, Z3
+	VMULPD        128(R8)(SI*1), Z2, K1, Z2
+	MOVQ          40(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          32(DX), R8
+	VMULPD        (R8)(SI*1), Z0, Z0
+	VMULPD        64(R8)(SI*1), Z1, Z1
+	VMULPD        128(R8)(SI*1), Z2, K1, Z2
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
-	VADDPD        Z3, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y5
-	VADDPD        Y5, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X5
-	VADDPD        X5, X0, X0
-	VUNPCKHPD     X0, X0, X5
-	VADDSD        X5, X0, X0
+	VEXTRACTF64X4 $0x01, Z0, Y4
+	VADDPD        Y4, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X4
+	VADDPD        X4, X0, X0
+	VUNPCKHPD     X0, X0, X4
+	VADDSD        X4, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip1559
+	JE            skip1555
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip1559:
+skip1555:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop1558
+	JL     loop1554
 	VZEROUPPER
 	RET
 
-other1557:
-	CMPQ count+16(FP), $0x03
+other1553:
+	MOVQ first+24(FP), AX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
+
+loop1556:
+	MOVQ      8(DX), R8
+	MOVL      (R8)(AX*4), R8
+	IMULQ     BX, R8
+	ADDQ      (DX), R8
+	VMOVUPD   (R8)(SI*1), Z0
+	VMOVUPD   64(R8)(SI*1), Z1
+	VMOVUPD.Z 128(R8)(SI*1), K1, Z2
+	MOVQ      DX, R8
+	MOVQ      count+16(FP), R9
+	DECQ      R9
+
+loop1557:
+	ADDQ          $0x10, R8
+	MOVQ          8(R8), R10
+	MOVL          (R10)(AX*4), R10
+	IMULQ         BX, R10
+	ADDQ          (R8), R10
+	VMULPD        (R10)(SI*1), Z0, Z0
+	VMULPD        64(R10)(SI*1), Z1, Z1
+	VMULPD        128(R10)(SI*1), Z2, K1, Z2
+	DECQ          R9
+	JNZ           loop1557
+	VADDPD        Z1, Z0, Z0
+	VADDPD        Z2, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y4
+	VADDPD        Y4, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X4
+	VADDPD        X4, X0, X0
+	VUNPCKHPD     X0, X0, X4
+	VADDSD        X4, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip1558
+	VADDSD        (DI)(AX*8), X0, X0
+
+skip1558:
+	VMOVSD X0, (DI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, CX
+	JL     loop1556
+	VZEROUPPER
+	RET
+
+wider1546:
+	CMPQ count+16(FP), $0x01
 	JNE  other1560
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
@@ -31963,22 +32063,6 @@ loop1561:
 	VMOVUPD       64(R8)(SI*1), Z1
 	VMOVUPD       128(R8)(SI*1), Z2
 	VMOVUPD.Z     192(R8)(SI*1), K1, Z3
-	MOVQ          24(DX), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         BX, R8
-	ADDQ          16(DX), R8
-	VMULPD        (R8)(SI*1), Z0, Z0
-	VMULPD        64(R8)(SI*1), Z1, Z1
-	VMULPD        128(R8)(SI*1), Z2, Z2
-	VMULPD        192(R8)(SI*1), Z3, K1, Z3
-	MOVQ          40(DX), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         BX, R8
-	ADDQ          32(DX), R8
-	VMULPD        (R8)(SI*1), Z0, Z0
-	VMULPD        64(R8)(SI*1), Z1, Z1
-	VMULPD        128(R8)(SI*1), Z2, Z2
-	VMULPD        192(R8)(SI*1), Z3, K1, Z3
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z0, Z0
@@ -32001,6 +32085,8 @@ skip1562:
 	RET
 
 other1560:
+	CMPQ count+16(FP), $0x02
+	JNE  other1563
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -32010,31 +32096,23 @@ other1560:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop1563:
-	MOVQ      8(DX), R8
-	MOVL      (R8)(AX*4), R8
-	IMULQ     BX, R8
-	ADDQ      (DX), R8
-	VMOVUPD   (R8)(SI*1), Z0
-	VMOVUPD   64(R8)(SI*1), Z1
-	VMOVUPD   128(R8)(SI*1), Z2
-	VMOVUPD.Z 192(R8)(SI*1), K1, Z3
-	MOVQ      DX, R8
-	MOVQ      count+16(FP), R9
-	DECQ      R9
-
 loop1564:
-	ADDQ          $0x10, R8
-	MOVQ          8(R8), R10
-	MOVL          (R10)(AX*4), R10
-	IMULQ         BX, R10
-	ADDQ          (R8), R10
-	VMULPD        (R10)(SI*1), Z0, Z0
-	VMULPD        64(R10)(SI*1), Z1, Z1
-	VMULPD        128(R10)(SI*1), Z2, Z2
-	VMULPD        192(R10)(SI*1), Z3, K1, Z3
-	DECQ          R9
-	JNZ           loop1564
+	MOVQ          8(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          (DX), R8
+	VMOVUPD       (R8)(SI*1), Z0
+	VMOVUPD       64(R8)(SI*1), Z1
+	VMOVUPD       128(R8)(SI*1), Z2
+	VMOVUPD.Z     192(R8)(SI*1), K1, Z3
+	MOVQ          24(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          16(DX), R8
+	VMULPD        (R8)(SI*1), Z0, Z0
+	VMULPD        64(R8)(SI*1), Z1, Z1
+	VMULPD        128(R8)(SI*1), Z2, Z2
+	VMULPD        192(R8)(SI*1), Z3, K1, Z3
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z0, Z0
@@ -32052,7 +32130,121 @@ skip1565:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop1563
+	JL     loop1564
+	VZEROUPPER
+	RET
+
+other1563:
+	CMPQ count+16(FP), $0x03
+	JNE  other1566
+	MOVQ first+24(FP), AX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
+
+loop1567:
+	MOVQ          8(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          (DX), R8
+	VMOVUPD       (R8)(SI*1), Z0
+	VMOVUPD       64(R8)(SI*1), Z1
+	VMOVUPD       128(R8)(SI*1), Z2
+	VMOVUPD.Z     192(R8)(SI*1), K1, Z3
+	MOVQ          24(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          16(DX), R8
+	VMULPD        (R8)(SI*1), Z0, Z0
+	VMULPD        64(R8)(SI*1), Z1, Z1
+	VMULPD        128(R8)(SI*1), Z2, Z2
+	VMULPD        192(R8)(SI*1), Z3, K1, Z3
+	MOVQ          40(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          32(DX), R8
+	VMULPD        (R8)(SI*1), Z0, Z0
+	VMULPD        64(R8)(SI*1), Z1, Z1
+	VMULPD        128(R8)(SI*1), Z2, Z2
+	VMULPD        192(R8)(SI*1), Z3, K1, Z3
+	VADDPD        Z1, Z0, Z0
+	VADDPD        Z2, Z0, Z0
+	VADDPD        Z3, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y5
+	VADDPD        Y5, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X5
+	VADDPD        X5, X0, X0
+	VUNPCKHPD     X0, X0, X5
+	VADDSD        X5, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip1568
+	VADDSD        (DI)(AX*8), X0, X0
+
+skip1568:
+	VMOVSD X0, (DI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, CX
+	JL     loop1567
+	VZEROUPPER
+	RET
+
+other1566:
+	MOVQ first+24(FP), AX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
+
+loop1569:
+	MOVQ      8(DX), R8
+	MOVL      (R8)(AX*4), R8
+	IMULQ     BX, R8
+	ADDQ      (DX), R8
+	VMOVUPD   (R8)(SI*1), Z0
+	VMOVUPD   64(R8)(SI*1), Z1
+	VMOVUPD   128(R8)(SI*1), Z2
+	VMOVUPD.Z 192(R8)(SI*1), K1, Z3
+	MOVQ      DX, R8
+	MOVQ      count+16(FP), R9
+	DECQ      R9
+
+loop1570:
+	ADDQ          $0x10, R8
+	MOVQ          8(R8), R10
+	MOVL          (R10)(AX*4), R10
+	IMULQ         BX, R10
+	ADDQ          (R8), R10
+	VMULPD        (R10)(SI*1), Z0, Z0
+	VMULPD        64(R10)(SI*1), Z1, Z1
+	VMULPD        128(R10)(SI*1), Z2, Z2
+	VMULPD        192(R10)(SI*1), Z3, K1, Z3
+	DECQ          R9
+	JNZ           loop1570
+	VADDPD        Z1, Z0, Z0
+	VADDPD        Z2, Z0, Z0
+	VADDPD        Z3, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y5
+	VADDPD        Y5, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X5
+	VADDPD        X5, X0, X0
+	VUNPCKHPD     X0, X0, X5
+	VADDSD        X5, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip1571
+	VADDSD        (DI)(AX*8), X0, X0
+
+skip1571:
+	VMOVSD X0, (DI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, CX
+	JL     loop1569
 	VZEROUPPER
 	RET
 
@@ -32067,9 +32259,9 @@ TEXT ·scatter64AVX512(SB), NOSPLIT, $0-88
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 	CMPQ  AX, $0x00000008
-	JG    wider1566
+	JG    wider1572
 	CMPQ  count+32(FP), $0x01
-	JNE   other1567
+	JNE   other1573
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32084,7 +32276,7 @@ TEXT ·scatter64AVX512(SB), NOSPLIT, $0-88
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1568:
+loop1574:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -32103,13 +32295,13 @@ loop1568:
 	VMOVUPD      Z0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1568
+	JL           loop1574
 	VZEROUPPER
 	RET
 
-other1567:
+other1573:
 	CMPQ  count+32(FP), $0x02
-	JNE   other1569
+	JNE   other1575
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32124,7 +32316,7 @@ other1567:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1570:
+loop1576:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -32148,13 +32340,13 @@ loop1570:
 	VMOVUPD      Z0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1570
+	JL           loop1576
 	VZEROUPPER
 	RET
 
-other1569:
+other1575:
 	CMPQ  count+32(FP), $0x03
-	JNE   other1571
+	JNE   other1577
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32169,7 +32361,7 @@ other1569:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1572:
+loop1578:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -32198,11 +32390,11 @@ loop1572:
 	VMOVUPD      Z0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1572
+	JL           loop1578
 	VZEROUPPER
 	RET
 
-other1571:
+other1577:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32217,7 +32409,7 @@ other1571:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1573:
+loop1579:
 	MOVQ      R10, R11
 	LEAQ      1(AX), R10
 	CMPQ      R10, CX
@@ -32234,7 +32426,7 @@ loop1573:
 	MOVQ      count+32(FP), R13
 	DECQ      R13
 
-loop1574:
+loop1580:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -32242,22 +32434,22 @@ loop1574:
 	ADDQ         (R12), R14
 	VMULPD       (R14)(SI*1), Z0, K1, Z0
 	DECQ         R13
-	JNZ          loop1574
+	JNZ          loop1580
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Z2
 	VFMADD213PD  (R11), Z2, Z0
 	VMOVUPD      Z0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1573
+	JL           loop1579
 	VZEROUPPER
 	RET
 
-wider1566:
+wider1572:
 	CMPQ  AX, $0x00000010
-	JG    wider1575
+	JG    wider1581
 	CMPQ  count+32(FP), $0x01
-	JNE   other1576
+	JNE   other1582
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32272,7 +32464,7 @@ wider1566:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1577:
+loop1583:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -32294,13 +32486,13 @@ loop1577:
 	VMOVUPD      Z1, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1577
+	JL           loop1583
 	VZEROUPPER
 	RET
 
-other1576:
+other1582:
 	CMPQ  count+32(FP), $0x02
-	JNE   other1578
+	JNE   other1584
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32315,7 +32507,7 @@ other1576:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1579:
+loop1585:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -32343,13 +32535,13 @@ loop1579:
 	VMOVUPD      Z1, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1579
+	JL           loop1585
 	VZEROUPPER
 	RET
 
-other1578:
+other1584:
 	CMPQ  count+32(FP), $0x03
-	JNE   other1580
+	JNE   other1586
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32364,7 +32556,7 @@ other1578:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1581:
+loop1587:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -32398,11 +32590,11 @@ loop1581:
 	VMOVUPD      Z1, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1581
+	JL           loop1587
 	VZEROUPPER
 	RET
 
-other1580:
+other1586:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32417,7 +32609,7 @@ other1580:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1582:
+loop1588:
 	MOVQ      R10, R11
 	LEAQ      1(AX), R10
 	CMPQ      R10, CX
@@ -32435,7 +32627,7 @@ loop1582:
 	MOVQ      count+32(FP), R13
 	DECQ      R13
 
-loop1583:
+loop1589:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -32444,7 +32636,7 @@ loop1583:
 	VMULPD       (R14)(SI*1), Z0, Z0
 	VMULPD       64(R14)(SI*1), Z1, K1, Z1
 	DECQ         R13
-	JNZ          loop1583
+	JNZ          loop1589
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Z3
 	VFMADD213PD  (R11), Z3, Z0
@@ -32453,15 +32645,15 @@ loop1583:
 	VMOVUPD      Z1, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1582
+	JL           loop1588
 	VZEROUPPER
 	RET
 
-wider1575:
+wider1581:
 	CMPQ  AX, $0x00000018
-	JG    wider1584
+	JG    wider1590
 	CMPQ  count+32(FP), $0x01
-	JNE   other1585
+	JNE   other1591
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32476,7 +32668,7 @@ wider1575:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1586:
+loop1592:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -32501,13 +32693,13 @@ loop1586:
 	VMOVUPD      Z2, 128(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1586
+	JL           loop1592
 	VZEROUPPER
 	RET
 
-other1585:
+other1591:
 	CMPQ  count+32(FP), $0x02
-	JNE   other1587
+	JNE   other1593
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32522,7 +32714,7 @@ other1585:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1588:
+loop1594:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -32554,13 +32746,13 @@ loop1588:
 	VMOVUPD      Z2, 128(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1588
+	JL           loop1594
 	VZEROUPPER
 	RET
 
-other1587:
+other1593:
 	CMPQ  count+32(FP), $0x03
-	JNE   other1589
+	JNE   other1595
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32575,7 +32767,7 @@ other1587:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1590:
+loop1596:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -32614,11 +32806,11 @@ loop1590:
 	VMOVUPD      Z2, 128(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1590
+	JL           loop1596
 	VZEROUPPER
 	RET
 
-other1589:
+other1595:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32633,7 +32825,7 @@ other1589:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1591:
+loop1597:
 	MOVQ      R10, R11
 	LEAQ      1(AX), R10
 	CMPQ      R10, CX
@@ -32652,7 +32844,7 @@ loop1591:
 	MOVQ      count+32(FP), R13
 	DECQ      R13
 
-loop1592:
+loop1598:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -32662,7 +32854,7 @@ loop1592:
 	VMULPD       64(R14)(SI*1), Z1, Z1
 	VMULPD       128(R14)(SI*1), Z2, K1, Z2
 	DECQ         R13
-	JNZ          loop1592
+	JNZ          loop1598
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Z4
 	VFMADD213PD  (R11), Z4, Z0
@@ -32673,13 +32865,13 @@ loop1592:
 	VMOVUPD      Z2, 128(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1591
+	JL           loop1597
 	VZEROUPPER
 	RET
 
-wider1584:
+wider1590:
 	CMPQ  count+32(FP), $0x01
-	JNE   other1594
+	JNE   other1600
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32694,7 +32886,7 @@ wider1584:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1595:
+loop1601:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -32722,13 +32914,13 @@ loop1595:
 	VMOVUPD      Z3, 192(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1595
+	JL           loop1601
 	VZEROUPPER
 	RET
 
-other1594:
+other1600:
 	CMPQ  count+32(FP), $0x02
-	JNE   other1596
+	JNE   other1602
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32743,7 +32935,7 @@ other1594:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1597:
+loop1603:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -32779,13 +32971,13 @@ loop1597:
 	VMOVUPD      Z3, 192(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1597
+	JL           loop1603
 	VZEROUPPER
 	RET
 
-other1596:
+other1602:
 	CMPQ  count+32(FP), $0x03
-	JNE   other1598
+	JNE   other1604
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32800,7 +32992,7 @@ other1596:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1599:
+loop1605:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -32844,11 +33036,11 @@ loop1599:
 	VMOVUPD      Z3, 192(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1599
+	JL           loop1605
 	VZEROUPPER
 	RET
 
-other1598:
+other1604:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32863,7 +33055,7 @@ other1598:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1600:
+loop1606:
 	MOVQ      R10, R11
 	LEAQ      1(AX), R10
 	CMPQ      R10, CX
@@ -32883,7 +33075,7 @@ loop1600:
 	MOVQ      count+32(FP), R13
 	DECQ      R13
 
-loop1601:
+loop1607:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -32894,7 +33086,7 @@ loop1601:
 	VMULPD       128(R14)(SI*1), Z2, Z2
 	VMULPD       192(R14)(SI*1), Z3, K1, Z3
 	DECQ         R13
-	JNZ          loop1601
+	JNZ          loop1607
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Z5
 	VFMADD213PD  (R11), Z5, Z0
@@ -32907,7 +33099,7 @@ loop1601:
 	VMOVUPD      Z3, 192(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1600
+	JL           loop1606
 	VZEROUPPER
 	RET
 
@@ -32922,14 +33114,14 @@ TEXT ·adam64AVX512(SB), NOSPLIT, $0-48
 	SHLQ $0x03, SI
 	MOVQ m+32(FP), DI
 
-loop1602:
+loop1608:
 	MOVL  (BX), R8
 	IMULQ SI, R8
 	MOVQ  n+40(FP), R9
 
-loop1603:
+loop1609:
 	CMPQ        R9, $0x00000008
-	JL          done1604
+	JL          done1610
 	VMOVUPD     (AX)(R8*1), Z0
 	VMOVUPD     (CX)(R8*1), Z1
 	VSUBPD      Z1, Z0, Z3
@@ -32946,12 +33138,12 @@ loop1603:
 	VMOVUPD     Z1, (AX)(R8*1)
 	ADDQ        $0x40, R8
 	SUBQ        $0x00000008, R9
-	JMP         loop1603
+	JMP         loop1609
 
-done1604:
+done1610:
 	ADDQ $0x04, BX
 	DECQ DI
-	JNZ  loop1602
+	JNZ  loop1608
 	VZEROUPPER
 	RET
 
@@ -32999,7 +33191,7 @@ TEXT ·loss64AVX512(SB), NOSPLIT, $0-73
 	MOVQ         x+16(FP), DX
 	MOVQ         m+24(FP), BX
 	CMPQ         family+40(FP), $0x00
-	JNE          other1605
+	JNE          other1611
 	MOVQ         n+32(FP), SI
 	LEAQ         -1(SI), DI
 	ANDQ         $0x00000007, DI
@@ -33009,14 +33201,14 @@ TEXT ·loss64AVX512(SB), NOSPLIT, $0-73
 	KMOVW        R8, K1
 	DECQ         SI
 
-loop1606:
+loop1612:
 	CMPQ   SI, $0x00000008
-	JL     done1607
+	JL     done1613
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1608
+	JE     skip1614
 	VMULPD (DX), Z12, Z0
 
-skip1608:
+skip1614:
 	VMOVUPD (BX), Z1
 	VSUBPD  Z0, Z1, Z6
 	VMULPD  Z6, Z6, Z2
@@ -33030,14 +33222,14 @@ skip1608:
 	ADDQ    $0x40, DX
 	ADDQ    $0x40, BX
 	SUBQ    $0x00000008, SI
-	JMP     loop1606
+	JMP     loop1612
 
-done1607:
+done1613:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1609
+	JE     skip1615
 	VMULPD (DX), Z12, K1, Z0
 
-skip1609:
+skip1615:
 	VMOVUPD.Z (BX), K1, Z1
 	VSUBPD    Z0, Z1, Z6
 	VMULPD    Z6, Z6, Z2
@@ -33049,9 +33241,9 @@ skip1609:
 	VZEROUPPER
 	RET
 
-other1605:
+other1611:
 	CMPQ  family+40(FP), $0x01
-	JNE   other1610
+	JNE   other1616
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -33061,19 +33253,19 @@ other1605:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1611:
+loop1617:
 	CMPQ   SI, $0x00000008
-	JL     done1612
+	JL     done1618
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1613
+	JE     skip1619
 	VMULPD (DX), Z12, Z0
 
-skip1613:
+skip1619:
 	VMOVUPD      (BX), Z1
 	VMOVUPD      Z1, Z2
 	VMOVUPD      constant0<>+0(SB), Z3
 	CMPB         hasX+72(FP), $0x00
-	JE           skip1614
+	JE           skip1620
 	VADDPD       constant47<>+0(SB), Z1, Z6
 	VDIVPD       Z6, Z0, Z7
 	VSUBPD       Z7, Z3, Z3
@@ -33112,7 +33304,7 @@ skip1613:
 	VFMADD231PD  constant9<>+0(SB), Z8, Z7
 	VFNMADD231PD Z0, Z7, Z2
 
-skip1614:
+skip1620:
 	VMULPD  Z13, Z2, Z2
 	VMULPD  Z13, Z3, Z3
 	VMOVUPD Z2, (AX)
@@ -33122,131 +33314,131 @@ skip1614:
 	ADDQ    $0x40, DX
 	ADDQ    $0x40, BX
 	SUBQ    $0x00000008, SI
-	JMP     loop1611
+	JMP     loop1617
 
-done1612:
-	CMPB   hasX+72(FP), $0x00
-	JE     skip1615
-	VMULPD (DX), Z12, K1, Z0
-
-skip1615:
-	VMOVUPD.Z    (BX), K1, Z1
-	VMOVUPD      Z1, Z2
-	VMOVUPD      constant0<>+0(SB), Z3
-	CMPB         hasX+72(FP), $0x00
-	JE           skip1616
-	VADDPD       constant47<>+0(SB), Z1, Z6
-	VDIVPD       Z6, Z0, Z7
-	VSUBPD       Z7, Z3, Z3
-	VMULPD       constant0<>+0(SB), Z1, Z6
-	VADDPD       constant47<>+0(SB), Z6, Z6
-	VMOVUPD      constant24<>+0(SB), Z7
-	VCMPPD       $0x1a, constant4<>+0(SB), Z6, K2
-	VMOVUPD      constant41<>+0(SB), K2, Z7
-	VPADDQ       constant26<>+0(SB), Z6, Z6
-	VPSRLQ       $0x34, Z6, Z8
-	VORPD        constant27<>+0(SB), Z8, Z8
-	VSUBPD       Z7, Z8, Z8
-	VANDPD       constant28<>+0(SB), Z6, Z6
-	VPADDQ       constant29<>+0(SB), Z6, Z6
-	VSUBPD       constant0<>+0(SB), Z6, Z6
-	VADDPD       constant30<>+0(SB), Z6, Z9
-	VDIVPD       Z9, Z6, Z9
-	VMULPD       Z9, Z9, Z11
-	VMOVUPD      constant31<>+0(SB), Z7
-	VFMADD213PD  constant32<>+0(SB), Z11, Z7
-	VFMADD213PD  constant33<>+0(SB), Z11, Z7
-	VFMADD213PD  constant34<>+0(SB), Z11, Z7
-	VFMADD213PD  constant35<>+0(SB), Z11, Z7
-	VFMADD213PD  constant36<>+0(SB), Z11, Z7
-	VFMADD213PD  constant37<>+0(SB), Z11, Z7
-	VFMADD213PD  constant38<>+0(SB), Z11, Z7
-	VFMADD213PD  constant39<>+0(SB), Z11, Z7
-	VFMADD213PD  constant40<>+0(SB), Z11, Z7
-	VMULPD       constant22<>+0(SB), Z6, Z10
-	VMULPD       Z6, Z10, Z10
-	VFMADD213PD  Z10, Z11, Z7
-	VMULPD       constant10<>+0(SB), Z8, Z11
-	VFMADD213PD  Z11, Z9, Z7
-	VSUBPD       Z10, Z7, Z7
-	VADDPD       Z6, Z7, Z7
-	VFMADD231PD  constant9<>+0(SB), Z8, Z7
-	VFNMADD231PD Z0, Z7, Z2
-
-skip1616:
-	VMULPD  Z13, Z2, Z2
-	VMULPD  Z13, Z3, Z3
-	VMOVUPD Z2, K1, (AX)
-	VMOVUPD Z3, K1, (CX)
-	VZEROUPPER
-	RET
-
-other1610:
-	CMPQ  family+40(FP), $0x02
-	JNE   other1617
-	MOVQ  n+32(FP), SI
-	LEAQ  -1(SI), DI
-	ANDQ  $0x00000007, DI
-	INCQ  DI
-	MOVQ  $-1, R8
-	BZHIQ DI, R8, R8
-	KMOVW R8, K1
-	DECQ  SI
-
-loop1618:
-	CMPQ   SI, $0x00000008
-	JL     done1619
-	CMPB   hasX+72(FP), $0x00
-	JE     skip1620
-	VMULPD (DX), Z12, Z0
-
-skip1620:
-	VMOVUPD      (BX), Z1
-	VMOVUPD      Z1, Z6
-	VMOVUPD      constant5<>+0(SB), Z2
-	VMAXPD       Z6, Z2, Z6
-	VMOVUPD      constant6<>+0(SB), Z2
-	VMINPD       Z6, Z2, Z6
-	VMOVUPD      constant7<>+0(SB), Z8
-	VFMADD231PD  constant8<>+0(SB), Z6, Z8
-	VSUBPD       constant7<>+0(SB), Z8, Z8
-	VFNMADD231PD constant9<>+0(SB), Z8, Z6
-	VFNMADD231PD constant10<>+0(SB), Z8, Z6
-	VMOVUPD      constant11<>+0(SB), Z2
-	VFMADD213PD  constant12<>+0(SB), Z6, Z2
-	VFMADD213PD  constant13<>+0(SB), Z6, Z2
-	VFMADD213PD  constant14<>+0(SB), Z6, Z2
-	VFMADD213PD  constant15<>+0(SB), Z6, Z2
-	VFMADD213PD  constant16<>+0(SB), Z6, Z2
-	VFMADD213PD  constant17<>+0(SB), Z6, Z2
-	VFMADD213PD  constant18<>+0(SB), Z6, Z2
-	VFMADD213PD  constant19<>+0(SB), Z6, Z2
-	VFMADD213PD  constant20<>+0(SB), Z6, Z2
-	VFMADD213PD  constant21<>+0(SB), Z6, Z2
-	VFMADD213PD  constant22<>+0(SB), Z6, Z2
-	VFMADD213PD  constant0<>+0(SB), Z6, Z2
-	VFMADD213PD  constant0<>+0(SB), Z6, Z2
-	VSCALEFPD    Z8, Z2, Z2
-	VSUBPD       Z0, Z2, Z3
-	VFNMADD231PD Z0, Z1, Z2
-	VMULPD       Z13, Z2, Z2
-	VMULPD       Z13, Z3, Z3
-	VMOVUPD      Z2, (AX)
-	VMOVUPD      Z3, (CX)
-	ADDQ         $0x40, AX
-	ADDQ         $0x40, CX
-	ADDQ         $0x40, DX
-	ADDQ         $0x40, BX
-	SUBQ         $0x00000008, SI
-	JMP          loop1618
-
-done1619:
+done1618:
 	CMPB   hasX+72(FP), $0x00
 	JE     skip1621
 	VMULPD (DX), Z12, K1, Z0
 
 skip1621:
 	VMOVUPD.Z    (BX), K1, Z1
+	VMOVUPD      Z1, Z2
+	VMOVUPD      constant0<>+0(SB), Z3
+	CMPB         hasX+72(FP), $0x00
+	JE           skip1622
+	VADDPD       constant47<>+0(SB), Z1, Z6
+	VDIVPD       Z6, Z0, Z7
+	VSUBPD       Z7, Z3, Z3
+	VMULPD       constant0<>+0(SB), Z1, Z6
+	VADDPD       constant47<>+0(SB), Z6, Z6
+	VMOVUPD      constant24<>+0(SB), Z7
+	VCMPPD       $0x1a, constant4<>+0(SB), Z6, K2
+	VMOVUPD      constant41<>+0(SB), K2, Z7
+	VPADDQ       constant26<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant27<>+0(SB), Z8, Z8
+	VSUBPD       Z7, Z8, Z8
+	VANDPD       constant28<>+0(SB), Z6, Z6
+	VPADDQ       constant29<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant30<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant31<>+0(SB), Z7
+	VFMADD213PD  constant32<>+0(SB), Z11, Z7
+	VFMADD213PD  constant33<>+0(SB), Z11, Z7
+	VFMADD213PD  constant34<>+0(SB), Z11, Z7
+	VFMADD213PD  constant35<>+0(SB), Z11, Z7
+	VFMADD213PD  constant36<>+0(SB), Z11, Z7
+	VFMADD213PD  constant37<>+0(SB), Z11, Z7
+	VFMADD213PD  constant38<>+0(SB), Z11, Z7
+	VFMADD213PD  constant39<>+0(SB), Z11, Z7
+	VFMADD213PD  constant40<>+0(SB), Z11, Z7
+	VMULPD       constant22<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z7
+	VMULPD       constant10<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z7
+	VSUBPD       Z10, Z7, Z7
+	VADDPD       Z6, Z7, Z7
+	VFMADD231PD  constant9<>+0(SB), Z8, Z7
+	VFNMADD231PD Z0, Z7, Z2
+
+skip1622:
+	VMULPD  Z13, Z2, Z2
+	VMULPD  Z13, Z3, Z3
+	VMOVUPD Z2, K1, (AX)
+	VMOVUPD Z3, K1, (CX)
+	VZEROUPPER
+	RET
+
+other1616:
+	CMPQ  family+40(FP), $0x02
+	JNE   other1623
+	MOVQ  n+32(FP), SI
+	LEAQ  -1(SI), DI
+	ANDQ  $0x00000007, DI
+	INCQ  DI
+	MOVQ  $-1, R8
+	BZHIQ DI, R8, R8
+	KMOVW R8, K1
+	DECQ  SI
+
+loop1624:
+	CMPQ   SI, $0x00000008
+	JL     done1625
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1626
+	VMULPD (DX), Z12, Z0
+
+skip1626:
+	VMOVUPD      (BX), Z1
+	VMOVUPD      Z1, Z6
+	VMOVUPD      constant5<>+0(SB), Z2
+	VMAXPD       Z6, Z2, Z6
+	VMOVUPD      constant6<>+0(SB), Z2
+	VMINPD       Z6, Z2, Z6
+	VMOVUPD      constant7<>+0(SB), Z8
+	VFMADD231PD  constant8<>+0(SB), Z6, Z8
+	VSUBPD       constant7<>+0(SB), Z8, Z8
+	VFNMADD231PD constant9<>+0(SB), Z8, Z6
+	VFNMADD231PD constant10<>+0(SB), Z8, Z6
+	VMOVUPD      constant11<>+0(SB), Z2
+	VFMADD213PD  constant12<>+0(SB), Z6, Z2
+	VFMADD213PD  constant13<>+0(SB), Z6, Z2
+	VFMADD213PD  constant14<>+0(SB), Z6, Z2
+	VFMADD213PD  constant15<>+0(SB), Z6, Z2
+	VFMADD213PD  constant16<>+0(SB), Z6, Z2
+	VFMADD213PD  constant17<>+0(SB), Z6, Z2
+	VFMADD213PD  constant18<>+0(SB), Z6, Z2
+	VFMADD213PD  constant19<>+0(SB), Z6, Z2
+	VFMADD213PD  constant20<>+0(SB), Z6, Z2
+	VFMADD213PD  constant21<>+0(SB), Z6, Z2
+	VFMADD213PD  constant22<>+0(SB), Z6, Z2
+	VFMADD213PD  constant0<>+0(SB), Z6, Z2
+	VFMADD213PD  constant0<>+0(SB), Z6, Z2
+	VSCALEFPD    Z8, Z2, Z2
+	VSUBPD       Z0, Z2, Z3
+	VFNMADD231PD Z0, Z1, Z2
+	VMULPD       Z13, Z2, Z2
+	VMULPD       Z13, Z3, Z3
+	VMOVUPD      Z2, (AX)
+	VMOVUPD      Z3, (CX)
+	ADDQ         $0x40, AX
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	ADDQ         $0x40, BX
+	SUBQ         $0x00000008, SI
+	JMP          loop1624
+
+done1625:
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1627
+	VMULPD (DX), Z12, K1, Z0
+
+skip1627:
+	VMOVUPD.Z    (BX), K1, Z1
 	VMOVUPD      Z1, Z6
 	VMOVUPD      constant5<>+0(SB), Z2
 	VMAXPD       Z6, Z2, Z6
@@ -33281,9 +33473,9 @@ skip1621:
 	VZEROUPPER
 	RET
 
-other1617:
+other1623:
 	CMPQ  family+40(FP), $0x03
-	JNE   other1622
+	JNE   other1628
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -33293,14 +33485,14 @@ other1617:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1623:
+loop1629:
 	CMPQ   SI, $0x00000008
-	JL     done1624
+	JL     done1630
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1625
+	JE     skip1631
 	VMULPD (DX), Z12, Z0
 
-skip1625:
+skip1631:
 	VMOVUPD      (BX), Z1
 	VADDPD       constant0<>+0(SB), Z1, Z6
 	VMOVUPD      constant0<>+0(SB), Z3
@@ -33337,7 +33529,7 @@ skip1625:
 	VADDPD       Z6, Z2, Z2
 	VFMADD231PD  constant9<>+0(SB), Z8, Z2
 	CMPB         hasX+72(FP), $0x00
-	JE           skip1626
+	JE           skip1632
 	VADDPD       constant47<>+0(SB), Z1, Z6
 	VDIVPD       Z6, Z0, Z7
 	VSUBPD       Z7, Z3, Z3
@@ -33376,7 +33568,7 @@ skip1625:
 	VFMADD231PD  constant9<>+0(SB), Z8, Z7
 	VFNMADD231PD Z0, Z7, Z2
 
-skip1626:
+skip1632:
 	VMULPD  Z13, Z2, Z2
 	VMULPD  Z13, Z3, Z3
 	VMOVUPD Z2, (AX)
@@ -33386,200 +33578,200 @@ skip1626:
 	ADDQ    $0x40, DX
 	ADDQ    $0x40, BX
 	SUBQ    $0x00000008, SI
-	JMP     loop1623
+	JMP     loop1629
 
-done1624:
-	CMPB   hasX+72(FP), $0x00
-	JE     skip1627
-	VMULPD (DX), Z12, K1, Z0
-
-skip1627:
-	VMOVUPD.Z    (BX), K1, Z1
-	VADDPD       constant0<>+0(SB), Z1, Z6
-	VMOVUPD      constant0<>+0(SB), Z3
-	VDIVPD       Z6, Z3, Z3
-	VMOVUPD      constant24<>+0(SB), Z2
-	VCMPPD       $0x1a, constant4<>+0(SB), Z6, K2
-	VMOVUPD      constant41<>+0(SB), K2, Z2
-	VPADDQ       constant26<>+0(SB), Z6, Z6
-	VPSRLQ       $0x34, Z6, Z8
-	VORPD        constant27<>+0(SB), Z8, Z8
-	VSUBPD       Z2, Z8, Z8
-	VANDPD       constant28<>+0(SB), Z6, Z6
-	VPADDQ       constant29<>+0(SB), Z6, Z6
-	VSUBPD       constant0<>+0(SB), Z6, Z6
-	VADDPD       constant30<>+0(SB), Z6, Z9
-	VDIVPD       Z9, Z6, Z9
-	VMULPD       Z9, Z9, Z11
-	VMOVUPD      constant31<>+0(SB), Z2
-	VFMADD213PD  constant32<>+0(SB), Z11, Z2
-	VFMADD213PD  constant33<>+0(SB), Z11, Z2
-	VFMADD213PD  constant34<>+0(SB), Z11, Z2
-	VFMADD213PD  constant35<>+0(SB), Z11, Z2
-	VFMADD213PD  constant36<>+0(SB), Z11, Z2
-	VFMADD213PD  constant37<>+0(SB), Z11, Z2
-	VFMADD213PD  constant38<>+0(SB), Z11, Z2
-	VFMADD213PD  constant39<>+0(SB), Z11, Z2
-	VFMADD213PD  constant40<>+0(SB), Z11, Z2
-	VMULPD       constant22<>+0(SB), Z6, Z10
-	VMULPD       Z6, Z10, Z10
-	VFMADD213PD  Z10, Z11, Z2
-	VMULPD       constant10<>+0(SB), Z8, Z11
-	VFMADD213PD  Z11, Z9, Z2
-	VSUBPD       Z10, Z2, Z2
-	VADDPD       Z6, Z2, Z2
-	VFMADD231PD  constant9<>+0(SB), Z8, Z2
-	CMPB         hasX+72(FP), $0x00
-	JE           skip1628
-	VADDPD       constant47<>+0(SB), Z1, Z6
-	VDIVPD       Z6, Z0, Z7
-	VSUBPD       Z7, Z3, Z3
-	VMULPD       constant0<>+0(SB), Z1, Z6
-	VADDPD       constant47<>+0(SB), Z6, Z6
-	VMOVUPD      constant24<>+0(SB), Z7
-	VCMPPD       $0x1a, constant4<>+0(SB), Z6, K2
-	VMOVUPD      constant41<>+0(SB), K2, Z7
-	VPADDQ       constant26<>+0(SB), Z6, Z6
-	VPSRLQ       $0x34, Z6, Z8
-	VORPD        constant27<>+0(SB), Z8, Z8
-	VSUBPD       Z7, Z8, Z8
-	VANDPD       constant28<>+0(SB), Z6, Z6
-	VPADDQ       constant29<>+0(SB), Z6, Z6
-	VSUBPD       constant0<>+0(SB), Z6, Z6
-	VADDPD       constant30<>+0(SB), Z6, Z9
-	VDIVPD       Z9, Z6, Z9
-	VMULPD       Z9, Z9, Z11
-	VMOVUPD      constant31<>+0(SB), Z7
-	VFMADD213PD  constant32<>+0(SB), Z11, Z7
-	VFMADD213PD  constant33<>+0(SB), Z11, Z7
-	VFMADD213PD  constant34<>+0(SB), Z11, Z7
-	VFMADD213PD  constant35<>+0(SB), Z11, Z7
-	VFMADD213PD  constant36<>+0(SB), Z11, Z7
-	VFMADD213PD  constant37<>+0(SB), Z11, Z7
-	VFMADD213PD  constant38<>+0(SB), Z11, Z7
-	VFMADD213PD  constant39<>+0(SB), Z11, Z7
-	VFMADD213PD  constant40<>+0(SB), Z11, Z7
-	VMULPD       constant22<>+0(SB), Z6, Z10
-	VMULPD       Z6, Z10, Z10
-	VFMADD213PD  Z10, Z11, Z7
-	VMULPD       constant10<>+0(SB), Z8, Z11
-	VFMADD213PD  Z11, Z9, Z7
-	VSUBPD       Z10, Z7, Z7
-	VADDPD       Z6, Z7, Z7
-	VFMADD231PD  constant9<>+0(SB), Z8, Z7
-	VFNMADD231PD Z0, Z7, Z2
-
-skip1628:
-	VMULPD  Z13, Z2, Z2
-	VMULPD  Z13, Z3, Z3
-	VMOVUPD Z2, K1, (AX)
-	VMOVUPD Z3, K1, (CX)
-	VZEROUPPER
-	RET
-
-other1622:
-	CMPQ  family+40(FP), $0x04
-	JNE   other1629
-	MOVQ  n+32(FP), SI
-	LEAQ  -1(SI), DI
-	ANDQ  $0x00000007, DI
-	INCQ  DI
-	MOVQ  $-1, R8
-	BZHIQ DI, R8, R8
-	KMOVW R8, K1
-	DECQ  SI
-
-loop1630:
-	CMPQ   SI, $0x00000008
-	JL     done1631
-	CMPB   hasX+72(FP), $0x00
-	JE     skip1632
-	VMULPD (DX), Z12, Z0
-
-skip1632:
-	VMOVUPD      (BX), Z1
-	VORPD        constant48<>+0(SB), Z1, Z6
-	VMOVUPD      constant5<>+0(SB), Z3
-	VMAXPD       Z6, Z3, Z6
-	VMOVUPD      constant6<>+0(SB), Z3
-	VMINPD       Z6, Z3, Z6
-	VMOVUPD      constant7<>+0(SB), Z8
-	VFMADD231PD  constant8<>+0(SB), Z6, Z8
-	VSUBPD       constant7<>+0(SB), Z8, Z8
-	VFNMADD231PD constant9<>+0(SB), Z8, Z6
-	VFNMADD231PD constant10<>+0(SB), Z8, Z6
-	VMOVUPD      constant11<>+0(SB), Z3
-	VFMADD213PD  constant12<>+0(SB), Z6, Z3
-	VFMADD213PD  constant13<>+0(SB), Z6, Z3
-	VFMADD213PD  constant14<>+0(SB), Z6, Z3
-	VFMADD213PD  constant15<>+0(SB), Z6, Z3
-	VFMADD213PD  constant16<>+0(SB), Z6, Z3
-	VFMADD213PD  constant17<>+0(SB), Z6, Z3
-	VFMADD213PD  constant18<>+0(SB), Z6, Z3
-	VFMADD213PD  constant19<>+0(SB), Z6, Z3
-	VFMADD213PD  constant20<>+0(SB), Z6, Z3
-	VFMADD213PD  constant21<>+0(SB), Z6, Z3
-	VFMADD213PD  constant22<>+0(SB), Z6, Z3
-	VFMADD213PD  constant0<>+0(SB), Z6, Z3
-	VFMADD213PD  constant0<>+0(SB), Z6, Z3
-	VSCALEFPD    Z8, Z3, Z3
-	VADDPD       constant0<>+0(SB), Z3, Z6
-	VCMPPD       $0x15, constant4<>+0(SB), Z1, K2
-	VMOVUPD      constant0<>+0(SB), K2, Z3
-	VDIVPD       Z6, Z3, Z3
-	VSUBPD       Z0, Z3, Z3
-	VMOVUPD      constant24<>+0(SB), Z2
-	VCMPPD       $0x1a, constant4<>+0(SB), Z6, K2
-	VMOVUPD      constant41<>+0(SB), K2, Z2
-	VPADDQ       constant26<>+0(SB), Z6, Z6
-	VPSRLQ       $0x34, Z6, Z8
-	VORPD        constant27<>+0(SB), Z8, Z8
-	VSUBPD       Z2, Z8, Z8
-	VANDPD       constant28<>+0(SB), Z6, Z6
-	VPADDQ       constant29<>+0(SB), Z6, Z6
-	VSUBPD       constant0<>+0(SB), Z6, Z6
-	VADDPD       constant30<>+0(SB), Z6, Z9
-	VDIVPD       Z9, Z6, Z9
-	VMULPD       Z9, Z9, Z11
-	VMOVUPD      constant31<>+0(SB), Z2
-	VFMADD213PD  constant32<>+0(SB), Z11, Z2
-	VFMADD213PD  constant33<>+0(SB), Z11, Z2
-	VFMADD213PD  constant34<>+0(SB), Z11, Z2
-	VFMADD213PD  constant35<>+0(SB), Z11, Z2
-	VFMADD213PD  constant36<>+0(SB), Z11, Z2
-	VFMADD213PD  constant37<>+0(SB), Z11, Z2
-	VFMADD213PD  constant38<>+0(SB), Z11, Z2
-	VFMADD213PD  constant39<>+0(SB), Z11, Z2
-	VFMADD213PD  constant40<>+0(SB), Z11, Z2
-	VMULPD       constant22<>+0(SB), Z6, Z10
-	VMULPD       Z6, Z10, Z10
-	VFMADD213PD  Z10, Z11, Z2
-	VMULPD       constant10<>+0(SB), Z8, Z11
-	VFMADD213PD  Z11, Z9, Z2
-	VSUBPD       Z10, Z2, Z2
-	VADDPD       Z6, Z2, Z2
-	VFMADD231PD  constant9<>+0(SB), Z8, Z2
-	VMAXPD       constant4<>+0(SB), Z1, Z6
-	VFNMADD231PD Z0, Z1, Z6
-	VADDPD       Z6, Z2, Z2
-	VMULPD       Z13, Z2, Z2
-	VMULPD       Z13, Z3, Z3
-	VMOVUPD      Z2, (AX)
-	VMOVUPD      Z3, (CX)
-	ADDQ         $0x40, AX
-	ADDQ         $0x40, CX
-	ADDQ         $0x40, DX
-	ADDQ         $0x40, BX
-	SUBQ         $0x00000008, SI
-	JMP          loop1630
-
-done1631:
+done1630:
 	CMPB   hasX+72(FP), $0x00
 	JE     skip1633
 	VMULPD (DX), Z12, K1, Z0
 
 skip1633:
 	VMOVUPD.Z    (BX), K1, Z1
+	VADDPD       constant0<>+0(SB), Z1, Z6
+	VMOVUPD      constant0<>+0(SB), Z3
+	VDIVPD       Z6, Z3, Z3
+	VMOVUPD      constant24<>+0(SB), Z2
+	VCMPPD       $0x1a, constant4<>+0(SB), Z6, K2
+	VMOVUPD      constant41<>+0(SB), K2, Z2
+	VPADDQ       constant26<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant27<>+0(SB), Z8, Z8
+	VSUBPD       Z2, Z8, Z8
+	VANDPD       constant28<>+0(SB), Z6, Z6
+	VPADDQ       constant29<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant30<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant31<>+0(SB), Z2
+	VFMADD213PD  constant32<>+0(SB), Z11, Z2
+	VFMADD213PD  constant33<>+0(SB), Z11, Z2
+	VFMADD213PD  constant34<>+0(SB), Z11, Z2
+	VFMADD213PD  constant35<>+0(SB), Z11, Z2
+	VFMADD213PD  constant36<>+0(SB), Z11, Z2
+	VFMADD213PD  constant37<>+0(SB), Z11, Z2
+	VFMADD213PD  constant38<>+0(SB), Z11, Z2
+	VFMADD213PD  constant39<>+0(SB), Z11, Z2
+	VFMADD213PD  constant40<>+0(SB), Z11, Z2
+	VMULPD       constant22<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z2
+	VMULPD       constant10<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z2
+	VSUBPD       Z10, Z2, Z2
+	VADDPD       Z6, Z2, Z2
+	VFMADD231PD  constant9<>+0(SB), Z8, Z2
+	CMPB         hasX+72(FP), $0x00
+	JE           skip1634
+	VADDPD       constant47<>+0(SB), Z1, Z6
+	VDIVPD       Z6, Z0, Z7
+	VSUBPD       Z7, Z3, Z3
+	VMULPD       constant0<>+0(SB), Z1, Z6
+	VADDPD       constant47<>+0(SB), Z6, Z6
+	VMOVUPD      constant24<>+0(SB), Z7
+	VCMPPD       $0x1a, constant4<>+0(SB), Z6, K2
+	VMOVUPD      constant41<>+0(SB), K2, Z7
+	VPADDQ       constant26<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant27<>+0(SB), Z8, Z8
+	VSUBPD       Z7, Z8, Z8
+	VANDPD       constant28<>+0(SB), Z6, Z6
+	VPADDQ       constant29<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant30<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant31<>+0(SB), Z7
+	VFMADD213PD  constant32<>+0(SB), Z11, Z7
+	VFMADD213PD  constant33<>+0(SB), Z11, Z7
+	VFMADD213PD  constant34<>+0(SB), Z11, Z7
+	VFMADD213PD  constant35<>+0(SB), Z11, Z7
+	VFMADD213PD  constant36<>+0(SB), Z11, Z7
+	VFMADD213PD  constant37<>+0(SB), Z11, Z7
+	VFMADD213PD  constant38<>+0(SB), Z11, Z7
+	VFMADD213PD  constant39<>+0(SB), Z11, Z7
+	VFMADD213PD  constant40<>+0(SB), Z11, Z7
+	VMULPD       constant22<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z7
+	VMULPD       constant10<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z7
+	VSUBPD       Z10, Z7, Z7
+	VADDPD       Z6, Z7, Z7
+	VFMADD231PD  constant9<>+0(SB), Z8, Z7
+	VFNMADD231PD Z0, Z7, Z2
+
+skip1634:
+	VMULPD  Z13, Z2, Z2
+	VMULPD  Z13, Z3, Z3
+	VMOVUPD Z2, K1, (AX)
+	VMOVUPD Z3, K1, (CX)
+	VZEROUPPER
+	RET
+
+other1628:
+	CMPQ  family+40(FP), $0x04
+	JNE   other1635
+	MOVQ  n+32(FP), SI
+	LEAQ  -1(SI), DI
+	ANDQ  $0x00000007, DI
+	INCQ  DI
+	MOVQ  $-1, R8
+	BZHIQ DI, R8, R8
+	KMOVW R8, K1
+	DECQ  SI
+
+loop1636:
+	CMPQ   SI, $0x00000008
+	JL     done1637
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1638
+	VMULPD (DX), Z12, Z0
+
+skip1638:
+	VMOVUPD      (BX), Z1
+	VORPD        constant48<>+0(SB), Z1, Z6
+	VMOVUPD      constant5<>+0(SB), Z3
+	VMAXPD       Z6, Z3, Z6
+	VMOVUPD      constant6<>+0(SB), Z3
+	VMINPD       Z6, Z3, Z6
+	VMOVUPD      constant7<>+0(SB), Z8
+	VFMADD231PD  constant8<>+0(SB), Z6, Z8
+	VSUBPD       constant7<>+0(SB), Z8, Z8
+	VFNMADD231PD constant9<>+0(SB), Z8, Z6
+	VFNMADD231PD constant10<>+0(SB), Z8, Z6
+	VMOVUPD      constant11<>+0(SB), Z3
+	VFMADD213PD  constant12<>+0(SB), Z6, Z3
+	VFMADD213PD  constant13<>+0(SB), Z6, Z3
+	VFMADD213PD  constant14<>+0(SB), Z6, Z3
+	VFMADD213PD  constant15<>+0(SB), Z6, Z3
+	VFMADD213PD  constant16<>+0(SB), Z6, Z3
+	VFMADD213PD  constant17<>+0(SB), Z6, Z3
+	VFMADD213PD  constant18<>+0(SB), Z6, Z3
+	VFMADD213PD  constant19<>+0(SB), Z6, Z3
+	VFMADD213PD  constant20<>+0(SB), Z6, Z3
+	VFMADD213PD  constant21<>+0(SB), Z6, Z3
+	VFMADD213PD  constant22<>+0(SB), Z6, Z3
+	VFMADD213PD  constant0<>+0(SB), Z6, Z3
+	VFMADD213PD  constant0<>+0(SB), Z6, Z3
+	VSCALEFPD    Z8, Z3, Z3
+	VADDPD       constant0<>+0(SB), Z3, Z6
+	VCMPPD       $0x15, constant4<>+0(SB), Z1, K2
+	VMOVUPD      constant0<>+0(SB), K2, Z3
+	VDIVPD       Z6, Z3, Z3
+	VSUBPD       Z0, Z3, Z3
+	VMOVUPD      constant24<>+0(SB), Z2
+	VCMPPD       $0x1a, constant4<>+0(SB), Z6, K2
+	VMOVUPD      constant41<>+0(SB), K2, Z2
+	VPADDQ       constant26<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant27<>+0(SB), Z8, Z8
+	VSUBPD       Z2, Z8, Z8
+	VANDPD       constant28<>+0(SB), Z6, Z6
+	VPADDQ       constant29<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant30<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant31<>+0(SB), Z2
+	VFMADD213PD  constant32<>+0(SB), Z11, Z2
+	VFMADD213PD  constant33<>+0(SB), Z11, Z2
+	VFMADD213PD  constant34<>+0(SB), Z11, Z2
+	VFMADD213PD  constant35<>+0(SB), Z11, Z2
+	VFMADD213PD  constant36<>+0(SB), Z11, Z2
+	VFMADD213PD  constant37<>+0(SB), Z11, Z2
+	VFMADD213PD  constant38<>+0(SB), Z11, Z2
+	VFMADD213PD  constant39<>+0(SB), Z11, Z2
+	VFMADD213PD  constant40<>+0(SB), Z11, Z2
+	VMULPD       constant22<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z2
+	VMULPD       constant10<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z2
+	VSUBPD       Z10, Z2, Z2
+	VADDPD       Z6, Z2, Z2
+	VFMADD231PD  constant9<>+0(SB), Z8, Z2
+	VMAXPD       constant4<>+0(SB), Z1, Z6
+	VFNMADD231PD Z0, Z1, Z6
+	VADDPD       Z6, Z2, Z2
+	VMULPD       Z13, Z2, Z2
+	VMULPD       Z13, Z3, Z3
+	VMOVUPD      Z2, (AX)
+	VMOVUPD      Z3, (CX)
+	ADDQ         $0x40, AX
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	ADDQ         $0x40, BX
+	SUBQ         $0x00000008, SI
+	JMP          loop1636
+
+done1637:
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1639
+	VMULPD (DX), Z12, K1, Z0
+
+skip1639:
+	VMOVUPD.Z    (BX), K1, Z1
 	VORPD        constant48<>+0(SB), Z1, Z6
 	VMOVUPD      constant5<>+0(SB), Z3
 	VMAXPD       Z6, Z3, Z6
@@ -33651,9 +33843,9 @@ skip1633:
 	VZEROUPPER
 	RET
 
-other1629:
+other1635:
 	CMPQ  family+40(FP), $0x05
-	JNE   other1634
+	JNE   other1640
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -33663,195 +33855,195 @@ other1629:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1635:
+loop1641:
 	CMPQ   SI, $0x00000008
-	JL     done1636
-	CMPB   hasX+72(FP), $0x00
-	JE     skip1637
-	VMULPD (DX), Z12, Z0
-
-skip1637:
-	VMOVUPD      (BX), Z1
-	VADDPD       constant47<>+0(SB), Z1, Z1
-	VMOVUPD      constant0<>+0(SB), Z7
-	VDIVPD       Z1, Z7, Z7
-	VMULPD       Z0, Z7, Z6
-	VMOVUPD      constant24<>+0(SB), Z2
-	VCMPPD       $0x1a, constant4<>+0(SB), Z1, K2
-	VMOVUPD      constant41<>+0(SB), K2, Z2
-	VPADDQ       constant26<>+0(SB), Z1, Z1
-	VPSRLQ       $0x34, Z1, Z8
-	VORPD        constant27<>+0(SB), Z8, Z8
-	VSUBPD       Z2, Z8, Z8
-	VANDPD       constant28<>+0(SB), Z1, Z1
-	VPADDQ       constant29<>+0(SB), Z1, Z1
-	VSUBPD       constant0<>+0(SB), Z1, Z1
-	VADDPD       constant30<>+0(SB), Z1, Z9
-	VDIVPD       Z9, Z1, Z9
-	VMULPD       Z9, Z9, Z11
-	VMOVUPD      constant31<>+0(SB), Z2
-	VFMADD213PD  constant32<>+0(SB), Z11, Z2
-	VFMADD213PD  constant33<>+0(SB), Z11, Z2
-	VFMADD213PD  constant34<>+0(SB), Z11, Z2
-	VFMADD213PD  constant35<>+0(SB), Z11, Z2
-	VFMADD213PD  constant36<>+0(SB), Z11, Z2
-	VFMADD213PD  constant37<>+0(SB), Z11, Z2
-	VFMADD213PD  constant38<>+0(SB), Z11, Z2
-	VFMADD213PD  constant39<>+0(SB), Z11, Z2
-	VFMADD213PD  constant40<>+0(SB), Z11, Z2
-	VMULPD       constant22<>+0(SB), Z1, Z10
-	VMULPD       Z1, Z10, Z10
-	VFMADD213PD  Z10, Z11, Z2
-	VMULPD       constant10<>+0(SB), Z8, Z11
-	VFMADD213PD  Z11, Z9, Z2
-	VSUBPD       Z10, Z2, Z2
-	VADDPD       Z1, Z2, Z2
-	VFMADD231PD  constant9<>+0(SB), Z8, Z2
-	VADDPD       Z6, Z2, Z2
-	VMOVUPD      Z7, Z3
-	VFNMADD231PD Z6, Z7, Z3
-	VMULPD       Z13, Z2, Z2
-	VMULPD       Z13, Z3, Z3
-	VMOVUPD      Z2, (AX)
-	VMOVUPD      Z3, (CX)
-	ADDQ         $0x40, AX
-	ADDQ         $0x40, CX
-	ADDQ         $0x40, DX
-	ADDQ         $0x40, BX
-	SUBQ         $0x00000008, SI
-	JMP          loop1635
-
-done1636:
-	CMPB   hasX+72(FP), $0x00
-	JE     skip1638
-	VMULPD (DX), Z12, K1, Z0
-
-skip1638:
-	VMOVUPD.Z    (BX), K1, Z1
-	VADDPD       constant47<>+0(SB), Z1, Z1
-	VMOVUPD      constant0<>+0(SB), Z7
-	VDIVPD       Z1, Z7, Z7
-	VMULPD       Z0, Z7, Z6
-	VMOVUPD      constant24<>+0(SB), Z2
-	VCMPPD       $0x1a, constant4<>+0(SB), Z1, K2
-	VMOVUPD      constant41<>+0(SB), K2, Z2
-	VPADDQ       constant26<>+0(SB), Z1, Z1
-	VPSRLQ       $0x34, Z1, Z8
-	VORPD        constant27<>+0(SB), Z8, Z8
-	VSUBPD       Z2, Z8, Z8
-	VANDPD       constant28<>+0(SB), Z1, Z1
-	VPADDQ       constant29<>+0(SB), Z1, Z1
-	VSUBPD       constant0<>+0(SB), Z1, Z1
-	VADDPD       constant30<>+0(SB), Z1, Z9
-	VDIVPD       Z9, Z1, Z9
-	VMULPD       Z9, Z9, Z11
-	VMOVUPD      constant31<>+0(SB), Z2
-	VFMADD213PD  constant32<>+0(SB), Z11, Z2
-	VFMADD213PD  constant33<>+0(SB), Z11, Z2
-	VFMADD213PD  constant34<>+0(SB), Z11, Z2
-	VFMADD213PD  constant35<>+0(SB), Z11, Z2
-	VFMADD213PD  constant36<>+0(SB), Z11, Z2
-	VFMADD213PD  constant37<>+0(SB), Z11, Z2
-	VFMADD213PD  constant38<>+0(SB), Z11, Z2
-	VFMADD213PD  constant39<>+0(SB), Z11, Z2
-	VFMADD213PD  constant40<>+0(SB), Z11, Z2
-	VMULPD       constant22<>+0(SB), Z1, Z10
-	VMULPD       Z1, Z10, Z10
-	VFMADD213PD  Z10, Z11, Z2
-	VMULPD       constant10<>+0(SB), Z8, Z11
-	VFMADD213PD  Z11, Z9, Z2
-	VSUBPD       Z10, Z2, Z2
-	VADDPD       Z1, Z2, Z2
-	VFMADD231PD  constant9<>+0(SB), Z8, Z2
-	VADDPD       Z6, Z2, Z2
-	VMOVUPD      Z7, Z3
-	VFNMADD231PD Z6, Z7, Z3
-	VMULPD       Z13, Z2, Z2
-	VMULPD       Z13, Z3, Z3
-	VMOVUPD      Z2, K1, (AX)
-	VMOVUPD      Z3, K1, (CX)
-	VZEROUPPER
-	RET
-
-other1634:
-	CMPQ  family+40(FP), $0x06
-	JNE   other1639
-	MOVQ  n+32(FP), SI
-	LEAQ  -1(SI), DI
-	ANDQ  $0x00000007, DI
-	INCQ  DI
-	MOVQ  $-1, R8
-	BZHIQ DI, R8, R8
-	KMOVW R8, K1
-	DECQ  SI
-
-loop1640:
-	CMPQ   SI, $0x00000008
-	JL     done1641
-	CMPB   hasX+72(FP), $0x00
-	JE     skip1642
-	VMULPD (DX), Z12, Z0
-
-skip1642:
-	VMOVUPD      (BX), Z1
-	VADDPD       constant47<>+0(SB), Z1, Z1
-	VMOVUPD      constant0<>+0(SB), Z7
-	VDIVPD       Z1, Z7, Z7
-	VMULPD       Z0, Z7, Z6
-	VMOVUPD      constant24<>+0(SB), Z2
-	VCMPPD       $0x1a, constant4<>+0(SB), Z1, K2
-	VMOVUPD      constant41<>+0(SB), K2, Z2
-	VPADDQ       constant26<>+0(SB), Z1, Z1
-	VPSRLQ       $0x34, Z1, Z8
-	VORPD        constant27<>+0(SB), Z8, Z8
-	VSUBPD       Z2, Z8, Z8
-	VANDPD       constant28<>+0(SB), Z1, Z1
-	VPADDQ       constant29<>+0(SB), Z1, Z1
-	VSUBPD       constant0<>+0(SB), Z1, Z1
-	VADDPD       constant30<>+0(SB), Z1, Z9
-	VDIVPD       Z9, Z1, Z9
-	VMULPD       Z9, Z9, Z11
-	VMOVUPD      constant31<>+0(SB), Z2
-	VFMADD213PD  constant32<>+0(SB), Z11, Z2
-	VFMADD213PD  constant33<>+0(SB), Z11, Z2
-	VFMADD213PD  constant34<>+0(SB), Z11, Z2
-	VFMADD213PD  constant35<>+0(SB), Z11, Z2
-	VFMADD213PD  constant36<>+0(SB), Z11, Z2
-	VFMADD213PD  constant37<>+0(SB), Z11, Z2
-	VFMADD213PD  constant38<>+0(SB), Z11, Z2
-	VFMADD213PD  constant39<>+0(SB), Z11, Z2
-	VFMADD213PD  constant40<>+0(SB), Z11, Z2
-	VMULPD       constant22<>+0(SB), Z1, Z10
-	VMULPD       Z1, Z10, Z10
-	VFMADD213PD  Z10, Z11, Z2
-	VMULPD       constant10<>+0(SB), Z8, Z11
-	VFMADD213PD  Z11, Z9, Z2
-	VSUBPD       Z10, Z2, Z2
-	VADDPD       Z1, Z2, Z2
-	VFMADD231PD  constant9<>+0(SB), Z8, Z2
-	VMULPD       Z6, Z6, Z6
-	VADDPD       Z2, Z2, Z2
-	VFMADD231PD  constant49<>+0(SB), Z6, Z2
-	VMOVUPD      constant30<>+0(SB), Z3
-	VFNMADD231PD constant50<>+0(SB), Z6, Z3
-	VMULPD       Z7, Z3, Z3
-	VMULPD       Z13, Z2, Z2
-	VMULPD       Z13, Z3, Z3
-	VMOVUPD      Z2, (AX)
-	VMOVUPD      Z3, (CX)
-	ADDQ         $0x40, AX
-	ADDQ         $0x40, CX
-	ADDQ         $0x40, DX
-	ADDQ         $0x40, BX
-	SUBQ         $0x00000008, SI
-	JMP          loop1640
-
-done1641:
+	JL     done1642
 	CMPB   hasX+72(FP), $0x00
 	JE     skip1643
-	VMULPD (DX), Z12, K1, Z0
+	VMULPD (DX), Z12, Z0
 
 skip1643:
+	VMOVUPD      (BX), Z1
+	VADDPD       constant47<>+0(SB), Z1, Z1
+	VMOVUPD      constant0<>+0(SB), Z7
+	VDIVPD       Z1, Z7, Z7
+	VMULPD       Z0, Z7, Z6
+	VMOVUPD      constant24<>+0(SB), Z2
+	VCMPPD       $0x1a, constant4<>+0(SB), Z1, K2
+	VMOVUPD      constant41<>+0(SB), K2, Z2
+	VPADDQ       constant26<>+0(SB), Z1, Z1
+	VPSRLQ       $0x34, Z1, Z8
+	VORPD        constant27<>+0(SB), Z8, Z8
+	VSUBPD       Z2, Z8, Z8
+	VANDPD       constant28<>+0(SB), Z1, Z1
+	VPADDQ       constant29<>+0(SB), Z1, Z1
+	VSUBPD       constant0<>+0(SB), Z1, Z1
+	VADDPD       constant30<>+0(SB), Z1, Z9
+	VDIVPD       Z9, Z1, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant31<>+0(SB), Z2
+	VFMADD213PD  constant32<>+0(SB), Z11, Z2
+	VFMADD213PD  constant33<>+0(SB), Z11, Z2
+	VFMADD213PD  constant34<>+0(SB), Z11, Z2
+	VFMADD213PD  constant35<>+0(SB), Z11, Z2
+	VFMADD213PD  constant36<>+0(SB), Z11, Z2
+	VFMADD213PD  constant37<>+0(SB), Z11, Z2
+	VFMADD213PD  constant38<>+0(SB), Z11, Z2
+	VFMADD213PD  constant39<>+0(SB), Z11, Z2
+	VFMADD213PD  constant40<>+0(SB), Z11, Z2
+	VMULPD       constant22<>+0(SB), Z1, Z10
+	VMULPD       Z1, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z2
+	VMULPD       constant10<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z2
+	VSUBPD       Z10, Z2, Z2
+	VADDPD       Z1, Z2, Z2
+	VFMADD231PD  constant9<>+0(SB), Z8, Z2
+	VADDPD       Z6, Z2, Z2
+	VMOVUPD      Z7, Z3
+	VFNMADD231PD Z6, Z7, Z3
+	VMULPD       Z13, Z2, Z2
+	VMULPD       Z13, Z3, Z3
+	VMOVUPD      Z2, (AX)
+	VMOVUPD      Z3, (CX)
+	ADDQ         $0x40, AX
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	ADDQ         $0x40, BX
+	SUBQ         $0x00000008, SI
+	JMP          loop1641
+
+done1642:
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1644
+	VMULPD (DX), Z12, K1, Z0
+
+skip1644:
+	VMOVUPD.Z    (BX), K1, Z1
+	VADDPD       constant47<>+0(SB), Z1, Z1
+	VMOVUPD      constant0<>+0(SB), Z7
+	VDIVPD       Z1, Z7, Z7
+	VMULPD       Z0, Z7, Z6
+	VMOVUPD      constant24<>+0(SB), Z2
+	VCMPPD       $0x1a, constant4<>+0(SB), Z1, K2
+	VMOVUPD      constant41<>+0(SB), K2, Z2
+	VPADDQ       constant26<>+0(SB), Z1, Z1
+	VPSRLQ       $0x34, Z1, Z8
+	VORPD        constant27<>+0(SB), Z8, Z8
+	VSUBPD       Z2, Z8, Z8
+	VANDPD       constant28<>+0(SB), Z1, Z1
+	VPADDQ       constant29<>+0(SB), Z1, Z1
+	VSUBPD       constant0<>+0(SB), Z1, Z1
+	VADDPD       constant30<>+0(SB), Z1, Z9
+	VDIVPD       Z9, Z1, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant31<>+0(SB), Z2
+	VFMADD213PD  constant32<>+0(SB), Z11, Z2
+	VFMADD213PD  constant33<>+0(SB), Z11, Z2
+	VFMADD213PD  constant34<>+0(SB), Z11, Z2
+	VFMADD213PD  constant35<>+0(SB), Z11, Z2
+	VFMADD213PD  constant36<>+0(SB), Z11, Z2
+	VFMADD213PD  constant37<>+0(SB), Z11, Z2
+	VFMADD213PD  constant38<>+0(SB), Z11, Z2
+	VFMADD213PD  constant39<>+0(SB), Z11, Z2
+	VFMADD213PD  constant40<>+0(SB), Z11, Z2
+	VMULPD       constant22<>+0(SB), Z1, Z10
+	VMULPD       Z1, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z2
+	VMULPD       constant10<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z2
+	VSUBPD       Z10, Z2, Z2
+	VADDPD       Z1, Z2, Z2
+	VFMADD231PD  constant9<>+0(SB), Z8, Z2
+	VADDPD       Z6, Z2, Z2
+	VMOVUPD      Z7, Z3
+	VFNMADD231PD Z6, Z7, Z3
+	VMULPD       Z13, Z2, Z2
+	VMULPD       Z13, Z3, Z3
+	VMOVUPD      Z2, K1, (AX)
+	VMOVUPD      Z3, K1, (CX)
+	VZEROUPPER
+	RET
+
+other1640:
+	CMPQ  family+40(FP), $0x06
+	JNE   other1645
+	MOVQ  n+32(FP), SI
+	LEAQ  -1(SI), DI
+	ANDQ  $0x00000007, DI
+	INCQ  DI
+	MOVQ  $-1, R8
+	BZHIQ DI, R8, R8
+	KMOVW R8, K1
+	DECQ  SI
+
+loop1646:
+	CMPQ   SI, $0x00000008
+	JL     done1647
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1648
+	VMULPD (DX), Z12, Z0
+
+skip1648:
+	VMOVUPD      (BX), Z1
+	VADDPD       constant47<>+0(SB), Z1, Z1
+	VMOVUPD      constant0<>+0(SB), Z7
+	VDIVPD       Z1, Z7, Z7
+	VMULPD       Z0, Z7, Z6
+	VMOVUPD      constant24<>+0(SB), Z2
+	VCMPPD       $0x1a, constant4<>+0(SB), Z1, K2
+	VMOVUPD      constant41<>+0(SB), K2, Z2
+	VPADDQ       constant26<>+0(SB), Z1, Z1
+	VPSRLQ       $0x34, Z1, Z8
+	VORPD        constant27<>+0(SB), Z8, Z8
+	VSUBPD       Z2, Z8, Z8
+	VANDPD       constant28<>+0(SB), Z1, Z1
+	VPADDQ       constant29<>+0(SB), Z1, Z1
+	VSUBPD       constant0<>+0(SB), Z1, Z1
+	VADDPD       constant30<>+0(SB), Z1, Z9
+	VDIVPD       Z9, Z1, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant31<>+0(SB), Z2
+	VFMADD213PD  constant32<>+0(SB), Z11, Z2
+	VFMADD213PD  constant33<>+0(SB), Z11, Z2
+	VFMADD213PD  constant34<>+0(SB), Z11, Z2
+	VFMADD213PD  constant35<>+0(SB), Z11, Z2
+	VFMADD213PD  constant36<>+0(SB), Z11, Z2
+	VFMADD213PD  constant37<>+0(SB), Z11, Z2
+	VFMADD213PD  constant38<>+0(SB), Z11, Z2
+	VFMADD213PD  constant39<>+0(SB), Z11, Z2
+	VFMADD213PD  constant40<>+0(SB), Z11, Z2
+	VMULPD       constant22<>+0(SB), Z1, Z10
+	VMULPD       Z1, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z2
+	VMULPD       constant10<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z2
+	VSUBPD       Z10, Z2, Z2
+	VADDPD       Z1, Z2, Z2
+	VFMADD231PD  constant9<>+0(SB), Z8, Z2
+	VMULPD       Z6, Z6, Z6
+	VADDPD       Z2, Z2, Z2
+	VFMADD231PD  constant49<>+0(SB), Z6, Z2
+	VMOVUPD      constant30<>+0(SB), Z3
+	VFNMADD231PD constant50<>+0(SB), Z6, Z3
+	VMULPD       Z7, Z3, Z3
+	VMULPD       Z13, Z2, Z2
+	VMULPD       Z13, Z3, Z3
+	VMOVUPD      Z2, (AX)
+	VMOVUPD      Z3, (CX)
+	ADDQ         $0x40, AX
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	ADDQ         $0x40, BX
+	SUBQ         $0x00000008, SI
+	JMP          loop1646
+
+done1647:
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1649
+	VMULPD (DX), Z12, K1, Z0
+
+skip1649:
 	VMOVUPD.Z    (BX), K1, Z1
 	VADDPD       constant47<>+0(SB), Z1, Z1
 	VMOVUPD      constant0<>+0(SB), Z7
@@ -33901,9 +34093,9 @@ skip1643:
 	VZEROUPPER
 	RET
 
-other1639:
+other1645:
 	CMPQ  family+40(FP), $0x07
-	JNE   other1644
+	JNE   other1650
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -33913,14 +34105,14 @@ other1639:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1645:
+loop1651:
 	CMPQ   SI, $0x00000008
-	JL     done1646
+	JL     done1652
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1647
+	JE     skip1653
 	VMULPD (DX), Z12, Z0
 
-skip1647:
+skip1653:
 	VMOVUPD      (BX), Z1
 	VADDPD       Z4, Z0, Z7
 	VADDPD       Z4, Z1, Z3
@@ -33960,7 +34152,7 @@ skip1647:
 	VFMADD231PD  constant9<>+0(SB), Z8, Z2
 	VMULPD       Z7, Z2, Z2
 	CMPB         hasX+72(FP), $0x00
-	JE           skip1648
+	JE           skip1654
 	VADDPD       constant47<>+0(SB), Z1, Z6
 	VDIVPD       Z6, Z0, Z7
 	VSUBPD       Z7, Z3, Z3
@@ -33999,7 +34191,7 @@ skip1647:
 	VFMADD231PD  constant9<>+0(SB), Z8, Z7
 	VFNMADD231PD Z0, Z7, Z2
 
-skip1648:
+skip1654:
 	VMULPD  Z13, Z2, Z2
 	VMULPD  Z13, Z3, Z3
 	VMOVUPD Z2, (AX)
@@ -34009,14 +34201,14 @@ skip1648:
 	ADDQ    $0x40, DX
 	ADDQ    $0x40, BX
 	SUBQ    $0x00000008, SI
-	JMP     loop1645
+	JMP     loop1651
 
-done1646:
+done1652:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1649
+	JE     skip1655
 	VMULPD (DX), Z12, K1, Z0
 
-skip1649:
+skip1655:
 	VMOVUPD.Z    (BX), K1, Z1
 	VADDPD       Z4, Z0, Z7
 	VADDPD       Z4, Z1, Z3
@@ -34056,7 +34248,7 @@ skip1649:
 	VFMADD231PD  constant9<>+0(SB), Z8, Z2
 	VMULPD       Z7, Z2, Z2
 	CMPB         hasX+72(FP), $0x00
-	JE           skip1650
+	JE           skip1656
 	VADDPD       constant47<>+0(SB), Z1, Z6
 	VDIVPD       Z6, Z0, Z7
 	VSUBPD       Z7, Z3, Z3
@@ -34095,7 +34287,7 @@ skip1649:
 	VFMADD231PD  constant9<>+0(SB), Z8, Z7
 	VFNMADD231PD Z0, Z7, Z2
 
-skip1650:
+skip1656:
 	VMULPD  Z13, Z2, Z2
 	VMULPD  Z13, Z3, Z3
 	VMOVUPD Z2, K1, (AX)
@@ -34103,9 +34295,9 @@ skip1650:
 	VZEROUPPER
 	RET
 
-other1644:
+other1650:
 	CMPQ  family+40(FP), $0x08
-	JNE   other1651
+	JNE   other1657
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -34115,14 +34307,14 @@ other1644:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1652:
+loop1658:
 	CMPQ   SI, $0x00000008
-	JL     done1653
+	JL     done1659
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1654
+	JE     skip1660
 	VMULPD (DX), Z12, Z0
 
-skip1654:
+skip1660:
 	VMOVUPD      (BX), Z1
 	VADDPD       constant47<>+0(SB), Z1, Z1
 	VMOVUPD      Z1, Z6
@@ -34200,14 +34392,14 @@ skip1654:
 	ADDQ         $0x40, DX
 	ADDQ         $0x40, BX
 	SUBQ         $0x00000008, SI
-	JMP          loop1652
+	JMP          loop1658
 
-done1653:
+done1659:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1655
+	JE     skip1661
 	VMULPD (DX), Z12, K1, Z0
 
-skip1655:
+skip1661:
 	VMOVUPD.Z    (BX), K1, Z1
 	VADDPD       constant47<>+0(SB), Z1, Z1
 	VMOVUPD      Z1, Z6
@@ -34283,9 +34475,9 @@ skip1655:
 	VZEROUPPER
 	RET
 
-other1651:
+other1657:
 	CMPQ  family+40(FP), $0x09
-	JNE   other1656
+	JNE   other1662
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -34295,14 +34487,14 @@ other1651:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1657:
+loop1663:
 	CMPQ   SI, $0x00000008
-	JL     done1658
+	JL     done1664
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1659
+	JE     skip1665
 	VMULPD (DX), Z12, Z0
 
-skip1659:
+skip1665:
 	VMOVUPD (BX), Z1
 	VSUBPD  Z0, Z1, Z6
 	VMULPD  constant51<>+0(SB), Z4, Z7
@@ -34321,14 +34513,14 @@ skip1659:
 	ADDQ    $0x40, DX
 	ADDQ    $0x40, BX
 	SUBQ    $0x00000008, SI
-	JMP     loop1657
+	JMP     loop1663
 
-done1658:
+done1664:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1660
+	JE     skip1666
 	VMULPD (DX), Z12, K1, Z0
 
-skip1660:
+skip1666:
 	VMOVUPD.Z (BX), K1, Z1
 	VSUBPD    Z0, Z1, Z6
 	VMULPD    constant51<>+0(SB), Z4, Z7
@@ -34345,7 +34537,7 @@ skip1660:
 	VZEROUPPER
 	RET
 
-other1656:
+other1662:
 	VZEROUPPER
 	RET
 
@@ -34410,7 +34602,7 @@ TEXT ·expColumns32AVX512(SB), NOSPLIT, $0-48
 	BZHIQ     CX, DX, DX
 	KMOVW     DX, K1
 	CMPQ      AX, $0x00000010
-	JG        wider1661
+	JG        wider1667
 	MOVQ      peak+8(FP), AX
 	VMOVUPS.Z (AX), K1, Z0
 	MOVQ      x+0(FP), AX
@@ -34418,18 +34610,18 @@ TEXT ·expColumns32AVX512(SB), NOSPLIT, $0-48
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop1662:
+loop1668:
 	VMAXPS (AX), Z0, K1, Z0
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop1662
+	JNZ    loop1668
 	VXORPD Z1, Z1, Z1
 	MOVQ   x+0(FP), AX
 	MOVQ   ld+40(FP), CX
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop1663:
+loop1669:
 	VMOVUPS.Z    (AX), K1, Z2
 	VSUBPS       Z0, Z2, Z2
 	VMAXPS       constant52<>+0(SB), Z2, Z2
@@ -34451,7 +34643,7 @@ loop1663:
 	VMOVUPS      Z3, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop1663
+	JNZ          loop1669
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, K1, (AX)
@@ -34459,9 +34651,9 @@ loop1663:
 	VZEROUPPER
 	RET
 
-wider1661:
+wider1667:
 	CMPQ      AX, $0x00000020
-	JG        wider1664
+	JG        wider1670
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS.Z 64(AX), K1, Z1
@@ -34470,12 +34662,12 @@ wider1661:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop1665:
+loop1671:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, K1, Z1
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop1665
+	JNZ    loop1671
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVQ   x+0(FP), AX
@@ -34483,7 +34675,7 @@ loop1665:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop1666:
+loop1672:
 	VMOVUPS      (AX), Z4
 	VSUBPS       Z0, Z4, Z4
 	VMAXPS       constant52<>+0(SB), Z4, Z4
@@ -34524,7 +34716,7 @@ loop1666:
 	VMOVUPS      Z5, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop1666
+	JNZ          loop1672
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -34534,9 +34726,9 @@ loop1666:
 	VZEROUPPER
 	RET
 
-wider1664:
+wider1670:
 	CMPQ      AX, $0x00000030
-	JG        wider1667
+	JG        wider1673
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -34546,13 +34738,13 @@ wider1664:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop1668:
+loop1674:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, Z1
 	VMAXPS 128(AX), Z2, K1, Z2
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop1668
+	JNZ    loop1674
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
@@ -34561,7 +34753,7 @@ loop1668:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop1669:
+loop1675:
 	VMOVUPS      (AX), Z6
 	VSUBPS       Z0, Z6, Z6
 	VMAXPS       constant52<>+0(SB), Z6, Z6
@@ -34621,7 +34813,7 @@ loop1669:
 	VMOVUPS      Z7, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop1669
+	JNZ          loop1675
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -34633,7 +34825,7 @@ loop1669:
 	VZEROUPPER
 	RET
 
-wider1667:
+wider1673:
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -34644,14 +34836,14 @@ wider1667:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop1671:
+loop1677:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, Z1
 	VMAXPS 128(AX), Z2, Z2
 	VMAXPS 192(AX), Z3, K1, Z3
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop1671
+	JNZ    loop1677
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
@@ -34661,7 +34853,7 @@ loop1671:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop1672:
+loop1678:
 	VMOVUPS      (AX), Z8
 	VSUBPS       Z0, Z8, Z8
 	VMAXPS       constant52<>+0(SB), Z8, Z8
@@ -34740,7 +34932,7 @@ loop1672:
 	VMOVUPS      Z9, K1, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop1672
+	JNZ          loop1678
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -34875,7 +35067,7 @@ TEXT ·scaleColumns32AVX512(SB), NOSPLIT, $0-48
 	BZHIQ     CX, DX, DX
 	KMOVW     DX, K1
 	CMPQ      AX, $0x00000010
-	JG        wider1673
+	JG        wider1679
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -34886,19 +35078,19 @@ TEXT ·scaleColumns32AVX512(SB), NOSPLIT, $0-48
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop1674:
+loop1680:
 	VMULPS  (AX), Z0, K1, Z1
 	VMOVUPS Z1, K1, (CX)
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop1674
+	JNZ     loop1680
 	VZEROUPPER
 	RET
 
-wider1673:
+wider1679:
 	CMPQ      AX, $0x00000020
-	JG        wider1675
+	JG        wider1681
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -34910,7 +35102,7 @@ wider1673:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop1676:
+loop1682:
 	VMULPS  (AX), Z0, Z2
 	VMOVUPS Z2, (CX)
 	VMULPS  64(AX), Z1, K1, Z2
@@ -34918,13 +35110,13 @@ loop1676:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop1676
+	JNZ     loop1682
 	VZEROUPPER
 	RET
 
-wider1675:
+wider1681:
 	CMPQ      AX, $0x00000030
-	JG        wider1677
+	JG        wider1683
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -34937,7 +35129,7 @@ wider1675:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop1678:
+loop1684:
 	VMULPS  (AX), Z0, Z3
 	VMOVUPS Z3, (CX)
 	VMULPS  64(AX), Z1, Z3
@@ -34947,11 +35139,11 @@ loop1678:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop1678
+	JNZ     loop1684
 	VZEROUPPER
 	RET
 
-wider1677:
+wider1683:
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -34965,7 +35157,7 @@ wider1677:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop1680:
+loop1686:
 	VMULPS  (AX), Z0, Z4
 	VMOVUPS Z4, (CX)
 	VMULPS  64(AX), Z1, Z4
@@ -34977,7 +35169,7 @@ loop1680:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop1680
+	JNZ     loop1686
 	VZEROUPPER
 	RET
 
@@ -34997,9 +35189,9 @@ TEXT ·adagrad32AVX512(SB), NOSPLIT, $0-36
 	KMOVW        DI, K1
 	DECQ         BX
 
-loop1681:
+loop1687:
 	CMPQ         BX, $0x00000010
-	JL           done1682
+	JL           done1688
 	VMOVUPS      (DX), Z2
 	VMOVUPS      (CX), Z1
 	VFMADD231PS  Z2, Z2, Z1
@@ -35013,9 +35205,9 @@ loop1681:
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
 	SUBQ         $0x00000010, BX
-	JMP          loop1681
+	JMP          loop1687
 
-done1682:
+done1688:
 	VMOVUPS.Z    (DX), K1, Z2
 	VMOVUPS.Z    (CX), K1, Z1
 	VFMADD231PS  Z2, Z2, Z1
@@ -35039,14 +35231,14 @@ TEXT ·product64AVX2(SB), NOSPLIT, $0-115
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider1683
+	JG      wider1689
 	MOVQ    m+24(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    c+0(FP), DX
 
-loop1684:
+loop1690:
 	CMPQ       AX, $0x0000000c
-	JL         done1685
+	JL         done1691
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -35060,7 +35252,7 @@ loop1684:
 	VXORPD     Y10, Y10, Y10
 	VXORPD     Y11, Y11, Y11
 	CMPB       resume+112(FP), $0x00
-	JE         skip1686
+	JE         skip1692
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -35089,7 +35281,7 @@ loop1684:
 	VMASKMOVPD (BX), Y15, Y11
 	ADDQ       SI, BX
 
-skip1686:
+skip1692:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -35108,7 +35300,7 @@ skip1686:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1687:
+loop1693:
 	VMASKMOVPD   (R10), Y15, Y12
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -35142,13 +35334,13 @@ loop1687:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1687
+	JNZ          loop1693
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1688
+	JE           skip1694
 	VBROADCASTSD alpha+104(FP), Y13
 	VMULPD       Y13, Y0, Y0
 	VMULPD       Y13, Y1, Y1
@@ -35163,9 +35355,9 @@ loop1687:
 	VMULPD       Y13, Y10, Y10
 	VMULPD       Y13, Y11, Y11
 
-skip1688:
+skip1694:
 	CMPB       add+114(FP), $0x00
-	JE         skip1689
+	JE         skip1695
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -35206,69 +35398,27 @@ skip1688:
 	VADDPD     Y13, Y11, Y11
 	ADDQ       SI, BX
 
-skip1689:
+skip1695:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1690
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1691
-	VMOVUPD    X0, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1692
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	VMOVSD     X0, 16(DX)
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1692
-
-single1691:
-	VMOVSD X0, (DX)
-	JMP    done1692
-
-whole1690:
-	VMOVUPD Y0, (DX)
-
-done1692:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1693
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1694
-	VMOVUPD    X1, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1695
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	VMOVSD     X1, 16(DX)
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1695
-
-single1694:
-	VMOVSD X1, (DX)
-	JMP    done1695
-
-whole1693:
-	VMOVUPD Y1, (DX)
-
-done1695:
-	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1696
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1697
-	VMOVUPD    X2, (DX)
+	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1698
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	VMOVSD     X2, 16(DX)
-	VPERM2F128 $0x01, Y2, Y2, Y2
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
 	JMP        done1698
 
 single1697:
-	VMOVSD X2, (DX)
+	VMOVSD X0, (DX)
 	JMP    done1698
 
 whole1696:
-	VMOVUPD Y2, (DX)
+	VMOVUPD Y0, (DX)
 
 done1698:
 	ADDQ       BX, DX
@@ -35276,20 +35426,20 @@ done1698:
 	JZ         whole1699
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1700
-	VMOVUPD    X3, (DX)
+	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1701
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	VMOVSD     X3, 16(DX)
-	VPERM2F128 $0x01, Y3, Y3, Y3
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
 	JMP        done1701
 
 single1700:
-	VMOVSD X3, (DX)
+	VMOVSD X1, (DX)
 	JMP    done1701
 
 whole1699:
-	VMOVUPD Y3, (DX)
+	VMOVUPD Y1, (DX)
 
 done1701:
 	ADDQ       BX, DX
@@ -35297,20 +35447,20 @@ done1701:
 	JZ         whole1702
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1703
-	VMOVUPD    X4, (DX)
+	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1704
-	VPERM2F128 $0x01, Y4, Y4, Y4
-	VMOVSD     X4, 16(DX)
-	VPERM2F128 $0x01, Y4, Y4, Y4
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
 	JMP        done1704
 
 single1703:
-	VMOVSD X4, (DX)
+	VMOVSD X2, (DX)
 	JMP    done1704
 
 whole1702:
-	VMOVUPD Y4, (DX)
+	VMOVUPD Y2, (DX)
 
 done1704:
 	ADDQ       BX, DX
@@ -35318,20 +35468,20 @@ done1704:
 	JZ         whole1705
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1706
-	VMOVUPD    X5, (DX)
+	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1707
-	VPERM2F128 $0x01, Y5, Y5, Y5
-	VMOVSD     X5, 16(DX)
-	VPERM2F128 $0x01, Y5, Y5, Y5
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(DX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
 	JMP        done1707
 
 single1706:
-	VMOVSD X5, (DX)
+	VMOVSD X3, (DX)
 	JMP    done1707
 
 whole1705:
-	VMOVUPD Y5, (DX)
+	VMOVUPD Y3, (DX)
 
 done1707:
 	ADDQ       BX, DX
@@ -35339,20 +35489,20 @@ done1707:
 	JZ         whole1708
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1709
-	VMOVUPD    X6, (DX)
+	VMOVUPD    X4, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1710
-	VPERM2F128 $0x01, Y6, Y6, Y6
-	VMOVSD     X6, 16(DX)
-	VPERM2F128 $0x01, Y6, Y6, Y6
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	VMOVSD     X4, 16(DX)
+	VPERM2F128 $0x01, Y4, Y4, Y4
 	JMP        done1710
 
 single1709:
-	VMOVSD X6, (DX)
+	VMOVSD X4, (DX)
 	JMP    done1710
 
 whole1708:
-	VMOVUPD Y6, (DX)
+	VMOVUPD Y4, (DX)
 
 done1710:
 	ADDQ       BX, DX
@@ -35360,20 +35510,20 @@ done1710:
 	JZ         whole1711
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1712
-	VMOVUPD    X7, (DX)
+	VMOVUPD    X5, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1713
-	VPERM2F128 $0x01, Y7, Y7, Y7
-	VMOVSD     X7, 16(DX)
-	VPERM2F128 $0x01, Y7, Y7, Y7
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	VMOVSD     X5, 16(DX)
+	VPERM2F128 $0x01, Y5, Y5, Y5
 	JMP        done1713
 
 single1712:
-	VMOVSD X7, (DX)
+	VMOVSD X5, (DX)
 	JMP    done1713
 
 whole1711:
-	VMOVUPD Y7, (DX)
+	VMOVUPD Y5, (DX)
 
 done1713:
 	ADDQ       BX, DX
@@ -35381,20 +35531,20 @@ done1713:
 	JZ         whole1714
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1715
-	VMOVUPD    X8, (DX)
+	VMOVUPD    X6, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1716
-	VPERM2F128 $0x01, Y8, Y8, Y8
-	VMOVSD     X8, 16(DX)
-	VPERM2F128 $0x01, Y8, Y8, Y8
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	VMOVSD     X6, 16(DX)
+	VPERM2F128 $0x01, Y6, Y6, Y6
 	JMP        done1716
 
 single1715:
-	VMOVSD X8, (DX)
+	VMOVSD X6, (DX)
 	JMP    done1716
 
 whole1714:
-	VMOVUPD Y8, (DX)
+	VMOVUPD Y6, (DX)
 
 done1716:
 	ADDQ       BX, DX
@@ -35402,20 +35552,20 @@ done1716:
 	JZ         whole1717
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1718
-	VMOVUPD    X9, (DX)
+	VMOVUPD    X7, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1719
-	VPERM2F128 $0x01, Y9, Y9, Y9
-	VMOVSD     X9, 16(DX)
-	VPERM2F128 $0x01, Y9, Y9, Y9
+	VPERM2F128 $0x01, Y7, Y7, Y7
+	VMOVSD     X7, 16(DX)
+	VPERM2F128 $0x01, Y7, Y7, Y7
 	JMP        done1719
 
 single1718:
-	VMOVSD X9, (DX)
+	VMOVSD X7, (DX)
 	JMP    done1719
 
 whole1717:
-	VMOVUPD Y9, (DX)
+	VMOVUPD Y7, (DX)
 
 done1719:
 	ADDQ       BX, DX
@@ -35423,20 +35573,20 @@ done1719:
 	JZ         whole1720
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1721
-	VMOVUPD    X10, (DX)
+	VMOVUPD    X8, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1722
-	VPERM2F128 $0x01, Y10, Y10, Y10
-	VMOVSD     X10, 16(DX)
-	VPERM2F128 $0x01, Y10, Y10, Y10
+	VPERM2F128 $0x01, Y8, Y8, Y8
+	VMOVSD     X8, 16(DX)
+	VPERM2F128 $0x01, Y8, Y8, Y8
 	JMP        done1722
 
 single1721:
-	VMOVSD X10, (DX)
+	VMOVSD X8, (DX)
 	JMP    done1722
 
 whole1720:
-	VMOVUPD Y10, (DX)
+	VMOVUPD Y8, (DX)
 
 done1722:
 	ADDQ       BX, DX
@@ -35444,30 +35594,72 @@ done1722:
 	JZ         whole1723
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1724
-	VMOVUPD    X11, (DX)
+	VMOVUPD    X9, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1725
-	VPERM2F128 $0x01, Y11, Y11, Y11
-	VMOVSD     X11, 16(DX)
-	VPERM2F128 $0x01, Y11, Y11, Y11
+	VPERM2F128 $0x01, Y9, Y9, Y9
+	VMOVSD     X9, 16(DX)
+	VPERM2F128 $0x01, Y9, Y9, Y9
 	JMP        done1725
 
 single1724:
-	VMOVSD X11, (DX)
+	VMOVSD X9, (DX)
 	JMP    done1725
 
 whole1723:
-	VMOVUPD Y11, (DX)
+	VMOVUPD Y9, (DX)
 
 done1725:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1726
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1727
+	VMOVUPD    X10, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1728
+	VPERM2F128 $0x01, Y10, Y10, Y10
+	VMOVSD     X10, 16(DX)
+	VPERM2F128 $0x01, Y10, Y10, Y10
+	JMP        done1728
+
+single1727:
+	VMOVSD X10, (DX)
+	JMP    done1728
+
+whole1726:
+	VMOVUPD Y10, (DX)
+
+done1728:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1729
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1730
+	VMOVUPD    X11, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1731
+	VPERM2F128 $0x01, Y11, Y11, Y11
+	VMOVSD     X11, 16(DX)
+	VPERM2F128 $0x01, Y11, Y11, Y11
+	JMP        done1731
+
+single1730:
+	VMOVSD X11, (DX)
+	JMP    done1731
+
+whole1729:
+	VMOVUPD Y11, (DX)
+
+done1731:
 	ADDQ BX, DX
 	SUBQ $0x0000000c, AX
-	JMP  loop1684
+	JMP  loop1690
 
-done1685:
-loop1726:
+done1691:
+loop1732:
 	CMPQ       AX, $0x0000000b
-	JL         done1727
+	JL         done1733
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -35480,7 +35672,7 @@ loop1726:
 	VXORPD     Y9, Y9, Y9
 	VXORPD     Y10, Y10, Y10
 	CMPB       resume+112(FP), $0x00
-	JE         skip1728
+	JE         skip1734
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -35507,7 +35699,7 @@ loop1726:
 	VMASKMOVPD (BX), Y15, Y10
 	ADDQ       SI, BX
 
-skip1728:
+skip1734:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -35526,7 +35718,7 @@ skip1728:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1729:
+loop1735:
 	VMASKMOVPD   (R10), Y15, Y11
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -35558,13 +35750,13 @@ loop1729:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1729
+	JNZ          loop1735
 	IMUL3Q       $0x0000000b, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1730
+	JE           skip1736
 	VBROADCASTSD alpha+104(FP), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -35578,9 +35770,9 @@ loop1729:
 	VMULPD       Y12, Y9, Y9
 	VMULPD       Y12, Y10, Y10
 
-skip1730:
+skip1736:
 	CMPB       add+114(FP), $0x00
-	JE         skip1731
+	JE         skip1737
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -35618,69 +35810,27 @@ skip1730:
 	VADDPD     Y12, Y10, Y10
 	ADDQ       SI, BX
 
-skip1731:
+skip1737:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1732
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1733
-	VMOVUPD    X0, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1734
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	VMOVSD     X0, 16(DX)
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1734
-
-single1733:
-	VMOVSD X0, (DX)
-	JMP    done1734
-
-whole1732:
-	VMOVUPD Y0, (DX)
-
-done1734:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1735
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1736
-	VMOVUPD    X1, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1737
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	VMOVSD     X1, 16(DX)
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1737
-
-single1736:
-	VMOVSD X1, (DX)
-	JMP    done1737
-
-whole1735:
-	VMOVUPD Y1, (DX)
-
-done1737:
-	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1738
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1739
-	VMOVUPD    X2, (DX)
+	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1740
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	VMOVSD     X2, 16(DX)
-	VPERM2F128 $0x01, Y2, Y2, Y2
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
 	JMP        done1740
 
 single1739:
-	VMOVSD X2, (DX)
+	VMOVSD X0, (DX)
 	JMP    done1740
 
 whole1738:
-	VMOVUPD Y2, (DX)
+	VMOVUPD Y0, (DX)
 
 done1740:
 	ADDQ       BX, DX
@@ -35688,20 +35838,20 @@ done1740:
 	JZ         whole1741
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1742
-	VMOVUPD    X3, (DX)
+	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1743
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	VMOVSD     X3, 16(DX)
-	VPERM2F128 $0x01, Y3, Y3, Y3
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
 	JMP        done1743
 
 single1742:
-	VMOVSD X3, (DX)
+	VMOVSD X1, (DX)
 	JMP    done1743
 
 whole1741:
-	VMOVUPD Y3, (DX)
+	VMOVUPD Y1, (DX)
 
 done1743:
 	ADDQ       BX, DX
@@ -35709,20 +35859,20 @@ done1743:
 	JZ         whole1744
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1745
-	VMOVUPD    X4, (DX)
+	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1746
-	VPERM2F128 $0x01, Y4, Y4, Y4
-	VMOVSD     X4, 16(DX)
-	VPERM2F128 $0x01, Y4, Y4, Y4
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
 	JMP        done1746
 
 single1745:
-	VMOVSD X4, (DX)
+	VMOVSD X2, (DX)
 	JMP    done1746
 
 whole1744:
-	VMOVUPD Y4, (DX)
+	VMOVUPD Y2, (DX)
 
 done1746:
 	ADDQ       BX, DX
@@ -35730,20 +35880,20 @@ done1746:
 	JZ         whole1747
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1748
-	VMOVUPD    X5, (DX)
+	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1749
-	VPERM2F128 $0x01, Y5, Y5, Y5
-	VMOVSD     X5, 16(DX)
-	VPERM2F128 $0x01, Y5, Y5, Y5
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(DX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
 	JMP        done1749
 
 single1748:
-	VMOVSD X5, (DX)
+	VMOVSD X3, (DX)
 	JMP    done1749
 
 whole1747:
-	VMOVUPD Y5, (DX)
+	VMOVUPD Y3, (DX)
 
 done1749:
 	ADDQ       BX, DX
@@ -35751,20 +35901,20 @@ done1749:
 	JZ         whole1750
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1751
-	VMOVUPD    X6, (DX)
+	VMOVUPD    X4, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1752
-	VPERM2F128 $0x01, Y6, Y6, Y6
-	VMOVSD     X6, 16(DX)
-	VPERM2F128 $0x01, Y6, Y6, Y6
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	VMOVSD     X4, 16(DX)
+	VPERM2F128 $0x01, Y4, Y4, Y4
 	JMP        done1752
 
 single1751:
-	VMOVSD X6, (DX)
+	VMOVSD X4, (DX)
 	JMP    done1752
 
 whole1750:
-	VMOVUPD Y6, (DX)
+	VMOVUPD Y4, (DX)
 
 done1752:
 	ADDQ       BX, DX
@@ -35772,20 +35922,20 @@ done1752:
 	JZ         whole1753
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1754
-	VMOVUPD    X7, (DX)
+	VMOVUPD    X5, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1755
-	VPERM2F128 $0x01, Y7, Y7, Y7
-	VMOVSD     X7, 16(DX)
-	VPERM2F128 $0x01, Y7, Y7, Y7
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	VMOVSD     X5, 16(DX)
+	VPERM2F128 $0x01, Y5, Y5, Y5
 	JMP        done1755
 
 single1754:
-	VMOVSD X7, (DX)
+	VMOVSD X5, (DX)
 	JMP    done1755
 
 whole1753:
-	VMOVUPD Y7, (DX)
+	VMOVUPD Y5, (DX)
 
 done1755:
 	ADDQ       BX, DX
@@ -35793,20 +35943,20 @@ done1755:
 	JZ         whole1756
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1757
-	VMOVUPD    X8, (DX)
+	VMOVUPD    X6, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1758
-	VPERM2F128 $0x01, Y8, Y8, Y8
-	VMOVSD     X8, 16(DX)
-	VPERM2F128 $0x01, Y8, Y8, Y8
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	VMOVSD     X6, 16(DX)
+	VPERM2F128 $0x01, Y6, Y6, Y6
 	JMP        done1758
 
 single1757:
-	VMOVSD X8, (DX)
+	VMOVSD X6, (DX)
 	JMP    done1758
 
 whole1756:
-	VMOVUPD Y8, (DX)
+	VMOVUPD Y6, (DX)
 
 done1758:
 	ADDQ       BX, DX
@@ -35814,20 +35964,20 @@ done1758:
 	JZ         whole1759
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1760
-	VMOVUPD    X9, (DX)
+	VMOVUPD    X7, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1761
-	VPERM2F128 $0x01, Y9, Y9, Y9
-	VMOVSD     X9, 16(DX)
-	VPERM2F128 $0x01, Y9, Y9, Y9
+	VPERM2F128 $0x01, Y7, Y7, Y7
+	VMOVSD     X7, 16(DX)
+	VPERM2F128 $0x01, Y7, Y7, Y7
 	JMP        done1761
 
 single1760:
-	VMOVSD X9, (DX)
+	VMOVSD X7, (DX)
 	JMP    done1761
 
 whole1759:
-	VMOVUPD Y9, (DX)
+	VMOVUPD Y7, (DX)
 
 done1761:
 	ADDQ       BX, DX
@@ -35835,30 +35985,72 @@ done1761:
 	JZ         whole1762
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1763
-	VMOVUPD    X10, (DX)
+	VMOVUPD    X8, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1764
-	VPERM2F128 $0x01, Y10, Y10, Y10
-	VMOVSD     X10, 16(DX)
-	VPERM2F128 $0x01, Y10, Y10, Y10
+	VPERM2F128 $0x01, Y8, Y8, Y8
+	VMOVSD     X8, 16(DX)
+	VPERM2F128 $0x01, Y8, Y8, Y8
 	JMP        done1764
 
 single1763:
-	VMOVSD X10, (DX)
+	VMOVSD X8, (DX)
 	JMP    done1764
 
 whole1762:
-	VMOVUPD Y10, (DX)
+	VMOVUPD Y8, (DX)
 
 done1764:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1765
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1766
+	VMOVUPD    X9, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1767
+	VPERM2F128 $0x01, Y9, Y9, Y9
+	VMOVSD     X9, 16(DX)
+	VPERM2F128 $0x01, Y9, Y9, Y9
+	JMP        done1767
+
+single1766:
+	VMOVSD X9, (DX)
+	JMP    done1767
+
+whole1765:
+	VMOVUPD Y9, (DX)
+
+done1767:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1768
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1769
+	VMOVUPD    X10, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1770
+	VPERM2F128 $0x01, Y10, Y10, Y10
+	VMOVSD     X10, 16(DX)
+	VPERM2F128 $0x01, Y10, Y10, Y10
+	JMP        done1770
+
+single1769:
+	VMOVSD X10, (DX)
+	JMP    done1770
+
+whole1768:
+	VMOVUPD Y10, (DX)
+
+done1770:
 	ADDQ BX, DX
 	SUBQ $0x0000000b, AX
-	JMP  loop1726
+	JMP  loop1732
 
-done1727:
-loop1765:
+done1733:
+loop1771:
 	CMPQ       AX, $0x0000000a
-	JL         done1766
+	JL         done1772
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -35870,7 +36062,7 @@ loop1765:
 	VXORPD     Y8, Y8, Y8
 	VXORPD     Y9, Y9, Y9
 	CMPB       resume+112(FP), $0x00
-	JE         skip1767
+	JE         skip1773
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -35895,7 +36087,7 @@ loop1765:
 	VMASKMOVPD (BX), Y15, Y9
 	ADDQ       SI, BX
 
-skip1767:
+skip1773:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -35914,7 +36106,7 @@ skip1767:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1768:
+loop1774:
 	VMASKMOVPD   (R10), Y15, Y10
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -35944,13 +36136,13 @@ loop1768:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1768
+	JNZ          loop1774
 	IMUL3Q       $0x0000000a, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1769
+	JE           skip1775
 	VBROADCASTSD alpha+104(FP), Y11
 	VMULPD       Y11, Y0, Y0
 	VMULPD       Y11, Y1, Y1
@@ -35963,9 +36155,9 @@ loop1768:
 	VMULPD       Y11, Y8, Y8
 	VMULPD       Y11, Y9, Y9
 
-skip1769:
+skip1775:
 	CMPB       add+114(FP), $0x00
-	JE         skip1770
+	JE         skip1776
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -36000,69 +36192,27 @@ skip1769:
 	VADDPD     Y11, Y9, Y9
 	ADDQ       SI, BX
 
-skip1770:
+skip1776:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1771
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1772
-	VMOVUPD    X0, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1773
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	VMOVSD     X0, 16(DX)
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1773
-
-single1772:
-	VMOVSD X0, (DX)
-	JMP    done1773
-
-whole1771:
-	VMOVUPD Y0, (DX)
-
-done1773:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1774
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1775
-	VMOVUPD    X1, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1776
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	VMOVSD     X1, 16(DX)
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1776
-
-single1775:
-	VMOVSD X1, (DX)
-	JMP    done1776
-
-whole1774:
-	VMOVUPD Y1, (DX)
-
-done1776:
-	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1777
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1778
-	VMOVUPD    X2, (DX)
+	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1779
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	VMOVSD     X2, 16(DX)
-	VPERM2F128 $0x01, Y2, Y2, Y2
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
 	JMP        done1779
 
 single1778:
-	VMOVSD X2, (DX)
+	VMOVSD X0, (DX)
 	JMP    done1779
 
 whole1777:
-	VMOVUPD Y2, (DX)
+	VMOVUPD Y0, (DX)
 
 done1779:
 	ADDQ       BX, DX
@@ -36070,20 +36220,20 @@ done1779:
 	JZ         whole1780
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1781
-	VMOVUPD    X3, (DX)
+	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1782
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	VMOVSD     X3, 16(DX)
-	VPERM2F128 $0x01, Y3, Y3, Y3
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
 	JMP        done1782
 
 single1781:
-	VMOVSD X3, (DX)
+	VMOVSD X1, (DX)
 	JMP    done1782
 
 whole1780:
-	VMOVUPD Y3, (DX)
+	VMOVUPD Y1, (DX)
 
 done1782:
 	ADDQ       BX, DX
@@ -36091,20 +36241,20 @@ done1782:
 	JZ         whole1783
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1784
-	VMOVUPD    X4, (DX)
+	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1785
-	VPERM2F128 $0x01, Y4, Y4, Y4
-	VMOVSD     X4, 16(DX)
-	VPERM2F128 $0x01, Y4, Y4, Y4
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
 	JMP        done1785
 
 single1784:
-	VMOVSD X4, (DX)
+	VMOVSD X2, (DX)
 	JMP    done1785
 
 whole1783:
-	VMOVUPD Y4, (DX)
+	VMOVUPD Y2, (DX)
 
 done1785:
 	ADDQ       BX, DX
@@ -36112,20 +36262,20 @@ done1785:
 	JZ         whole1786
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1787
-	VMOVUPD    X5, (DX)
+	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1788
-	VPERM2F128 $0x01, Y5, Y5, Y5
-	VMOVSD     X5, 16(DX)
-	VPERM2F128 $0x01, Y5, Y5, Y5
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(DX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
 	JMP        done1788
 
 single1787:
-	VMOVSD X5, (DX)
+	VMOVSD X3, (DX)
 	JMP    done1788
 
 whole1786:
-	VMOVUPD Y5, (DX)
+	VMOVUPD Y3, (DX)
 
 done1788:
 	ADDQ       BX, DX
@@ -36133,20 +36283,20 @@ done1788:
 	JZ         whole1789
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1790
-	VMOVUPD    X6, (DX)
+	VMOVUPD    X4, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1791
-	VPERM2F128 $0x01, Y6, Y6, Y6
-	VMOVSD     X6, 16(DX)
-	VPERM2F128 $0x01, Y6, Y6, Y6
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	VMOVSD     X4, 16(DX)
+	VPERM2F128 $0x01, Y4, Y4, Y4
 	JMP        done1791
 
 single1790:
-	VMOVSD X6, (DX)
+	VMOVSD X4, (DX)
 	JMP    done1791
 
 whole1789:
-	VMOVUPD Y6, (DX)
+	VMOVUPD Y4, (DX)
 
 done1791:
 	ADDQ       BX, DX
@@ -36154,20 +36304,20 @@ done1791:
 	JZ         whole1792
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1793
-	VMOVUPD    X7, (DX)
+	VMOVUPD    X5, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1794
-	VPERM2F128 $0x01, Y7, Y7, Y7
-	VMOVSD     X7, 16(DX)
-	VPERM2F128 $0x01, Y7, Y7, Y7
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	VMOVSD     X5, 16(DX)
+	VPERM2F128 $0x01, Y5, Y5, Y5
 	JMP        done1794
 
 single1793:
-	VMOVSD X7, (DX)
+	VMOVSD X5, (DX)
 	JMP    done1794
 
 whole1792:
-	VMOVUPD Y7, (DX)
+	VMOVUPD Y5, (DX)
 
 done1794:
 	ADDQ       BX, DX
@@ -36175,20 +36325,20 @@ done1794:
 	JZ         whole1795
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1796
-	VMOVUPD    X8, (DX)
+	VMOVUPD    X6, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1797
-	VPERM2F128 $0x01, Y8, Y8, Y8
-	VMOVSD     X8, 16(DX)
-	VPERM2F128 $0x01, Y8, Y8, Y8
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	VMOVSD     X6, 16(DX)
+	VPERM2F128 $0x01, Y6, Y6, Y6
 	JMP        done1797
 
 single1796:
-	VMOVSD X8, (DX)
+	VMOVSD X6, (DX)
 	JMP    done1797
 
 whole1795:
-	VMOVUPD Y8, (DX)
+	VMOVUPD Y6, (DX)
 
 done1797:
 	ADDQ       BX, DX
@@ -36196,30 +36346,72 @@ done1797:
 	JZ         whole1798
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1799
-	VMOVUPD    X9, (DX)
+	VMOVUPD    X7, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1800
-	VPERM2F128 $0x01, Y9, Y9, Y9
-	VMOVSD     X9, 16(DX)
-	VPERM2F128 $0x01, Y9, Y9, Y9
+	VPERM2F128 $0x01, Y7, Y7, Y7
+	VMOVSD     X7, 16(DX)
+	VPERM2F128 $0x01, Y7, Y7, Y7
 	JMP        done1800
 
 single1799:
-	VMOVSD X9, (DX)
+	VMOVSD X7, (DX)
 	JMP    done1800
 
 whole1798:
-	VMOVUPD Y9, (DX)
+	VMOVUPD Y7, (DX)
 
 done1800:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1801
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1802
+	VMOVUPD    X8, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1803
+	VPERM2F128 $0x01, Y8, Y8, Y8
+	VMOVSD     X8, 16(DX)
+	VPERM2F128 $0x01, Y8, Y8, Y8
+	JMP        done1803
+
+single1802:
+	VMOVSD X8, (DX)
+	JMP    done1803
+
+whole1801:
+	VMOVUPD Y8, (DX)
+
+done1803:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1804
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1805
+	VMOVUPD    X9, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1806
+	VPERM2F128 $0x01, Y9, Y9, Y9
+	VMOVSD     X9, 16(DX)
+	VPERM2F128 $0x01, Y9, Y9, Y9
+	JMP        done1806
+
+single1805:
+	VMOVSD X9, (DX)
+	JMP    done1806
+
+whole1804:
+	VMOVUPD Y9, (DX)
+
+done1806:
 	ADDQ BX, DX
 	SUBQ $0x0000000a, AX
-	JMP  loop1765
+	JMP  loop1771
 
-done1766:
-loop1801:
+done1772:
+loop1807:
 	CMPQ       AX, $0x00000009
-	JL         done1802
+	JL         done1808
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -36230,7 +36422,7 @@ loop1801:
 	VXORPD     Y7, Y7, Y7
 	VXORPD     Y8, Y8, Y8
 	CMPB       resume+112(FP), $0x00
-	JE         skip1803
+	JE         skip1809
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -36253,7 +36445,7 @@ loop1801:
 	VMASKMOVPD (BX), Y15, Y8
 	ADDQ       SI, BX
 
-skip1803:
+skip1809:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -36272,7 +36464,7 @@ skip1803:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1804:
+loop1810:
 	VMASKMOVPD   (R10), Y15, Y9
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -36300,13 +36492,13 @@ loop1804:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1804
+	JNZ          loop1810
 	IMUL3Q       $0x00000009, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1805
+	JE           skip1811
 	VBROADCASTSD alpha+104(FP), Y10
 	VMULPD       Y10, Y0, Y0
 	VMULPD       Y10, Y1, Y1
@@ -36318,9 +36510,9 @@ loop1804:
 	VMULPD       Y10, Y7, Y7
 	VMULPD       Y10, Y8, Y8
 
-skip1805:
+skip1811:
 	CMPB       add+114(FP), $0x00
-	JE         skip1806
+	JE         skip1812
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -36352,69 +36544,27 @@ skip1805:
 	VADDPD     Y10, Y8, Y8
 	ADDQ       SI, BX
 
-skip1806:
+skip1812:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1807
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1808
-	VMOVUPD    X0, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1809
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	VMOVSD     X0, 16(DX)
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1809
-
-single1808:
-	VMOVSD X0, (DX)
-	JMP    done1809
-
-whole1807:
-	VMOVUPD Y0, (DX)
-
-done1809:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1810
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1811
-	VMOVUPD    X1, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1812
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	VMOVSD     X1, 16(DX)
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1812
-
-single1811:
-	VMOVSD X1, (DX)
-	JMP    done1812
-
-whole1810:
-	VMOVUPD Y1, (DX)
-
-done1812:
-	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1813
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1814
-	VMOVUPD    X2, (DX)
+	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1815
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	VMOVSD     X2, 16(DX)
-	VPERM2F128 $0x01, Y2, Y2, Y2
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
 	JMP        done1815
 
 single1814:
-	VMOVSD X2, (DX)
+	VMOVSD X0, (DX)
 	JMP    done1815
 
 whole1813:
-	VMOVUPD Y2, (DX)
+	VMOVUPD Y0, (DX)
 
 done1815:
 	ADDQ       BX, DX
@@ -36422,20 +36572,20 @@ done1815:
 	JZ         whole1816
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1817
-	VMOVUPD    X3, (DX)
+	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1818
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	VMOVSD     X3, 16(DX)
-	VPERM2F128 $0x01, Y3, Y3, Y3
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
 	JMP        done1818
 
 single1817:
-	VMOVSD X3, (DX)
+	VMOVSD X1, (DX)
 	JMP    done1818
 
 whole1816:
-	VMOVUPD Y3, (DX)
+	VMOVUPD Y1, (DX)
 
 done1818:
 	ADDQ       BX, DX
@@ -36443,20 +36593,20 @@ done1818:
 	JZ         whole1819
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1820
-	VMOVUPD    X4, (DX)
+	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1821
-	VPERM2F128 $0x01, Y4, Y4, Y4
-	VMOVSD     X4, 16(DX)
-	VPERM2F128 $0x01, Y4, Y4, Y4
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
 	JMP        done1821
 
 single1820:
-	VMOVSD X4, (DX)
+	VMOVSD X2, (DX)
 	JMP    done1821
 
 whole1819:
-	VMOVUPD Y4, (DX)
+	VMOVUPD Y2, (DX)
 
 done1821:
 	ADDQ       BX, DX
@@ -36464,20 +36614,20 @@ done1821:
 	JZ         whole1822
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1823
-	VMOVUPD    X5, (DX)
+	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1824
-	VPERM2F128 $0x01, Y5, Y5, Y5
-	VMOVSD     X5, 16(DX)
-	VPERM2F128 $0x01, Y5, Y5, Y5
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(DX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
 	JMP        done1824
 
 single1823:
-	VMOVSD X5, (DX)
+	VMOVSD X3, (DX)
 	JMP    done1824
 
 whole1822:
-	VMOVUPD Y5, (DX)
+	VMOVUPD Y3, (DX)
 
 done1824:
 	ADDQ       BX, DX
@@ -36485,20 +36635,20 @@ done1824:
 	JZ         whole1825
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1826
-	VMOVUPD    X6, (DX)
+	VMOVUPD    X4, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1827
-	VPERM2F128 $0x01, Y6, Y6, Y6
-	VMOVSD     X6, 16(DX)
-	VPERM2F128 $0x01, Y6, Y6, Y6
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	VMOVSD     X4, 16(DX)
+	VPERM2F128 $0x01, Y4, Y4, Y4
 	JMP        done1827
 
 single1826:
-	VMOVSD X6, (DX)
+	VMOVSD X4, (DX)
 	JMP    done1827
 
 whole1825:
-	VMOVUPD Y6, (DX)
+	VMOVUPD Y4, (DX)
 
 done1827:
 	ADDQ       BX, DX
@@ -36506,20 +36656,20 @@ done1827:
 	JZ         whole1828
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1829
-	VMOVUPD    X7, (DX)
+	VMOVUPD    X5, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1830
-	VPERM2F128 $0x01, Y7, Y7, Y7
-	VMOVSD     X7, 16(DX)
-	VPERM2F128 $0x01, Y7, Y7, Y7
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	VMOVSD     X5, 16(DX)
+	VPERM2F128 $0x01, Y5, Y5, Y5
 	JMP        done1830
 
 single1829:
-	VMOVSD X7, (DX)
+	VMOVSD X5, (DX)
 	JMP    done1830
 
 whole1828:
-	VMOVUPD Y7, (DX)
+	VMOVUPD Y5, (DX)
 
 done1830:
 	ADDQ       BX, DX
@@ -36527,30 +36677,72 @@ done1830:
 	JZ         whole1831
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1832
-	VMOVUPD    X8, (DX)
+	VMOVUPD    X6, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1833
-	VPERM2F128 $0x01, Y8, Y8, Y8
-	VMOVSD     X8, 16(DX)
-	VPERM2F128 $0x01, Y8, Y8, Y8
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	VMOVSD     X6, 16(DX)
+	VPERM2F128 $0x01, Y6, Y6, Y6
 	JMP        done1833
 
 single1832:
-	VMOVSD X8, (DX)
+	VMOVSD X6, (DX)
 	JMP    done1833
 
 whole1831:
-	VMOVUPD Y8, (DX)
+	VMOVUPD Y6, (DX)
 
 done1833:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1834
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1835
+	VMOVUPD    X7, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1836
+	VPERM2F128 $0x01, Y7, Y7, Y7
+	VMOVSD     X7, 16(DX)
+	VPERM2F128 $0x01, Y7, Y7, Y7
+	JMP        done1836
+
+single1835:
+	VMOVSD X7, (DX)
+	JMP    done1836
+
+whole1834:
+	VMOVUPD Y7, (DX)
+
+done1836:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1837
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1838
+	VMOVUPD    X8, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1839
+	VPERM2F128 $0x01, Y8, Y8, Y8
+	VMOVSD     X8, 16(DX)
+	VPERM2F128 $0x01, Y8, Y8, Y8
+	JMP        done1839
+
+single1838:
+	VMOVSD X8, (DX)
+	JMP    done1839
+
+whole1837:
+	VMOVUPD Y8, (DX)
+
+done1839:
 	ADDQ BX, DX
 	SUBQ $0x00000009, AX
-	JMP  loop1801
+	JMP  loop1807
 
-done1802:
-loop1834:
+done1808:
+loop1840:
 	CMPQ       AX, $0x00000008
-	JL         done1835
+	JL         done1841
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -36560,7 +36752,7 @@ loop1834:
 	VXORPD     Y6, Y6, Y6
 	VXORPD     Y7, Y7, Y7
 	CMPB       resume+112(FP), $0x00
-	JE         skip1836
+	JE         skip1842
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -36581,7 +36773,7 @@ loop1834:
 	VMASKMOVPD (BX), Y15, Y7
 	ADDQ       SI, BX
 
-skip1836:
+skip1842:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -36598,7 +36790,7 @@ skip1836:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1837:
+loop1843:
 	VMASKMOVPD   (R9), Y15, Y8
 	PREFETCHT0   (R13)
 	VBROADCASTSD (DI), Y9
@@ -36622,13 +36814,13 @@ loop1837:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1837
+	JNZ          loop1843
 	IMUL3Q       $0x00000008, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1838
+	JE           skip1844
 	VBROADCASTSD alpha+104(FP), Y9
 	VMULPD       Y9, Y0, Y0
 	VMULPD       Y9, Y1, Y1
@@ -36639,9 +36831,9 @@ loop1837:
 	VMULPD       Y9, Y6, Y6
 	VMULPD       Y9, Y7, Y7
 
-skip1838:
+skip1844:
 	CMPB       add+114(FP), $0x00
-	JE         skip1839
+	JE         skip1845
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -36670,69 +36862,27 @@ skip1838:
 	VADDPD     Y9, Y7, Y7
 	ADDQ       SI, BX
 
-skip1839:
+skip1845:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1840
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1841
-	VMOVUPD    X0, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1842
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	VMOVSD     X0, 16(DX)
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1842
-
-single1841:
-	VMOVSD X0, (DX)
-	JMP    done1842
-
-whole1840:
-	VMOVUPD Y0, (DX)
-
-done1842:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1843
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1844
-	VMOVUPD    X1, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1845
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	VMOVSD     X1, 16(DX)
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1845
-
-single1844:
-	VMOVSD X1, (DX)
-	JMP    done1845
-
-whole1843:
-	VMOVUPD Y1, (DX)
-
-done1845:
-	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1846
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1847
-	VMOVUPD    X2, (DX)
+	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1848
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	VMOVSD     X2, 16(DX)
-	VPERM2F128 $0x01, Y2, Y2, Y2
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
 	JMP        done1848
 
 single1847:
-	VMOVSD X2, (DX)
+	VMOVSD X0, (DX)
 	JMP    done1848
 
 whole1846:
-	VMOVUPD Y2, (DX)
+	VMOVUPD Y0, (DX)
 
 done1848:
 	ADDQ       BX, DX
@@ -36740,20 +36890,20 @@ done1848:
 	JZ         whole1849
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1850
-	VMOVUPD    X3, (DX)
+	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1851
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	VMOVSD     X3, 16(DX)
-	VPERM2F128 $0x01, Y3, Y3, Y3
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
 	JMP        done1851
 
 single1850:
-	VMOVSD X3, (DX)
+	VMOVSD X1, (DX)
 	JMP    done1851
 
 whole1849:
-	VMOVUPD Y3, (DX)
+	VMOVUPD Y1, (DX)
 
 done1851:
 	ADDQ       BX, DX
@@ -36761,20 +36911,20 @@ done1851:
 	JZ         whole1852
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1853
-	VMOVUPD    X4, (DX)
+	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1854
-	VPERM2F128 $0x01, Y4, Y4, Y4
-	VMOVSD     X4, 16(DX)
-	VPERM2F128 $0x01, Y4, Y4, Y4
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
 	JMP        done1854
 
 single1853:
-	VMOVSD X4, (DX)
+	VMOVSD X2, (DX)
 	JMP    done1854
 
 whole1852:
-	VMOVUPD Y4, (DX)
+	VMOVUPD Y2, (DX)
 
 done1854:
 	ADDQ       BX, DX
@@ -36782,20 +36932,20 @@ done1854:
 	JZ         whole1855
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1856
-	VMOVUPD    X5, (DX)
+	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1857
-	VPERM2F128 $0x01, Y5, Y5, Y5
-	VMOVSD     X5, 16(DX)
-	VPERM2F128 $0x01, Y5, Y5, Y5
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(DX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
 	JMP        done1857
 
 single1856:
-	VMOVSD X5, (DX)
+	VMOVSD X3, (DX)
 	JMP    done1857
 
 whole1855:
-	VMOVUPD Y5, (DX)
+	VMOVUPD Y3, (DX)
 
 done1857:
 	ADDQ       BX, DX
@@ -36803,20 +36953,20 @@ done1857:
 	JZ         whole1858
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1859
-	VMOVUPD    X6, (DX)
+	VMOVUPD    X4, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1860
-	VPERM2F128 $0x01, Y6, Y6, Y6
-	VMOVSD     X6, 16(DX)
-	VPERM2F128 $0x01, Y6, Y6, Y6
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	VMOVSD     X4, 16(DX)
+	VPERM2F128 $0x01, Y4, Y4, Y4
 	JMP        done1860
 
 single1859:
-	VMOVSD X6, (DX)
+	VMOVSD X4, (DX)
 	JMP    done1860
 
 whole1858:
-	VMOVUPD Y6, (DX)
+	VMOVUPD Y4, (DX)
 
 done1860:
 	ADDQ       BX, DX
@@ -36824,30 +36974,72 @@ done1860:
 	JZ         whole1861
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1862
-	VMOVUPD    X7, (DX)
+	VMOVUPD    X5, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1863
-	VPERM2F128 $0x01, Y7, Y7, Y7
-	VMOVSD     X7, 16(DX)
-	VPERM2F128 $0x01, Y7, Y7, Y7
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	VMOVSD     X5, 16(DX)
+	VPERM2F128 $0x01, Y5, Y5, Y5
 	JMP        done1863
 
 single1862:
-	VMOVSD X7, (DX)
+	VMOVSD X5, (DX)
 	JMP    done1863
 
 whole1861:
-	VMOVUPD Y7, (DX)
+	VMOVUPD Y5, (DX)
 
 done1863:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1864
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1865
+	VMOVUPD    X6, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1866
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	VMOVSD     X6, 16(DX)
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	JMP        done1866
+
+single1865:
+	VMOVSD X6, (DX)
+	JMP    done1866
+
+whole1864:
+	VMOVUPD Y6, (DX)
+
+done1866:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1867
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1868
+	VMOVUPD    X7, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1869
+	VPERM2F128 $0x01, Y7, Y7, Y7
+	VMOVSD     X7, 16(DX)
+	VPERM2F128 $0x01, Y7, Y7, Y7
+	JMP        done1869
+
+single1868:
+	VMOVSD X7, (DX)
+	JMP    done1869
+
+whole1867:
+	VMOVUPD Y7, (DX)
+
+done1869:
 	ADDQ BX, DX
 	SUBQ $0x00000008, AX
-	JMP  loop1834
+	JMP  loop1840
 
-done1835:
-loop1864:
+done1841:
+loop1870:
 	CMPQ       AX, $0x00000007
-	JL         done1865
+	JL         done1871
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -36856,7 +37048,7 @@ loop1864:
 	VXORPD     Y5, Y5, Y5
 	VXORPD     Y6, Y6, Y6
 	CMPB       resume+112(FP), $0x00
-	JE         skip1866
+	JE         skip1872
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -36875,7 +37067,7 @@ loop1864:
 	VMASKMOVPD (BX), Y15, Y6
 	ADDQ       SI, BX
 
-skip1866:
+skip1872:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -36892,7 +37084,7 @@ skip1866:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1867:
+loop1873:
 	VMASKMOVPD   (R9), Y15, Y7
 	PREFETCHT0   (R13)
 	VBROADCASTSD (DI), Y8
@@ -36914,13 +37106,13 @@ loop1867:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1867
+	JNZ          loop1873
 	IMUL3Q       $0x00000007, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1868
+	JE           skip1874
 	VBROADCASTSD alpha+104(FP), Y8
 	VMULPD       Y8, Y0, Y0
 	VMULPD       Y8, Y1, Y1
@@ -36930,9 +37122,9 @@ loop1867:
 	VMULPD       Y8, Y5, Y5
 	VMULPD       Y8, Y6, Y6
 
-skip1868:
+skip1874:
 	CMPB       add+114(FP), $0x00
-	JE         skip1869
+	JE         skip1875
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -36958,69 +37150,27 @@ skip1868:
 	VADDPD     Y8, Y6, Y6
 	ADDQ       SI, BX
 
-skip1869:
+skip1875:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1870
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1871
-	VMOVUPD    X0, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1872
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	VMOVSD     X0, 16(DX)
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1872
-
-single1871:
-	VMOVSD X0, (DX)
-	JMP    done1872
-
-whole1870:
-	VMOVUPD Y0, (DX)
-
-done1872:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1873
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1874
-	VMOVUPD    X1, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1875
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	VMOVSD     X1, 16(DX)
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1875
-
-single1874:
-	VMOVSD X1, (DX)
-	JMP    done1875
-
-whole1873:
-	VMOVUPD Y1, (DX)
-
-done1875:
-	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1876
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1877
-	VMOVUPD    X2, (DX)
+	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1878
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	VMOVSD     X2, 16(DX)
-	VPERM2F128 $0x01, Y2, Y2, Y2
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
 	JMP        done1878
 
 single1877:
-	VMOVSD X2, (DX)
+	VMOVSD X0, (DX)
 	JMP    done1878
 
 whole1876:
-	VMOVUPD Y2, (DX)
+	VMOVUPD Y0, (DX)
 
 done1878:
 	ADDQ       BX, DX
@@ -37028,20 +37178,20 @@ done1878:
 	JZ         whole1879
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1880
-	VMOVUPD    X3, (DX)
+	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1881
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	VMOVSD     X3, 16(DX)
-	VPERM2F128 $0x01, Y3, Y3, Y3
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
 	JMP        done1881
 
 single1880:
-	VMOVSD X3, (DX)
+	VMOVSD X1, (DX)
 	JMP    done1881
 
 whole1879:
-	VMOVUPD Y3, (DX)
+	VMOVUPD Y1, (DX)
 
 done1881:
 	ADDQ       BX, DX
@@ -37049,20 +37199,20 @@ done1881:
 	JZ         whole1882
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1883
-	VMOVUPD    X4, (DX)
+	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1884
-	VPERM2F128 $0x01, Y4, Y4, Y4
-	VMOVSD     X4, 16(DX)
-	VPERM2F128 $0x01, Y4, Y4, Y4
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
 	JMP        done1884
 
 single1883:
-	VMOVSD X4, (DX)
+	VMOVSD X2, (DX)
 	JMP    done1884
 
 whole1882:
-	VMOVUPD Y4, (DX)
+	VMOVUPD Y2, (DX)
 
 done1884:
 	ADDQ       BX, DX
@@ -37070,20 +37220,20 @@ done1884:
 	JZ         whole1885
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1886
-	VMOVUPD    X5, (DX)
+	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1887
-	VPERM2F128 $0x01, Y5, Y5, Y5
-	VMOVSD     X5, 16(DX)
-	VPERM2F128 $0x01, Y5, Y5, Y5
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(DX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
 	JMP        done1887
 
 single1886:
-	VMOVSD X5, (DX)
+	VMOVSD X3, (DX)
 	JMP    done1887
 
 whole1885:
-	VMOVUPD Y5, (DX)
+	VMOVUPD Y3, (DX)
 
 done1887:
 	ADDQ       BX, DX
@@ -37091,30 +37241,72 @@ done1887:
 	JZ         whole1888
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1889
-	VMOVUPD    X6, (DX)
+	VMOVUPD    X4, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1890
-	VPERM2F128 $0x01, Y6, Y6, Y6
-	VMOVSD     X6, 16(DX)
-	VPERM2F128 $0x01, Y6, Y6, Y6
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	VMOVSD     X4, 16(DX)
+	VPERM2F128 $0x01, Y4, Y4, Y4
 	JMP        done1890
 
 single1889:
-	VMOVSD X6, (DX)
+	VMOVSD X4, (DX)
 	JMP    done1890
 
 whole1888:
-	VMOVUPD Y6, (DX)
+	VMOVUPD Y4, (DX)
 
 done1890:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1891
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1892
+	VMOVUPD    X5, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1893
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	VMOVSD     X5, 16(DX)
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	JMP        done1893
+
+single1892:
+	VMOVSD X5, (DX)
+	JMP    done1893
+
+whole1891:
+	VMOVUPD Y5, (DX)
+
+done1893:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1894
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1895
+	VMOVUPD    X6, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1896
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	VMOVSD     X6, 16(DX)
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	JMP        done1896
+
+single1895:
+	VMOVSD X6, (DX)
+	JMP    done1896
+
+whole1894:
+	VMOVUPD Y6, (DX)
+
+done1896:
 	ADDQ BX, DX
 	SUBQ $0x00000007, AX
-	JMP  loop1864
+	JMP  loop1870
 
-done1865:
-loop1891:
+done1871:
+loop1897:
 	CMPQ       AX, $0x00000006
-	JL         done1892
+	JL         done1898
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -37122,7 +37314,7 @@ loop1891:
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
 	CMPB       resume+112(FP), $0x00
-	JE         skip1893
+	JE         skip1899
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -37139,7 +37331,7 @@ loop1891:
 	VMASKMOVPD (BX), Y15, Y5
 	ADDQ       SI, BX
 
-skip1893:
+skip1899:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -37156,7 +37348,7 @@ skip1893:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1894:
+loop1900:
 	VMASKMOVPD   (R9), Y15, Y6
 	PREFETCHT0   (R13)
 	VBROADCASTSD (DI), Y7
@@ -37176,13 +37368,13 @@ loop1894:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1894
+	JNZ          loop1900
 	IMUL3Q       $0x00000006, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1895
+	JE           skip1901
 	VBROADCASTSD alpha+104(FP), Y7
 	VMULPD       Y7, Y0, Y0
 	VMULPD       Y7, Y1, Y1
@@ -37191,9 +37383,9 @@ loop1894:
 	VMULPD       Y7, Y4, Y4
 	VMULPD       Y7, Y5, Y5
 
-skip1895:
+skip1901:
 	CMPB       add+114(FP), $0x00
-	JE         skip1896
+	JE         skip1902
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -37216,69 +37408,27 @@ skip1895:
 	VADDPD     Y7, Y5, Y5
 	ADDQ       SI, BX
 
-skip1896:
+skip1902:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1897
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1898
-	VMOVUPD    X0, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1899
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	VMOVSD     X0, 16(DX)
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1899
-
-single1898:
-	VMOVSD X0, (DX)
-	JMP    done1899
-
-whole1897:
-	VMOVUPD Y0, (DX)
-
-done1899:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1900
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1901
-	VMOVUPD    X1, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1902
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	VMOVSD     X1, 16(DX)
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1902
-
-single1901:
-	VMOVSD X1, (DX)
-	JMP    done1902
-
-whole1900:
-	VMOVUPD Y1, (DX)
-
-done1902:
-	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1903
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1904
-	VMOVUPD    X2, (DX)
+	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1905
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	VMOVSD     X2, 16(DX)
-	VPERM2F128 $0x01, Y2, Y2, Y2
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
 	JMP        done1905
 
 single1904:
-	VMOVSD X2, (DX)
+	VMOVSD X0, (DX)
 	JMP    done1905
 
 whole1903:
-	VMOVUPD Y2, (DX)
+	VMOVUPD Y0, (DX)
 
 done1905:
 	ADDQ       BX, DX
@@ -37286,20 +37436,20 @@ done1905:
 	JZ         whole1906
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1907
-	VMOVUPD    X3, (DX)
+	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1908
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	VMOVSD     X3, 16(DX)
-	VPERM2F128 $0x01, Y3, Y3, Y3
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
 	JMP        done1908
 
 single1907:
-	VMOVSD X3, (DX)
+	VMOVSD X1, (DX)
 	JMP    done1908
 
 whole1906:
-	VMOVUPD Y3, (DX)
+	VMOVUPD Y1, (DX)
 
 done1908:
 	ADDQ       BX, DX
@@ -37307,20 +37457,20 @@ done1908:
 	JZ         whole1909
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1910
-	VMOVUPD    X4, (DX)
+	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1911
-	VPERM2F128 $0x01, Y4, Y4, Y4
-	VMOVSD     X4, 16(DX)
-	VPERM2F128 $0x01, Y4, Y4, Y4
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
 	JMP        done1911
 
 single1910:
-	VMOVSD X4, (DX)
+	VMOVSD X2, (DX)
 	JMP    done1911
 
 whole1909:
-	VMOVUPD Y4, (DX)
+	VMOVUPD Y2, (DX)
 
 done1911:
 	ADDQ       BX, DX
@@ -37328,37 +37478,79 @@ done1911:
 	JZ         whole1912
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1913
-	VMOVUPD    X5, (DX)
+	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1914
-	VPERM2F128 $0x01, Y5, Y5, Y5
-	VMOVSD     X5, 16(DX)
-	VPERM2F128 $0x01, Y5, Y5, Y5
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(DX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
 	JMP        done1914
 
 single1913:
-	VMOVSD X5, (DX)
+	VMOVSD X3, (DX)
 	JMP    done1914
 
 whole1912:
-	VMOVUPD Y5, (DX)
+	VMOVUPD Y3, (DX)
 
 done1914:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1915
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1916
+	VMOVUPD    X4, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1917
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	VMOVSD     X4, 16(DX)
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	JMP        done1917
+
+single1916:
+	VMOVSD X4, (DX)
+	JMP    done1917
+
+whole1915:
+	VMOVUPD Y4, (DX)
+
+done1917:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1918
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1919
+	VMOVUPD    X5, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1920
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	VMOVSD     X5, 16(DX)
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	JMP        done1920
+
+single1919:
+	VMOVSD X5, (DX)
+	JMP    done1920
+
+whole1918:
+	VMOVUPD Y5, (DX)
+
+done1920:
 	ADDQ BX, DX
 	SUBQ $0x00000006, AX
-	JMP  loop1891
+	JMP  loop1897
 
-done1892:
-loop1915:
+done1898:
+loop1921:
 	CMPQ       AX, $0x00000005
-	JL         done1916
+	JL         done1922
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	VXORPD     Y4, Y4, Y4
 	CMPB       resume+112(FP), $0x00
-	JE         skip1917
+	JE         skip1923
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -37373,7 +37565,7 @@ loop1915:
 	VMASKMOVPD (BX), Y15, Y4
 	ADDQ       SI, BX
 
-skip1917:
+skip1923:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -37390,7 +37582,7 @@ skip1917:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1918:
+loop1924:
 	VMASKMOVPD   (R9), Y15, Y5
 	PREFETCHT0   (R13)
 	VBROADCASTSD (DI), Y6
@@ -37408,13 +37600,13 @@ loop1918:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1918
+	JNZ          loop1924
 	IMUL3Q       $0x00000005, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1919
+	JE           skip1925
 	VBROADCASTSD alpha+104(FP), Y6
 	VMULPD       Y6, Y0, Y0
 	VMULPD       Y6, Y1, Y1
@@ -37422,9 +37614,9 @@ loop1918:
 	VMULPD       Y6, Y3, Y3
 	VMULPD       Y6, Y4, Y4
 
-skip1919:
+skip1925:
 	CMPB       add+114(FP), $0x00
-	JE         skip1920
+	JE         skip1926
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -37444,69 +37636,27 @@ skip1919:
 	VADDPD     Y6, Y4, Y4
 	ADDQ       SI, BX
 
-skip1920:
+skip1926:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1921
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1922
-	VMOVUPD    X0, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1923
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	VMOVSD     X0, 16(DX)
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1923
-
-single1922:
-	VMOVSD X0, (DX)
-	JMP    done1923
-
-whole1921:
-	VMOVUPD Y0, (DX)
-
-done1923:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1924
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1925
-	VMOVUPD    X1, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1926
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	VMOVSD     X1, 16(DX)
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1926
-
-single1925:
-	VMOVSD X1, (DX)
-	JMP    done1926
-
-whole1924:
-	VMOVUPD Y1, (DX)
-
-done1926:
-	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1927
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1928
-	VMOVUPD    X2, (DX)
+	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1929
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	VMOVSD     X2, 16(DX)
-	VPERM2F128 $0x01, Y2, Y2, Y2
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
 	JMP        done1929
 
 single1928:
-	VMOVSD X2, (DX)
+	VMOVSD X0, (DX)
 	JMP    done1929
 
 whole1927:
-	VMOVUPD Y2, (DX)
+	VMOVUPD Y0, (DX)
 
 done1929:
 	ADDQ       BX, DX
@@ -37514,20 +37664,20 @@ done1929:
 	JZ         whole1930
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1931
-	VMOVUPD    X3, (DX)
+	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1932
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	VMOVSD     X3, 16(DX)
-	VPERM2F128 $0x01, Y3, Y3, Y3
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
 	JMP        done1932
 
 single1931:
-	VMOVSD X3, (DX)
+	VMOVSD X1, (DX)
 	JMP    done1932
 
 whole1930:
-	VMOVUPD Y3, (DX)
+	VMOVUPD Y1, (DX)
 
 done1932:
 	ADDQ       BX, DX
@@ -37535,36 +37685,78 @@ done1932:
 	JZ         whole1933
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1934
-	VMOVUPD    X4, (DX)
+	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1935
-	VPERM2F128 $0x01, Y4, Y4, Y4
-	VMOVSD     X4, 16(DX)
-	VPERM2F128 $0x01, Y4, Y4, Y4
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
 	JMP        done1935
 
 single1934:
-	VMOVSD X4, (DX)
+	VMOVSD X2, (DX)
 	JMP    done1935
 
 whole1933:
-	VMOVUPD Y4, (DX)
+	VMOVUPD Y2, (DX)
 
 done1935:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1936
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1937
+	VMOVUPD    X3, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1938
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(DX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done1938
+
+single1937:
+	VMOVSD X3, (DX)
+	JMP    done1938
+
+whole1936:
+	VMOVUPD Y3, (DX)
+
+done1938:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1939
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1940
+	VMOVUPD    X4, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1941
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	VMOVSD     X4, 16(DX)
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	JMP        done1941
+
+single1940:
+	VMOVSD X4, (DX)
+	JMP    done1941
+
+whole1939:
+	VMOVUPD Y4, (DX)
+
+done1941:
 	ADDQ BX, DX
 	SUBQ $0x00000005, AX
-	JMP  loop1915
+	JMP  loop1921
 
-done1916:
-loop1936:
+done1922:
+loop1942:
 	CMPQ       AX, $0x00000004
-	JL         done1937
+	JL         done1943
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	CMPB       resume+112(FP), $0x00
-	JE         skip1938
+	JE         skip1944
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -37577,7 +37769,7 @@ loop1936:
 	VMASKMOVPD (BX), Y15, Y3
 	ADDQ       SI, BX
 
-skip1938:
+skip1944:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -37592,7 +37784,7 @@ skip1938:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1939:
+loop1945:
 	VMASKMOVPD   (R8), Y15, Y4
 	PREFETCHT0   (R12)
 	VBROADCASTSD (DI), Y5
@@ -37607,22 +37799,22 @@ loop1939:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1939
+	JNZ          loop1945
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1940
+	JE           skip1946
 	VBROADCASTSD alpha+104(FP), Y5
 	VMULPD       Y5, Y0, Y0
 	VMULPD       Y5, Y1, Y1
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
 
-skip1940:
+skip1946:
 	CMPB       add+114(FP), $0x00
-	JE         skip1941
+	JE         skip1947
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -37639,69 +37831,27 @@ skip1940:
 	VADDPD     Y5, Y3, Y3
 	ADDQ       SI, BX
 
-skip1941:
+skip1947:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1942
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1943
-	VMOVUPD    X0, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1944
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	VMOVSD     X0, 16(DX)
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1944
-
-single1943:
-	VMOVSD X0, (DX)
-	JMP    done1944
-
-whole1942:
-	VMOVUPD Y0, (DX)
-
-done1944:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1945
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1946
-	VMOVUPD    X1, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1947
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	VMOVSD     X1, 16(DX)
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1947
-
-single1946:
-	VMOVSD X1, (DX)
-	JMP    done1947
-
-whole1945:
-	VMOVUPD Y1, (DX)
-
-done1947:
-	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1948
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1949
-	VMOVUPD    X2, (DX)
+	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1950
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	VMOVSD     X2, 16(DX)
-	VPERM2F128 $0x01, Y2, Y2, Y2
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
 	JMP        done1950
 
 single1949:
-	VMOVSD X2, (DX)
+	VMOVSD X0, (DX)
 	JMP    done1950
 
 whole1948:
-	VMOVUPD Y2, (DX)
+	VMOVUPD Y0, (DX)
 
 done1950:
 	ADDQ       BX, DX
@@ -37709,35 +37859,77 @@ done1950:
 	JZ         whole1951
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1952
-	VMOVUPD    X3, (DX)
+	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1953
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	VMOVSD     X3, 16(DX)
-	VPERM2F128 $0x01, Y3, Y3, Y3
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
 	JMP        done1953
 
 single1952:
-	VMOVSD X3, (DX)
+	VMOVSD X1, (DX)
 	JMP    done1953
 
 whole1951:
-	VMOVUPD Y3, (DX)
+	VMOVUPD Y1, (DX)
 
 done1953:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1954
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1955
+	VMOVUPD    X2, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1956
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done1956
+
+single1955:
+	VMOVSD X2, (DX)
+	JMP    done1956
+
+whole1954:
+	VMOVUPD Y2, (DX)
+
+done1956:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1957
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1958
+	VMOVUPD    X3, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1959
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(DX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done1959
+
+single1958:
+	VMOVSD X3, (DX)
+	JMP    done1959
+
+whole1957:
+	VMOVUPD Y3, (DX)
+
+done1959:
 	ADDQ BX, DX
 	SUBQ $0x00000004, AX
-	JMP  loop1936
+	JMP  loop1942
 
-done1937:
-loop1954:
+done1943:
+loop1960:
 	CMPQ       AX, $0x00000003
-	JL         done1955
+	JL         done1961
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	CMPB       resume+112(FP), $0x00
-	JE         skip1956
+	JE         skip1962
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -37748,7 +37940,7 @@ loop1954:
 	VMASKMOVPD (BX), Y15, Y2
 	ADDQ       SI, BX
 
-skip1956:
+skip1962:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -37763,7 +37955,7 @@ skip1956:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1957:
+loop1963:
 	VMASKMOVPD   (DI), Y15, Y3
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y4
@@ -37776,21 +37968,21 @@ loop1957:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1957
+	JNZ          loop1963
 	IMUL3Q       $0x00000003, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1958
+	JE           skip1964
 	VBROADCASTSD alpha+104(FP), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y4, Y2, Y2
 
-skip1958:
+skip1964:
 	CMPB       add+114(FP), $0x00
-	JE         skip1959
+	JE         skip1965
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -37804,83 +37996,83 @@ skip1958:
 	VADDPD     Y4, Y2, Y2
 	ADDQ       SI, BX
 
-skip1959:
+skip1965:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1960
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1961
-	VMOVUPD    X0, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1962
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	VMOVSD     X0, 16(DX)
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1962
-
-single1961:
-	VMOVSD X0, (DX)
-	JMP    done1962
-
-whole1960:
-	VMOVUPD Y0, (DX)
-
-done1962:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1963
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1964
-	VMOVUPD    X1, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1965
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	VMOVSD     X1, 16(DX)
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1965
-
-single1964:
-	VMOVSD X1, (DX)
-	JMP    done1965
-
-whole1963:
-	VMOVUPD Y1, (DX)
-
-done1965:
-	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1966
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1967
-	VMOVUPD    X2, (DX)
+	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1968
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	VMOVSD     X2, 16(DX)
-	VPERM2F128 $0x01, Y2, Y2, Y2
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
 	JMP        done1968
 
 single1967:
-	VMOVSD X2, (DX)
+	VMOVSD X0, (DX)
 	JMP    done1968
 
 whole1966:
-	VMOVUPD Y2, (DX)
+	VMOVUPD Y0, (DX)
 
 done1968:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1969
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1970
+	VMOVUPD    X1, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1971
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	JMP        done1971
+
+single1970:
+	VMOVSD X1, (DX)
+	JMP    done1971
+
+whole1969:
+	VMOVUPD Y1, (DX)
+
+done1971:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1972
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1973
+	VMOVUPD    X2, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1974
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done1974
+
+single1973:
+	VMOVSD X2, (DX)
+	JMP    done1974
+
+whole1972:
+	VMOVUPD Y2, (DX)
+
+done1974:
 	ADDQ BX, DX
 	SUBQ $0x00000003, AX
-	JMP  loop1954
+	JMP  loop1960
 
-done1955:
-loop1969:
+done1961:
+loop1975:
 	CMPQ       AX, $0x00000002
-	JL         done1970
+	JL         done1976
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	CMPB       resume+112(FP), $0x00
-	JE         skip1971
+	JE         skip1977
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -37889,7 +38081,7 @@ loop1969:
 	VMASKMOVPD (BX), Y15, Y1
 	ADDQ       SI, BX
 
-skip1971:
+skip1977:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -37904,7 +38096,7 @@ skip1971:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1972:
+loop1978:
 	VMASKMOVPD   (DI), Y15, Y2
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y3
@@ -37915,20 +38107,20 @@ loop1972:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1972
+	JNZ          loop1978
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1973
+	JE           skip1979
 	VBROADCASTSD alpha+104(FP), Y3
 	VMULPD       Y3, Y0, Y0
 	VMULPD       Y3, Y1, Y1
 
-skip1973:
+skip1979:
 	CMPB       add+114(FP), $0x00
-	JE         skip1974
+	JE         skip1980
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -37939,68 +38131,68 @@ skip1973:
 	VADDPD     Y3, Y1, Y1
 	ADDQ       SI, BX
 
-skip1974:
+skip1980:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1975
+	JZ         whole1981
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1976
+	JZ         single1982
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1977
+	JZ         done1983
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1977
+	JMP        done1983
 
-single1976:
+single1982:
 	VMOVSD X0, (DX)
-	JMP    done1977
+	JMP    done1983
 
-whole1975:
+whole1981:
 	VMOVUPD Y0, (DX)
 
-done1977:
+done1983:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1978
+	JZ         whole1984
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1979
+	JZ         single1985
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1980
+	JZ         done1986
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1980
+	JMP        done1986
 
-single1979:
+single1985:
 	VMOVSD X1, (DX)
-	JMP    done1980
+	JMP    done1986
 
-whole1978:
+whole1984:
 	VMOVUPD Y1, (DX)
 
-done1980:
+done1986:
 	ADDQ BX, DX
 	SUBQ $0x00000002, AX
-	JMP  loop1969
+	JMP  loop1975
 
-done1970:
-loop1981:
+done1976:
+loop1987:
 	CMPQ       AX, $0x00000001
-	JL         done1982
+	JL         done1988
 	VXORPD     Y0, Y0, Y0
 	CMPB       resume+112(FP), $0x00
-	JE         skip1983
+	JE         skip1989
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
 	VMASKMOVPD (BX), Y15, Y0
 	ADDQ       SI, BX
 
-skip1983:
+skip1989:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -38015,7 +38207,7 @@ skip1983:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1984:
+loop1990:
 	VMASKMOVPD   (DI), Y15, Y1
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y2
@@ -38024,19 +38216,19 @@ loop1984:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1984
+	JNZ          loop1990
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1985
+	JE           skip1991
 	VBROADCASTSD alpha+104(FP), Y2
 	VMULPD       Y2, Y0, Y0
 
-skip1985:
+skip1991:
 	CMPB       add+114(FP), $0x00
-	JE         skip1986
+	JE         skip1992
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -38044,47 +38236,47 @@ skip1985:
 	VADDPD     Y2, Y0, Y0
 	ADDQ       SI, BX
 
-skip1986:
+skip1992:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1987
+	JZ         whole1993
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1988
+	JZ         single1994
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1989
+	JZ         done1995
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1989
+	JMP        done1995
 
-single1988:
+single1994:
 	VMOVSD X0, (DX)
-	JMP    done1989
+	JMP    done1995
 
-whole1987:
+whole1993:
 	VMOVUPD Y0, (DX)
 
-done1989:
+done1995:
 	ADDQ BX, DX
 	SUBQ $0x00000001, AX
-	JMP  loop1981
+	JMP  loop1987
 
-done1982:
+done1988:
 	VZEROUPPER
 	RET
 
-wider1683:
+wider1689:
 	CMPQ AX, $0x00000008
-	JG   wider1990
+	JG   wider1996
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop1991:
+loop1997:
 	CMPQ    AX, $0x00000006
-	JL      done1992
+	JL      done1998
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -38101,7 +38293,7 @@ loop1991:
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
 	CMPB    resume+112(FP), $0x00
-	JE      skip1993
+	JE      skip1999
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -38124,7 +38316,7 @@ loop1991:
 	VMOVUPD (SI)(BX*1), Y11
 	ADDQ    DI, SI
 
-skip1993:
+skip1999:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -38141,7 +38333,7 @@ skip1993:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1994:
+loop2000:
 	VMOVUPD      (R10), Y12
 	VMOVUPD      (R10)(BX*1), Y13
 	PREFETCHT0   (R14)
@@ -38168,13 +38360,13 @@ loop1994:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1994
+	JNZ          loop2000
 	IMUL3Q       $0x00000006, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1995
+	JE           skip2001
 	VBROADCASTSD alpha+104(FP), Y14
 	VMULPD       Y14, Y0, Y0
 	VMULPD       Y14, Y1, Y1
@@ -38189,9 +38381,9 @@ loop1994:
 	VMULPD       Y14, Y10, Y10
 	VMULPD       Y14, Y11, Y11
 
-skip1995:
+skip2001:
 	CMPB   add+114(FP), $0x00
-	JE     skip1996
+	JE     skip2002
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -38214,7 +38406,7 @@ skip1995:
 	VADDPD (SI)(BX*1), Y11, Y11
 	ADDQ   DI, SI
 
-skip1996:
+skip2002:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -38236,12 +38428,12 @@ skip1996:
 	VMOVUPD Y11, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000006, AX
-	JMP     loop1991
+	JMP     loop1997
 
-done1992:
-loop1997:
+done1998:
+loop2003:
 	CMPQ    AX, $0x00000005
-	JL      done1998
+	JL      done2004
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -38256,7 +38448,7 @@ loop1997:
 	VXORPD  Y8, Y8, Y8
 	VXORPD  Y9, Y9, Y9
 	CMPB    resume+112(FP), $0x00
-	JE      skip1999
+	JE      skip2005
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -38276,7 +38468,7 @@ loop1997:
 	VMOVUPD (SI)(BX*1), Y9
 	ADDQ    DI, SI
 
-skip1999:
+skip2005:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -38293,7 +38485,7 @@ skip1999:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop2000:
+loop2006:
 	VMOVUPD      (R10), Y10
 	VMOVUPD      (R10)(BX*1), Y11
 	PREFETCHT0   (R14)
@@ -38317,13 +38509,13 @@ loop2000:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop2000
+	JNZ          loop2006
 	IMUL3Q       $0x00000005, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip2001
+	JE           skip2007
 	VBROADCASTSD alpha+104(FP), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -38335,134 +38527,6 @@ loop2000:
 	VMULPD       Y12, Y7, Y7
 	VMULPD       Y12, Y8, Y8
 	VMULPD       Y12, Y9, Y9
-
-skip2001:
-	CMPB   add+114(FP), $0x00
-	JE     skip2002
-	MOVQ   DX, SI
-	MOVQ   ldc+48(FP), DI
-	SHLQ   $0x03, DI
-	VADDPD (SI), Y0, Y0
-	VADDPD (SI)(BX*1), Y1, Y1
-	ADDQ   DI, SI
-	VADDPD (SI), Y2, Y2
-	VADDPD (SI)(BX*1), Y3, Y3
-	ADDQ   DI, SI
-	VADDPD (SI), Y4, Y4
-	VADDPD (SI)(BX*1), Y5, Y5
-	ADDQ   DI, SI
-	VADDPD (SI), Y6, Y6
-	VADDPD (SI)(BX*1), Y7, Y7
-	ADDQ   DI, SI
-	VADDPD (SI), Y8, Y8
-	VADDPD (SI)(BX*1), Y9, Y9
-	ADDQ   DI, SI
-
-skip2002:
-	MOVQ    ldc+48(FP), SI
-	SHLQ    $0x03, SI
-	VMOVUPD Y0, (DX)
-	VMOVUPD Y1, (DX)(BX*1)
-	ADDQ    SI, DX
-	VMOVUPD Y2, (DX)
-	VMOVUPD Y3, (DX)(BX*1)
-	ADDQ    SI, DX
-	VMOVUPD Y4, (DX)
-	VMOVUPD Y5, (DX)(BX*1)
-	ADDQ    SI, DX
-	VMOVUPD Y6, (DX)
-	VMOVUPD Y7, (DX)(BX*1)
-	ADDQ    SI, DX
-	VMOVUPD Y8, (DX)
-	VMOVUPD Y9, (DX)(BX*1)
-	ADDQ    SI, DX
-	SUBQ    $0x00000005, AX
-	JMP     loop1997
-
-done1998:
-loop2003:
-	CMPQ    AX, $0x00000004
-	JL      done2004
-	MOVQ    n+32(FP), BX
-	SHLQ    $0x03, BX
-	SUBQ    $0x00000020, BX
-	VXORPD  Y0, Y0, Y0
-	VXORPD  Y1, Y1, Y1
-	VXORPD  Y2, Y2, Y2
-	VXORPD  Y3, Y3, Y3
-	VXORPD  Y4, Y4, Y4
-	VXORPD  Y5, Y5, Y5
-	VXORPD  Y6, Y6, Y6
-	VXORPD  Y7, Y7, Y7
-	CMPB    resume+112(FP), $0x00
-	JE      skip2005
-	MOVQ    DX, SI
-	MOVQ    ldc+48(FP), DI
-	SHLQ    $0x03, DI
-	VMOVUPD (SI), Y0
-	VMOVUPD (SI)(BX*1), Y1
-	ADDQ    DI, SI
-	VMOVUPD (SI), Y2
-	VMOVUPD (SI)(BX*1), Y3
-	ADDQ    DI, SI
-	VMOVUPD (SI), Y4
-	VMOVUPD (SI)(BX*1), Y5
-	ADDQ    DI, SI
-	VMOVUPD (SI), Y6
-	VMOVUPD (SI)(BX*1), Y7
-	ADDQ    DI, SI
-
-skip2005:
-	MOVQ rsa+56(FP), SI
-	SHLQ $0x03, SI
-	LEAQ (SI)(SI*2), DI
-	MOVQ CX, R8
-	MOVQ b+16(FP), R9
-	MOVQ ldb+72(FP), R10
-	SHLQ $0x03, R10
-	MOVQ csa+64(FP), R11
-	SHLQ $0x03, R11
-	MOVQ pace+88(FP), R12
-	MOVQ ahead+80(FP), R13
-	ADDQ CX, R13
-	MOVQ k+40(FP), R14
-
-loop2006:
-	VMOVUPD      (R9), Y8
-	VMOVUPD      (R9)(BX*1), Y9
-	PREFETCHT0   (R13)
-	VBROADCASTSD (R8), Y10
-	VFMADD231PD  Y8, Y10, Y0
-	VFMADD231PD  Y9, Y10, Y1
-	VBROADCASTSD (R8)(SI*1), Y10
-	VFMADD231PD  Y8, Y10, Y2
-	VFMADD231PD  Y9, Y10, Y3
-	VBROADCASTSD (R8)(SI*2), Y10
-	VFMADD231PD  Y8, Y10, Y4
-	VFMADD231PD  Y9, Y10, Y5
-	VBROADCASTSD (R8)(DI*1), Y10
-	VFMADD231PD  Y8, Y10, Y6
-	VFMADD231PD  Y9, Y10, Y7
-	ADDQ         R11, R8
-	ADDQ         R10, R9
-	ADDQ         R12, R13
-	DECQ         R14
-	JNZ          loop2006
-	IMUL3Q       $0x00000004, SI, SI
-	ADDQ         SI, CX
-	MOVQ         drift+96(FP), SI
-	ADDQ         SI, ahead+80(FP)
-	CMPB         scale+113(FP), $0x00
-	JE           skip2007
-	VBROADCASTSD alpha+104(FP), Y10
-	VMULPD       Y10, Y0, Y0
-	VMULPD       Y10, Y1, Y1
-	VMULPD       Y10, Y2, Y2
-	VMULPD       Y10, Y3, Y3
-	VMULPD       Y10, Y4, Y4
-	VMULPD       Y10, Y5, Y5
-	VMULPD       Y10, Y6, Y6
-	VMULPD       Y10, Y7, Y7
 
 skip2007:
 	CMPB   add+114(FP), $0x00
@@ -38482,6 +38546,9 @@ skip2007:
 	VADDPD (SI), Y6, Y6
 	VADDPD (SI)(BX*1), Y7, Y7
 	ADDQ   DI, SI
+	VADDPD (SI), Y8, Y8
+	VADDPD (SI)(BX*1), Y9, Y9
+	ADDQ   DI, SI
 
 skip2008:
 	MOVQ    ldc+48(FP), SI
@@ -38498,12 +38565,15 @@ skip2008:
 	VMOVUPD Y6, (DX)
 	VMOVUPD Y7, (DX)(BX*1)
 	ADDQ    SI, DX
-	SUBQ    $0x00000004, AX
+	VMOVUPD Y8, (DX)
+	VMOVUPD Y9, (DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000005, AX
 	JMP     loop2003
 
 done2004:
 loop2009:
-	CMPQ    AX, $0x00000003
+	CMPQ    AX, $0x00000004
 	JL      done2010
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
@@ -38514,6 +38584,8 @@ loop2009:
 	VXORPD  Y3, Y3, Y3
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
+	VXORPD  Y6, Y6, Y6
+	VXORPD  Y7, Y7, Y7
 	CMPB    resume+112(FP), $0x00
 	JE      skip2011
 	MOVQ    DX, SI
@@ -38528,53 +38600,61 @@ loop2009:
 	VMOVUPD (SI), Y4
 	VMOVUPD (SI)(BX*1), Y5
 	ADDQ    DI, SI
+	VMOVUPD (SI), Y6
+	VMOVUPD (SI)(BX*1), Y7
+	ADDQ    DI, SI
 
 skip2011:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
-	MOVQ CX, DI
-	MOVQ b+16(FP), R8
-	MOVQ ldb+72(FP), R9
-	SHLQ $0x03, R9
-	MOVQ csa+64(FP), R10
+	MOVQ CX, R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
 	SHLQ $0x03, R10
-	MOVQ pace+88(FP), R11
-	MOVQ ahead+80(FP), R12
-	ADDQ CX, R12
-	MOVQ k+40(FP), R13
+	MOVQ csa+64(FP), R11
+	SHLQ $0x03, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
 
 loop2012:
-	VMOVUPD      (R8), Y6
-	VMOVUPD      (R8)(BX*1), Y7
-	PREFETCHT0   (R12)
-	VBROADCASTSD (DI), Y8
-	VFMADD231PD  Y6, Y8, Y0
-	VFMADD231PD  Y7, Y8, Y1
-	VBROADCASTSD (DI)(SI*1), Y8
-	VFMADD231PD  Y6, Y8, Y2
-	VFMADD231PD  Y7, Y8, Y3
-	VBROADCASTSD (DI)(SI*2), Y8
-	VFMADD231PD  Y6, Y8, Y4
-	VFMADD231PD  Y7, Y8, Y5
-	ADDQ         R10, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R12
-	DECQ         R13
+	VMOVUPD      (R9), Y8
+	VMOVUPD      (R9)(BX*1), Y9
+	PREFETCHT0   (R13)
+	VBROADCASTSD (R8), Y10
+	VFMADD231PD  Y8, Y10, Y0
+	VFMADD231PD  Y9, Y10, Y1
+	VBROADCASTSD (R8)(SI*1), Y10
+	VFMADD231PD  Y8, Y10, Y2
+	VFMADD231PD  Y9, Y10, Y3
+	VBROADCASTSD (R8)(SI*2), Y10
+	VFMADD231PD  Y8, Y10, Y4
+	VFMADD231PD  Y9, Y10, Y5
+	VBROADCASTSD (R8)(DI*1), Y10
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y10, Y7
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
 	JNZ          loop2012
-	IMUL3Q       $0x00000003, SI, SI
+	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
 	JE           skip2013
-	VBROADCASTSD alpha+104(FP), Y8
-	VMULPD       Y8, Y0, Y0
-	VMULPD       Y8, Y1, Y1
-	VMULPD       Y8, Y2, Y2
-	VMULPD       Y8, Y3, Y3
-	VMULPD       Y8, Y4, Y4
-	VMULPD       Y8, Y5, Y5
+	VBROADCASTSD alpha+104(FP), Y10
+	VMULPD       Y10, Y0, Y0
+	VMULPD       Y10, Y1, Y1
+	VMULPD       Y10, Y2, Y2
+	VMULPD       Y10, Y3, Y3
+	VMULPD       Y10, Y4, Y4
+	VMULPD       Y10, Y5, Y5
+	VMULPD       Y10, Y6, Y6
+	VMULPD       Y10, Y7, Y7
 
 skip2013:
 	CMPB   add+114(FP), $0x00
@@ -38591,6 +38671,9 @@ skip2013:
 	VADDPD (SI), Y4, Y4
 	VADDPD (SI)(BX*1), Y5, Y5
 	ADDQ   DI, SI
+	VADDPD (SI), Y6, Y6
+	VADDPD (SI)(BX*1), Y7, Y7
+	ADDQ   DI, SI
 
 skip2014:
 	MOVQ    ldc+48(FP), SI
@@ -38604,12 +38687,15 @@ skip2014:
 	VMOVUPD Y4, (DX)
 	VMOVUPD Y5, (DX)(BX*1)
 	ADDQ    SI, DX
-	SUBQ    $0x00000003, AX
+	VMOVUPD Y6, (DX)
+	VMOVUPD Y7, (DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000004, AX
 	JMP     loop2009
 
 done2010:
 loop2015:
-	CMPQ    AX, $0x00000002
+	CMPQ    AX, $0x00000003
 	JL      done2016
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
@@ -38618,6 +38704,8 @@ loop2015:
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
 	CMPB    resume+112(FP), $0x00
 	JE      skip2017
 	MOVQ    DX, SI
@@ -38628,6 +38716,9 @@ loop2015:
 	ADDQ    DI, SI
 	VMOVUPD (SI), Y2
 	VMOVUPD (SI)(BX*1), Y3
+	ADDQ    DI, SI
+	VMOVUPD (SI), Y4
+	VMOVUPD (SI)(BX*1), Y5
 	ADDQ    DI, SI
 
 skip2017:
@@ -38646,31 +38737,36 @@ skip2017:
 	MOVQ k+40(FP), R13
 
 loop2018:
-	VMOVUPD      (R8), Y4
-	VMOVUPD      (R8)(BX*1), Y5
+	VMOVUPD      (R8), Y6
+	VMOVUPD      (R8)(BX*1), Y7
 	PREFETCHT0   (R12)
-	VBROADCASTSD (DI), Y6
-	VFMADD231PD  Y4, Y6, Y0
-	VFMADD231PD  Y5, Y6, Y1
-	VBROADCASTSD (DI)(SI*1), Y6
-	VFMADD231PD  Y4, Y6, Y2
-	VFMADD231PD  Y5, Y6, Y3
+	VBROADCASTSD (DI), Y8
+	VFMADD231PD  Y6, Y8, Y0
+	VFMADD231PD  Y7, Y8, Y1
+	VBROADCASTSD (DI)(SI*1), Y8
+	VFMADD231PD  Y6, Y8, Y2
+	VFMADD231PD  Y7, Y8, Y3
+	VBROADCASTSD (DI)(SI*2), Y8
+	VFMADD231PD  Y6, Y8, Y4
+	VFMADD231PD  Y7, Y8, Y5
 	ADDQ         R10, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
 	JNZ          loop2018
-	IMUL3Q       $0x00000002, SI, SI
+	IMUL3Q       $0x00000003, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
 	JE           skip2019
-	VBROADCASTSD alpha+104(FP), Y6
-	VMULPD       Y6, Y0, Y0
-	VMULPD       Y6, Y1, Y1
-	VMULPD       Y6, Y2, Y2
-	VMULPD       Y6, Y3, Y3
+	VBROADCASTSD alpha+104(FP), Y8
+	VMULPD       Y8, Y0, Y0
+	VMULPD       Y8, Y1, Y1
+	VMULPD       Y8, Y2, Y2
+	VMULPD       Y8, Y3, Y3
+	VMULPD       Y8, Y4, Y4
+	VMULPD       Y8, Y5, Y5
 
 skip2019:
 	CMPB   add+114(FP), $0x00
@@ -38684,6 +38780,9 @@ skip2019:
 	VADDPD (SI), Y2, Y2
 	VADDPD (SI)(BX*1), Y3, Y3
 	ADDQ   DI, SI
+	VADDPD (SI), Y4, Y4
+	VADDPD (SI)(BX*1), Y5, Y5
+	ADDQ   DI, SI
 
 skip2020:
 	MOVQ    ldc+48(FP), SI
@@ -38694,18 +38793,23 @@ skip2020:
 	VMOVUPD Y2, (DX)
 	VMOVUPD Y3, (DX)(BX*1)
 	ADDQ    SI, DX
-	SUBQ    $0x00000002, AX
+	VMOVUPD Y4, (DX)
+	VMOVUPD Y5, (DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000003, AX
 	JMP     loop2015
 
 done2016:
 loop2021:
-	CMPQ    AX, $0x00000001
+	CMPQ    AX, $0x00000002
 	JL      done2022
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
 	CMPB    resume+112(FP), $0x00
 	JE      skip2023
 	MOVQ    DX, SI
@@ -38713,6 +38817,9 @@ loop2021:
 	SHLQ    $0x03, DI
 	VMOVUPD (SI), Y0
 	VMOVUPD (SI)(BX*1), Y1
+	ADDQ    DI, SI
+	VMOVUPD (SI), Y2
+	VMOVUPD (SI)(BX*1), Y3
 	ADDQ    DI, SI
 
 skip2023:
@@ -38731,26 +38838,31 @@ skip2023:
 	MOVQ k+40(FP), R13
 
 loop2024:
-	VMOVUPD      (R8), Y2
-	VMOVUPD      (R8)(BX*1), Y3
+	VMOVUPD      (R8), Y4
+	VMOVUPD      (R8)(BX*1), Y5
 	PREFETCHT0   (R12)
-	VBROADCASTSD (DI), Y4
-	VFMADD231PD  Y2, Y4, Y0
-	VFMADD231PD  Y3, Y4, Y1
+	VBROADCASTSD (DI), Y6
+	VFMADD231PD  Y4, Y6, Y0
+	VFMADD231PD  Y5, Y6, Y1
+	VBROADCASTSD (DI)(SI*1), Y6
+	VFMADD231PD  Y4, Y6, Y2
+	VFMADD231PD  Y5, Y6, Y3
 	ADDQ         R10, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
 	JNZ          loop2024
-	IMUL3Q       $0x00000001, SI, SI
+	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
 	JE           skip2025
-	VBROADCASTSD alpha+104(FP), Y4
-	VMULPD       Y4, Y0, Y0
-	VMULPD       Y4, Y1, Y1
+	VBROADCASTSD alpha+104(FP), Y6
+	VMULPD       Y6, Y0, Y0
+	VMULPD       Y6, Y1, Y1
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y6, Y3, Y3
 
 skip2025:
 	CMPB   add+114(FP), $0x00
@@ -38761,6 +38873,9 @@ skip2025:
 	VADDPD (SI), Y0, Y0
 	VADDPD (SI)(BX*1), Y1, Y1
 	ADDQ   DI, SI
+	VADDPD (SI), Y2, Y2
+	VADDPD (SI)(BX*1), Y3, Y3
+	ADDQ   DI, SI
 
 skip2026:
 	MOVQ    ldc+48(FP), SI
@@ -38768,21 +38883,98 @@ skip2026:
 	VMOVUPD Y0, (DX)
 	VMOVUPD Y1, (DX)(BX*1)
 	ADDQ    SI, DX
-	SUBQ    $0x00000001, AX
+	VMOVUPD Y2, (DX)
+	VMOVUPD Y3, (DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000002, AX
 	JMP     loop2021
 
 done2022:
+loop2027:
+	CMPQ    AX, $0x00000001
+	JL      done2028
+	MOVQ    n+32(FP), BX
+	SHLQ    $0x03, BX
+	SUBQ    $0x00000020, BX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	CMPB    resume+112(FP), $0x00
+	JE      skip2029
+	MOVQ    DX, SI
+	MOVQ    ldc+48(FP), DI
+	SHLQ    $0x03, DI
+	VMOVUPD (SI), Y0
+	VMOVUPD (SI)(BX*1), Y1
+	ADDQ    DI, SI
+
+skip2029:
+	MOVQ rsa+56(FP), SI
+	SHLQ $0x03, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x03, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x03, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop2030:
+	VMOVUPD      (R8), Y2
+	VMOVUPD      (R8)(BX*1), Y3
+	PREFETCHT0   (R12)
+	VBROADCASTSD (DI), Y4
+	VFMADD231PD  Y2, Y4, Y0
+	VFMADD231PD  Y3, Y4, Y1
+	ADDQ         R10, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R12
+	DECQ         R13
+	JNZ          loop2030
+	IMUL3Q       $0x00000001, SI, SI
+	ADDQ         SI, CX
+	MOVQ         drift+96(FP), SI
+	ADDQ         SI, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip2031
+	VBROADCASTSD alpha+104(FP), Y4
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+
+skip2031:
+	CMPB   add+114(FP), $0x00
+	JE     skip2032
+	MOVQ   DX, SI
+	MOVQ   ldc+48(FP), DI
+	SHLQ   $0x03, DI
+	VADDPD (SI), Y0, Y0
+	VADDPD (SI)(BX*1), Y1, Y1
+	ADDQ   DI, SI
+
+skip2032:
+	MOVQ    ldc+48(FP), SI
+	SHLQ    $0x03, SI
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, (DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000001, AX
+	JMP     loop2027
+
+done2028:
 	VZEROUPPER
 	RET
 
-wider1990:
+wider1996:
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop2028:
+loop2034:
 	CMPQ    AX, $0x00000004
-	JL      done2029
+	JL      done2035
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -38799,7 +38991,7 @@ loop2028:
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
 	CMPB    resume+112(FP), $0x00
-	JE      skip2030
+	JE      skip2036
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -38820,7 +39012,7 @@ loop2028:
 	VMOVUPD (SI)(BX*1), Y11
 	ADDQ    DI, SI
 
-skip2030:
+skip2036:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -38835,7 +39027,7 @@ skip2030:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop2031:
+loop2037:
 	VMOVUPD      (R9), Y12
 	VMOVUPD      32(R9), Y13
 	VMOVUPD      (R9)(BX*1), Y14
@@ -38860,13 +39052,13 @@ loop2031:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop2031
+	JNZ          loop2037
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip2032
+	JE           skip2038
 	VBROADCASTSD alpha+104(FP), Y15
 	VMULPD       Y15, Y0, Y0
 	VMULPD       Y15, Y1, Y1
@@ -38881,9 +39073,9 @@ loop2031:
 	VMULPD       Y15, Y10, Y10
 	VMULPD       Y15, Y11, Y11
 
-skip2032:
+skip2038:
 	CMPB   add+114(FP), $0x00
-	JE     skip2033
+	JE     skip2039
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -38904,7 +39096,7 @@ skip2032:
 	VADDPD (SI)(BX*1), Y11, Y11
 	ADDQ   DI, SI
 
-skip2033:
+skip2039:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -38924,12 +39116,12 @@ skip2033:
 	VMOVUPD Y11, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop2028
+	JMP     loop2034
 
-done2029:
-loop2034:
+done2035:
+loop2040:
 	CMPQ    AX, $0x00000003
-	JL      done2035
+	JL      done2041
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -38943,7 +39135,7 @@ loop2034:
 	VXORPD  Y7, Y7, Y7
 	VXORPD  Y8, Y8, Y8
 	CMPB    resume+112(FP), $0x00
-	JE      skip2036
+	JE      skip2042
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -38960,7 +39152,7 @@ loop2034:
 	VMOVUPD (SI)(BX*1), Y8
 	ADDQ    DI, SI
 
-skip2036:
+skip2042:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -38975,7 +39167,7 @@ skip2036:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop2037:
+loop2043:
 	VMOVUPD      (R8), Y9
 	VMOVUPD      32(R8), Y10
 	VMOVUPD      (R8)(BX*1), Y11
@@ -38996,13 +39188,13 @@ loop2037:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop2037
+	JNZ          loop2043
 	IMUL3Q       $0x00000003, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip2038
+	JE           skip2044
 	VBROADCASTSD alpha+104(FP), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -39014,9 +39206,9 @@ loop2037:
 	VMULPD       Y12, Y7, Y7
 	VMULPD       Y12, Y8, Y8
 
-skip2038:
+skip2044:
 	CMPB   add+114(FP), $0x00
-	JE     skip2039
+	JE     skip2045
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -39033,7 +39225,7 @@ skip2038:
 	VADDPD (SI)(BX*1), Y8, Y8
 	ADDQ   DI, SI
 
-skip2039:
+skip2045:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -39049,12 +39241,12 @@ skip2039:
 	VMOVUPD Y8, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000003, AX
-	JMP     loop2034
+	JMP     loop2040
 
-done2035:
-loop2040:
+done2041:
+loop2046:
 	CMPQ    AX, $0x00000002
-	JL      done2041
+	JL      done2047
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -39065,7 +39257,7 @@ loop2040:
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
 	CMPB    resume+112(FP), $0x00
-	JE      skip2042
+	JE      skip2048
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -39076,102 +39268,6 @@ loop2040:
 	VMOVUPD (SI), Y3
 	VMOVUPD 32(SI), Y4
 	VMOVUPD (SI)(BX*1), Y5
-	ADDQ    DI, SI
-
-skip2042:
-	MOVQ rsa+56(FP), SI
-	SHLQ $0x03, SI
-	LEAQ (SI)(SI*2), DI
-	MOVQ CX, DI
-	MOVQ b+16(FP), R8
-	MOVQ ldb+72(FP), R9
-	SHLQ $0x03, R9
-	MOVQ csa+64(FP), R10
-	SHLQ $0x03, R10
-	MOVQ pace+88(FP), R11
-	MOVQ ahead+80(FP), R12
-	ADDQ CX, R12
-	MOVQ k+40(FP), R13
-
-loop2043:
-	VMOVUPD      (R8), Y6
-	VMOVUPD      32(R8), Y7
-	VMOVUPD      (R8)(BX*1), Y8
-	PREFETCHT0   (R12)
-	VBROADCASTSD (DI), Y9
-	VFMADD231PD  Y6, Y9, Y0
-	VFMADD231PD  Y7, Y9, Y1
-	VFMADD231PD  Y8, Y9, Y2
-	VBROADCASTSD (DI)(SI*1), Y9
-	VFMADD231PD  Y6, Y9, Y3
-	VFMADD231PD  Y7, Y9, Y4
-	VFMADD231PD  Y8, Y9, Y5
-	ADDQ         R10, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R12
-	DECQ         R13
-	JNZ          loop2043
-	IMUL3Q       $0x00000002, SI, SI
-	ADDQ         SI, CX
-	MOVQ         drift+96(FP), SI
-	ADDQ         SI, ahead+80(FP)
-	CMPB         scale+113(FP), $0x00
-	JE           skip2044
-	VBROADCASTSD alpha+104(FP), Y9
-	VMULPD       Y9, Y0, Y0
-	VMULPD       Y9, Y1, Y1
-	VMULPD       Y9, Y2, Y2
-	VMULPD       Y9, Y3, Y3
-	VMULPD       Y9, Y4, Y4
-	VMULPD       Y9, Y5, Y5
-
-skip2044:
-	CMPB   add+114(FP), $0x00
-	JE     skip2045
-	MOVQ   DX, SI
-	MOVQ   ldc+48(FP), DI
-	SHLQ   $0x03, DI
-	VADDPD (SI), Y0, Y0
-	VADDPD 32(SI), Y1, Y1
-	VADDPD (SI)(BX*1), Y2, Y2
-	ADDQ   DI, SI
-	VADDPD (SI), Y3, Y3
-	VADDPD 32(SI), Y4, Y4
-	VADDPD (SI)(BX*1), Y5, Y5
-	ADDQ   DI, SI
-
-skip2045:
-	MOVQ    ldc+48(FP), SI
-	SHLQ    $0x03, SI
-	VMOVUPD Y0, (DX)
-	VMOVUPD Y1, 32(DX)
-	VMOVUPD Y2, (DX)(BX*1)
-	ADDQ    SI, DX
-	VMOVUPD Y3, (DX)
-	VMOVUPD Y4, 32(DX)
-	VMOVUPD Y5, (DX)(BX*1)
-	ADDQ    SI, DX
-	SUBQ    $0x00000002, AX
-	JMP     loop2040
-
-done2041:
-loop2046:
-	CMPQ    AX, $0x00000001
-	JL      done2047
-	MOVQ    n+32(FP), BX
-	SHLQ    $0x03, BX
-	SUBQ    $0x00000020, BX
-	VXORPD  Y0, Y0, Y0
-	VXORPD  Y1, Y1, Y1
-	VXORPD  Y2, Y2, Y2
-	CMPB    resume+112(FP), $0x00
-	JE      skip2048
-	MOVQ    DX, SI
-	MOVQ    ldc+48(FP), DI
-	SHLQ    $0x03, DI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD (SI)(BX*1), Y2
 	ADDQ    DI, SI
 
 skip2048:
@@ -39190,6 +39286,102 @@ skip2048:
 	MOVQ k+40(FP), R13
 
 loop2049:
+	VMOVUPD      (R8), Y6
+	VMOVUPD      32(R8), Y7
+	VMOVUPD      (R8)(BX*1), Y8
+	PREFETCHT0   (R12)
+	VBROADCASTSD (DI), Y9
+	VFMADD231PD  Y6, Y9, Y0
+	VFMADD231PD  Y7, Y9, Y1
+	VFMADD231PD  Y8, Y9, Y2
+	VBROADCASTSD (DI)(SI*1), Y9
+	VFMADD231PD  Y6, Y9, Y3
+	VFMADD231PD  Y7, Y9, Y4
+	VFMADD231PD  Y8, Y9, Y5
+	ADDQ         R10, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R12
+	DECQ         R13
+	JNZ          loop2049
+	IMUL3Q       $0x00000002, SI, SI
+	ADDQ         SI, CX
+	MOVQ         drift+96(FP), SI
+	ADDQ         SI, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip2050
+	VBROADCASTSD alpha+104(FP), Y9
+	VMULPD       Y9, Y0, Y0
+	VMULPD       Y9, Y1, Y1
+	VMULPD       Y9, Y2, Y2
+	VMULPD       Y9, Y3, Y3
+	VMULPD       Y9, Y4, Y4
+	VMULPD       Y9, Y5, Y5
+
+skip2050:
+	CMPB   add+114(FP), $0x00
+	JE     skip2051
+	MOVQ   DX, SI
+	MOVQ   ldc+48(FP), DI
+	SHLQ   $0x03, DI
+	VADDPD (SI), Y0, Y0
+	VADDPD 32(SI), Y1, Y1
+	VADDPD (SI)(BX*1), Y2, Y2
+	ADDQ   DI, SI
+	VADDPD (SI), Y3, Y3
+	VADDPD 32(SI), Y4, Y4
+	VADDPD (SI)(BX*1), Y5, Y5
+	ADDQ   DI, SI
+
+skip2051:
+	MOVQ    ldc+48(FP), SI
+	SHLQ    $0x03, SI
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, 32(DX)
+	VMOVUPD Y2, (DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPD Y3, (DX)
+	VMOVUPD Y4, 32(DX)
+	VMOVUPD Y5, (DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000002, AX
+	JMP     loop2046
+
+done2047:
+loop2052:
+	CMPQ    AX, $0x00000001
+	JL      done2053
+	MOVQ    n+32(FP), BX
+	SHLQ    $0x03, BX
+	SUBQ    $0x00000020, BX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	CMPB    resume+112(FP), $0x00
+	JE      skip2054
+	MOVQ    DX, SI
+	MOVQ    ldc+48(FP), DI
+	SHLQ    $0x03, DI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD (SI)(BX*1), Y2
+	ADDQ    DI, SI
+
+skip2054:
+	MOVQ rsa+56(FP), SI
+	SHLQ $0x03, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x03, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x03, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop2055:
 	VMOVUPD      (R8), Y3
 	VMOVUPD      32(R8), Y4
 	VMOVUPD      (R8)(BX*1), Y5
@@ -39202,21 +39394,21 @@ loop2049:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop2049
+	JNZ          loop2055
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip2050
+	JE           skip2056
 	VBROADCASTSD alpha+104(FP), Y6
 	VMULPD       Y6, Y0, Y0
 	VMULPD       Y6, Y1, Y1
 	VMULPD       Y6, Y2, Y2
 
-skip2050:
+skip2056:
 	CMPB   add+114(FP), $0x00
-	JE     skip2051
+	JE     skip2057
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -39225,7 +39417,7 @@ skip2050:
 	VADDPD (SI)(BX*1), Y2, Y2
 	ADDQ   DI, SI
 
-skip2051:
+skip2057:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -39233,9 +39425,9 @@ skip2051:
 	VMOVUPD Y2, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop2046
+	JMP     loop2052
 
-done2047:
+done2053:
 	VZEROUPPER
 	RET
 
@@ -39250,14 +39442,14 @@ TEXT ·product32AVX2(SB), NOSPLIT, $0-111
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*4), Y15
 	CMPQ    AX, $0x00000008
-	JG      wider2052
+	JG      wider2058
 	MOVQ    m+24(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    c+0(FP), DX
 
-loop2053:
+loop2059:
 	CMPQ       AX, $0x0000000c
-	JL         done2054
+	JL         done2060
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -39271,7 +39463,7 @@ loop2053:
 	VXORPD     Y10, Y10, Y10
 	VXORPD     Y11, Y11, Y11
 	CMPB       resume+108(FP), $0x00
-	JE         skip2055
+	JE         skip2061
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -39300,7 +39492,7 @@ loop2053:
 	VMASKMOVPS (BX), Y15, Y11
 	ADDQ       SI, BX
 
-skip2055:
+skip2061:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -39319,7 +39511,7 @@ skip2055:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop2056:
+loop2062:
 	VMASKMOVPS   (R10), Y15, Y12
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y13
@@ -39352,13 +39544,13 @@ loop2056:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop2056
+	JNZ          loop2062
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2057
+	JE           skip2063
 	VBROADCASTSS alpha+104(FP), Y13
 	VMULPS       Y13, Y0, Y0
 	VMULPS       Y13, Y1, Y1
@@ -39373,9 +39565,9 @@ loop2056:
 	VMULPS       Y13, Y10, Y10
 	VMULPS       Y13, Y11, Y11
 
-skip2057:
+skip2063:
 	CMPB       add+110(FP), $0x00
-	JE         skip2058
+	JE         skip2064
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -39416,7 +39608,7 @@ skip2057:
 	VADDPS     Y13, Y11, Y11
 	ADDQ       SI, BX
 
-skip2058:
+skip2064:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -39444,12 +39636,12 @@ skip2058:
 	VMASKMOVPS Y11, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000c, AX
-	JMP        loop2053
+	JMP        loop2059
 
-done2054:
-loop2059:
+done2060:
+loop2065:
 	CMPQ       AX, $0x0000000b
-	JL         done2060
+	JL         done2066
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -39462,7 +39654,7 @@ loop2059:
 	VXORPD     Y9, Y9, Y9
 	VXORPD     Y10, Y10, Y10
 	CMPB       resume+108(FP), $0x00
-	JE         skip2061
+	JE         skip2067
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -39489,7 +39681,7 @@ loop2059:
 	VMASKMOVPS (BX), Y15, Y10
 	ADDQ       SI, BX
 
-skip2061:
+skip2067:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -39508,7 +39700,7 @@ skip2061:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop2062:
+loop2068:
 	VMASKMOVPS   (R10), Y15, Y11
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y12
@@ -39539,13 +39731,13 @@ loop2062:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop2062
+	JNZ          loop2068
 	IMUL3Q       $0x0000000b, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2063
+	JE           skip2069
 	VBROADCASTSS alpha+104(FP), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -39559,9 +39751,9 @@ loop2062:
 	VMULPS       Y12, Y9, Y9
 	VMULPS       Y12, Y10, Y10
 
-skip2063:
+skip2069:
 	CMPB       add+110(FP), $0x00
-	JE         skip2064
+	JE         skip2070
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -39599,7 +39791,7 @@ skip2063:
 	VADDPS     Y12, Y10, Y10
 	ADDQ       SI, BX
 
-skip2064:
+skip2070:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -39625,12 +39817,12 @@ skip2064:
 	VMASKMOVPS Y10, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000b, AX
-	JMP        loop2059
+	JMP        loop2065
 
-done2060:
-loop2065:
+done2066:
+loop2071:
 	CMPQ       AX, $0x0000000a
-	JL         done2066
+	JL         done2072
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -39642,7 +39834,7 @@ loop2065:
 	VXORPD     Y8, Y8, Y8
 	VXORPD     Y9, Y9, Y9
 	CMPB       resume+108(FP), $0x00
-	JE         skip2067
+	JE         skip2073
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -39667,7 +39859,7 @@ loop2065:
 	VMASKMOVPS (BX), Y15, Y9
 	ADDQ       SI, BX
 
-skip2067:
+skip2073:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -39686,7 +39878,7 @@ skip2067:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop2068:
+loop2074:
 	VMASKMOVPS   (R10), Y15, Y10
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y11
@@ -39715,13 +39907,13 @@ loop2068:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop2068
+	JNZ          loop2074
 	IMUL3Q       $0x0000000a, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2069
+	JE           skip2075
 	VBROADCASTSS alpha+104(FP), Y11
 	VMULPS       Y11, Y0, Y0
 	VMULPS       Y11, Y1, Y1
@@ -39734,9 +39926,9 @@ loop2068:
 	VMULPS       Y11, Y8, Y8
 	VMULPS       Y11, Y9, Y9
 
-skip2069:
+skip2075:
 	CMPB       add+110(FP), $0x00
-	JE         skip2070
+	JE         skip2076
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -39771,7 +39963,7 @@ skip2069:
 	VADDPS     Y11, Y9, Y9
 	ADDQ       SI, BX
 
-skip2070:
+skip2076:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -39795,12 +39987,12 @@ skip2070:
 	VMASKMOVPS Y9, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000a, AX
-	JMP        loop2065
+	JMP        loop2071
 
-done2066:
-loop2071:
+done2072:
+loop2077:
 	CMPQ       AX, $0x00000009
-	JL         done2072
+	JL         done2078
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -39811,7 +40003,7 @@ loop2071:
 	VXORPD     Y7, Y7, Y7
 	VXORPD     Y8, Y8, Y8
 	CMPB       resume+108(FP), $0x00
-	JE         skip2073
+	JE         skip2079
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -39834,7 +40026,7 @@ loop2071:
 	VMASKMOVPS (BX), Y15, Y8
 	ADDQ       SI, BX
 
-skip2073:
+skip2079:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -39853,7 +40045,7 @@ skip2073:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop2074:
+loop2080:
 	VMASKMOVPS   (R10), Y15, Y9
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y10
@@ -39880,13 +40072,13 @@ loop2074:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop2074
+	JNZ          loop2080
 	IMUL3Q       $0x00000009, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2075
+	JE           skip2081
 	VBROADCASTSS alpha+104(FP), Y10
 	VMULPS       Y10, Y0, Y0
 	VMULPS       Y10, Y1, Y1
@@ -39898,9 +40090,9 @@ loop2074:
 	VMULPS       Y10, Y7, Y7
 	VMULPS       Y10, Y8, Y8
 
-skip2075:
+skip2081:
 	CMPB       add+110(FP), $0x00
-	JE         skip2076
+	JE         skip2082
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -39932,7 +40124,7 @@ skip2075:
 	VADDPS     Y10, Y8, Y8
 	ADDQ       SI, BX
 
-skip2076:
+skip2082:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -39954,12 +40146,12 @@ skip2076:
 	VMASKMOVPS Y8, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000009, AX
-	JMP        loop2071
+	JMP        loop2077
 
-done2072:
-loop2077:
+done2078:
+loop2083:
 	CMPQ       AX, $0x00000008
-	JL         done2078
+	JL         done2084
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -39969,7 +40161,7 @@ loop2077:
 	VXORPD     Y6, Y6, Y6
 	VXORPD     Y7, Y7, Y7
 	CMPB       resume+108(FP), $0x00
-	JE         skip2079
+	JE         skip2085
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -39990,7 +40182,7 @@ loop2077:
 	VMASKMOVPS (BX), Y15, Y7
 	ADDQ       SI, BX
 
-skip2079:
+skip2085:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -40007,7 +40199,7 @@ skip2079:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop2080:
+loop2086:
 	VMASKMOVPS   (R9), Y15, Y8
 	PREFETCHT0   (R13)
 	VBROADCASTSS (DI), Y9
@@ -40031,13 +40223,13 @@ loop2080:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop2080
+	JNZ          loop2086
 	IMUL3Q       $0x00000008, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2081
+	JE           skip2087
 	VBROADCASTSS alpha+104(FP), Y9
 	VMULPS       Y9, Y0, Y0
 	VMULPS       Y9, Y1, Y1
@@ -40048,9 +40240,9 @@ loop2080:
 	VMULPS       Y9, Y6, Y6
 	VMULPS       Y9, Y7, Y7
 
-skip2081:
+skip2087:
 	CMPB       add+110(FP), $0x00
-	JE         skip2082
+	JE         skip2088
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40079,7 +40271,7 @@ skip2081:
 	VADDPS     Y9, Y7, Y7
 	ADDQ       SI, BX
 
-skip2082:
+skip2088:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -40099,12 +40291,12 @@ skip2082:
 	VMASKMOVPS Y7, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000008, AX
-	JMP        loop2077
+	JMP        loop2083
 
-done2078:
-loop2083:
+done2084:
+loop2089:
 	CMPQ       AX, $0x00000007
-	JL         done2084
+	JL         done2090
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -40113,7 +40305,7 @@ loop2083:
 	VXORPD     Y5, Y5, Y5
 	VXORPD     Y6, Y6, Y6
 	CMPB       resume+108(FP), $0x00
-	JE         skip2085
+	JE         skip2091
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40132,7 +40324,7 @@ loop2083:
 	VMASKMOVPS (BX), Y15, Y6
 	ADDQ       SI, BX
 
-skip2085:
+skip2091:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -40149,7 +40341,7 @@ skip2085:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop2086:
+loop2092:
 	VMASKMOVPS   (R9), Y15, Y7
 	PREFETCHT0   (R13)
 	VBROADCASTSS (DI), Y8
@@ -40171,13 +40363,13 @@ loop2086:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop2086
+	JNZ          loop2092
 	IMUL3Q       $0x00000007, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2087
+	JE           skip2093
 	VBROADCASTSS alpha+104(FP), Y8
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y8, Y1, Y1
@@ -40187,9 +40379,9 @@ loop2086:
 	VMULPS       Y8, Y5, Y5
 	VMULPS       Y8, Y6, Y6
 
-skip2087:
+skip2093:
 	CMPB       add+110(FP), $0x00
-	JE         skip2088
+	JE         skip2094
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40215,7 +40407,7 @@ skip2087:
 	VADDPS     Y8, Y6, Y6
 	ADDQ       SI, BX
 
-skip2088:
+skip2094:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -40233,12 +40425,12 @@ skip2088:
 	VMASKMOVPS Y6, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000007, AX
-	JMP        loop2083
+	JMP        loop2089
 
-done2084:
-loop2089:
+done2090:
+loop2095:
 	CMPQ       AX, $0x00000006
-	JL         done2090
+	JL         done2096
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -40246,7 +40438,7 @@ loop2089:
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
 	CMPB       resume+108(FP), $0x00
-	JE         skip2091
+	JE         skip2097
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40263,7 +40455,7 @@ loop2089:
 	VMASKMOVPS (BX), Y15, Y5
 	ADDQ       SI, BX
 
-skip2091:
+skip2097:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -40280,7 +40472,7 @@ skip2091:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop2092:
+loop2098:
 	VMASKMOVPS   (R9), Y15, Y6
 	PREFETCHT0   (R13)
 	VBROADCASTSS (DI), Y7
@@ -40300,13 +40492,13 @@ loop2092:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop2092
+	JNZ          loop2098
 	IMUL3Q       $0x00000006, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2093
+	JE           skip2099
 	VBROADCASTSS alpha+104(FP), Y7
 	VMULPS       Y7, Y0, Y0
 	VMULPS       Y7, Y1, Y1
@@ -40315,9 +40507,9 @@ loop2092:
 	VMULPS       Y7, Y4, Y4
 	VMULPS       Y7, Y5, Y5
 
-skip2093:
+skip2099:
 	CMPB       add+110(FP), $0x00
-	JE         skip2094
+	JE         skip2100
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40340,7 +40532,7 @@ skip2093:
 	VADDPS     Y7, Y5, Y5
 	ADDQ       SI, BX
 
-skip2094:
+skip2100:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -40356,19 +40548,19 @@ skip2094:
 	VMASKMOVPS Y5, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000006, AX
-	JMP        loop2089
+	JMP        loop2095
 
-done2090:
-loop2095:
+done2096:
+loop2101:
 	CMPQ       AX, $0x00000005
-	JL         done2096
+	JL         done2102
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	VXORPD     Y4, Y4, Y4
 	CMPB       resume+108(FP), $0x00
-	JE         skip2097
+	JE         skip2103
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40383,7 +40575,7 @@ loop2095:
 	VMASKMOVPS (BX), Y15, Y4
 	ADDQ       SI, BX
 
-skip2097:
+skip2103:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -40400,7 +40592,7 @@ skip2097:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop2098:
+loop2104:
 	VMASKMOVPS   (R9), Y15, Y5
 	PREFETCHT0   (R13)
 	VBROADCASTSS (DI), Y6
@@ -40418,13 +40610,13 @@ loop2098:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop2098
+	JNZ          loop2104
 	IMUL3Q       $0x00000005, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2099
+	JE           skip2105
 	VBROADCASTSS alpha+104(FP), Y6
 	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y1, Y1
@@ -40432,9 +40624,9 @@ loop2098:
 	VMULPS       Y6, Y3, Y3
 	VMULPS       Y6, Y4, Y4
 
-skip2099:
+skip2105:
 	CMPB       add+110(FP), $0x00
-	JE         skip2100
+	JE         skip2106
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40454,7 +40646,7 @@ skip2099:
 	VADDPS     Y6, Y4, Y4
 	ADDQ       SI, BX
 
-skip2100:
+skip2106:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -40468,18 +40660,18 @@ skip2100:
 	VMASKMOVPS Y4, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000005, AX
-	JMP        loop2095
+	JMP        loop2101
 
-done2096:
-loop2101:
+done2102:
+loop2107:
 	CMPQ       AX, $0x00000004
-	JL         done2102
+	JL         done2108
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	CMPB       resume+108(FP), $0x00
-	JE         skip2103
+	JE         skip2109
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40492,7 +40684,7 @@ loop2101:
 	VMASKMOVPS (BX), Y15, Y3
 	ADDQ       SI, BX
 
-skip2103:
+skip2109:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -40507,7 +40699,7 @@ skip2103:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop2104:
+loop2110:
 	VMASKMOVPS   (R8), Y15, Y4
 	PREFETCHT0   (R12)
 	VBROADCASTSS (DI), Y5
@@ -40522,22 +40714,22 @@ loop2104:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop2104
+	JNZ          loop2110
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2105
+	JE           skip2111
 	VBROADCASTSS alpha+104(FP), Y5
 	VMULPS       Y5, Y0, Y0
 	VMULPS       Y5, Y1, Y1
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 
-skip2105:
+skip2111:
 	CMPB       add+110(FP), $0x00
-	JE         skip2106
+	JE         skip2112
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40554,7 +40746,7 @@ skip2105:
 	VADDPS     Y5, Y3, Y3
 	ADDQ       SI, BX
 
-skip2106:
+skip2112:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -40566,101 +40758,15 @@ skip2106:
 	VMASKMOVPS Y3, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000004, AX
-	JMP        loop2101
-
-done2102:
-loop2107:
-	CMPQ       AX, $0x00000003
-	JL         done2108
-	VXORPD     Y0, Y0, Y0
-	VXORPD     Y1, Y1, Y1
-	VXORPD     Y2, Y2, Y2
-	CMPB       resume+108(FP), $0x00
-	JE         skip2109
-	MOVQ       DX, BX
-	MOVQ       ldc+48(FP), SI
-	SHLQ       $0x02, SI
-	VMASKMOVPS (BX), Y15, Y0
-	ADDQ       SI, BX
-	VMASKMOVPS (BX), Y15, Y1
-	ADDQ       SI, BX
-	VMASKMOVPS (BX), Y15, Y2
-	ADDQ       SI, BX
-
-skip2109:
-	MOVQ rsa+56(FP), BX
-	SHLQ $0x02, BX
-	LEAQ (BX)(BX*2), SI
-	MOVQ CX, SI
-	MOVQ b+16(FP), DI
-	MOVQ ldb+72(FP), R8
-	SHLQ $0x02, R8
-	MOVQ csa+64(FP), R9
-	SHLQ $0x02, R9
-	MOVQ pace+88(FP), R10
-	MOVQ ahead+80(FP), R11
-	ADDQ CX, R11
-	MOVQ k+40(FP), R12
-
-loop2110:
-	VMASKMOVPS   (DI), Y15, Y3
-	PREFETCHT0   (R11)
-	VBROADCASTSS (SI), Y4
-	VFMADD231PS  Y3, Y4, Y0
-	VBROADCASTSS (SI)(BX*1), Y4
-	VFMADD231PS  Y3, Y4, Y1
-	VBROADCASTSS (SI)(BX*2), Y4
-	VFMADD231PS  Y3, Y4, Y2
-	ADDQ         R9, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R11
-	DECQ         R12
-	JNZ          loop2110
-	IMUL3Q       $0x00000003, BX, BX
-	ADDQ         BX, CX
-	MOVQ         drift+96(FP), BX
-	ADDQ         BX, ahead+80(FP)
-	CMPB         scale+109(FP), $0x00
-	JE           skip2111
-	VBROADCASTSS alpha+104(FP), Y4
-	VMULPS       Y4, Y0, Y0
-	VMULPS       Y4, Y1, Y1
-	VMULPS       Y4, Y2, Y2
-
-skip2111:
-	CMPB       add+110(FP), $0x00
-	JE         skip2112
-	MOVQ       DX, BX
-	MOVQ       ldc+48(FP), SI
-	SHLQ       $0x02, SI
-	VMASKMOVPS (BX), Y15, Y4
-	VADDPS     Y4, Y0, Y0
-	ADDQ       SI, BX
-	VMASKMOVPS (BX), Y15, Y4
-	VADDPS     Y4, Y1, Y1
-	ADDQ       SI, BX
-	VMASKMOVPS (BX), Y15, Y4
-	VADDPS     Y4, Y2, Y2
-	ADDQ       SI, BX
-
-skip2112:
-	MOVQ       ldc+48(FP), BX
-	SHLQ       $0x02, BX
-	VMASKMOVPS Y0, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPS Y1, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPS Y2, Y15, (DX)
-	ADDQ       BX, DX
-	SUBQ       $0x00000003, AX
 	JMP        loop2107
 
 done2108:
 loop2113:
-	CMPQ       AX, $0x00000002
+	CMPQ       AX, $0x00000003
 	JL         done2114
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
 	CMPB       resume+108(FP), $0x00
 	JE         skip2115
 	MOVQ       DX, BX
@@ -40669,6 +40775,8 @@ loop2113:
 	VMASKMOVPS (BX), Y15, Y0
 	ADDQ       SI, BX
 	VMASKMOVPS (BX), Y15, Y1
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y2
 	ADDQ       SI, BX
 
 skip2115:
@@ -40687,26 +40795,29 @@ skip2115:
 	MOVQ k+40(FP), R12
 
 loop2116:
-	VMASKMOVPS   (DI), Y15, Y2
+	VMASKMOVPS   (DI), Y15, Y3
 	PREFETCHT0   (R11)
-	VBROADCASTSS (SI), Y3
-	VFMADD231PS  Y2, Y3, Y0
-	VBROADCASTSS (SI)(BX*1), Y3
-	VFMADD231PS  Y2, Y3, Y1
+	VBROADCASTSS (SI), Y4
+	VFMADD231PS  Y3, Y4, Y0
+	VBROADCASTSS (SI)(BX*1), Y4
+	VFMADD231PS  Y3, Y4, Y1
+	VBROADCASTSS (SI)(BX*2), Y4
+	VFMADD231PS  Y3, Y4, Y2
 	ADDQ         R9, SI
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
 	JNZ          loop2116
-	IMUL3Q       $0x00000002, BX, BX
+	IMUL3Q       $0x00000003, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
 	JE           skip2117
-	VBROADCASTSS alpha+104(FP), Y3
-	VMULPS       Y3, Y0, Y0
-	VMULPS       Y3, Y1, Y1
+	VBROADCASTSS alpha+104(FP), Y4
+	VMULPS       Y4, Y0, Y0
+	VMULPS       Y4, Y1, Y1
+	VMULPS       Y4, Y2, Y2
 
 skip2117:
 	CMPB       add+110(FP), $0x00
@@ -40714,11 +40825,14 @@ skip2117:
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
-	VMASKMOVPS (BX), Y15, Y3
-	VADDPS     Y3, Y0, Y0
+	VMASKMOVPS (BX), Y15, Y4
+	VADDPS     Y4, Y0, Y0
 	ADDQ       SI, BX
-	VMASKMOVPS (BX), Y15, Y3
-	VADDPS     Y3, Y1, Y1
+	VMASKMOVPS (BX), Y15, Y4
+	VADDPS     Y4, Y1, Y1
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y4
+	VADDPS     Y4, Y2, Y2
 	ADDQ       SI, BX
 
 skip2118:
@@ -40728,20 +40842,25 @@ skip2118:
 	ADDQ       BX, DX
 	VMASKMOVPS Y1, Y15, (DX)
 	ADDQ       BX, DX
-	SUBQ       $0x00000002, AX
+	VMASKMOVPS Y2, Y15, (DX)
+	ADDQ       BX, DX
+	SUBQ       $0x00000003, AX
 	JMP        loop2113
 
 done2114:
 loop2119:
-	CMPQ       AX, $0x00000001
+	CMPQ       AX, $0x00000002
 	JL         done2120
 	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
 	CMPB       resume+108(FP), $0x00
 	JE         skip2121
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
 	VMASKMOVPS (BX), Y15, Y0
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y1
 	ADDQ       SI, BX
 
 skip2121:
@@ -40760,6 +40879,79 @@ skip2121:
 	MOVQ k+40(FP), R12
 
 loop2122:
+	VMASKMOVPS   (DI), Y15, Y2
+	PREFETCHT0   (R11)
+	VBROADCASTSS (SI), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VBROADCASTSS (SI)(BX*1), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	ADDQ         R9, SI
+	ADDQ         R8, DI
+	ADDQ         R10, R11
+	DECQ         R12
+	JNZ          loop2122
+	IMUL3Q       $0x00000002, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip2123
+	VBROADCASTSS alpha+104(FP), Y3
+	VMULPS       Y3, Y0, Y0
+	VMULPS       Y3, Y1, Y1
+
+skip2123:
+	CMPB       add+110(FP), $0x00
+	JE         skip2124
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y3
+	VADDPS     Y3, Y0, Y0
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y3
+	VADDPS     Y3, Y1, Y1
+	ADDQ       SI, BX
+
+skip2124:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x02, BX
+	VMASKMOVPS Y0, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y1, Y15, (DX)
+	ADDQ       BX, DX
+	SUBQ       $0x00000002, AX
+	JMP        loop2119
+
+done2120:
+loop2125:
+	CMPQ       AX, $0x00000001
+	JL         done2126
+	VXORPD     Y0, Y0, Y0
+	CMPB       resume+108(FP), $0x00
+	JE         skip2127
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y0
+	ADDQ       SI, BX
+
+skip2127:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x02, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop2128:
 	VMASKMOVPS   (DI), Y15, Y1
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y2
@@ -40768,19 +40960,19 @@ loop2122:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop2122
+	JNZ          loop2128
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2123
+	JE           skip2129
 	VBROADCASTSS alpha+104(FP), Y2
 	VMULPS       Y2, Y0, Y0
 
-skip2123:
+skip2129:
 	CMPB       add+110(FP), $0x00
-	JE         skip2124
+	JE         skip2130
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40788,28 +40980,28 @@ skip2123:
 	VADDPS     Y2, Y0, Y0
 	ADDQ       SI, BX
 
-skip2124:
+skip2130:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop2119
+	JMP        loop2125
 
-done2120:
+done2126:
 	VZEROUPPER
 	RET
 
-wider2052:
+wider2058:
 	CMPQ AX, $0x00000010
-	JG   wider2125
+	JG   wider2131
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop2126:
+loop2132:
 	CMPQ    AX, $0x00000006
-	JL      done2127
+	JL      done2133
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -40826,7 +41018,7 @@ loop2126:
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
 	CMPB    resume+108(FP), $0x00
-	JE      skip2128
+	JE      skip2134
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -40849,7 +41041,7 @@ loop2126:
 	VMOVUPS (SI)(BX*1), Y11
 	ADDQ    DI, SI
 
-skip2128:
+skip2134:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -40866,7 +41058,7 @@ skip2128:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop2129:
+loop2135:
 	VMOVUPS      (R10), Y12
 	VMOVUPS      (R10)(BX*1), Y13
 	PREFETCHT0   (R14)
@@ -40893,13 +41085,13 @@ loop2129:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop2129
+	JNZ          loop2135
 	IMUL3Q       $0x00000006, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2130
+	JE           skip2136
 	VBROADCASTSS alpha+104(FP), Y14
 	VMULPS       Y14, Y0, Y0
 	VMULPS       Y14, Y1, Y1
@@ -40914,9 +41106,9 @@ loop2129:
 	VMULPS       Y14, Y10, Y10
 	VMULPS       Y14, Y11, Y11
 
-skip2130:
+skip2136:
 	CMPB   add+110(FP), $0x00
-	JE     skip2131
+	JE     skip2137
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -40939,7 +41131,7 @@ skip2130:
 	VADDPS (SI)(BX*1), Y11, Y11
 	ADDQ   DI, SI
 
-skip2131:
+skip2137:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -40961,12 +41153,12 @@ skip2131:
 	VMOVUPS Y11, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000006, AX
-	JMP     loop2126
+	JMP     loop2132
 
-done2127:
-loop2132:
+done2133:
+loop2138:
 	CMPQ    AX, $0x00000005
-	JL      done2133
+	JL      done2139
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -40981,7 +41173,7 @@ loop2132:
 	VXORPD  Y8, Y8, Y8
 	VXORPD  Y9, Y9, Y9
 	CMPB    resume+108(FP), $0x00
-	JE      skip2134
+	JE      skip2140
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -41001,7 +41193,7 @@ loop2132:
 	VMOVUPS (SI)(BX*1), Y9
 	ADDQ    DI, SI
 
-skip2134:
+skip2140:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -41018,7 +41210,7 @@ skip2134:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop2135:
+loop2141:
 	VMOVUPS      (R10), Y10
 	VMOVUPS      (R10)(BX*1), Y11
 	PREFETCHT0   (R14)
@@ -41042,13 +41234,13 @@ loop2135:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop2135
+	JNZ          loop2141
 	IMUL3Q       $0x00000005, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2136
+	JE           skip2142
 	VBROADCASTSS alpha+104(FP), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -41060,134 +41252,6 @@ loop2135:
 	VMULPS       Y12, Y7, Y7
 	VMULPS       Y12, Y8, Y8
 	VMULPS       Y12, Y9, Y9
-
-skip2136:
-	CMPB   add+110(FP), $0x00
-	JE     skip2137
-	MOVQ   DX, SI
-	MOVQ   ldc+48(FP), DI
-	SHLQ   $0x02, DI
-	VADDPS (SI), Y0, Y0
-	VADDPS (SI)(BX*1), Y1, Y1
-	ADDQ   DI, SI
-	VADDPS (SI), Y2, Y2
-	VADDPS (SI)(BX*1), Y3, Y3
-	ADDQ   DI, SI
-	VADDPS (SI), Y4, Y4
-	VADDPS (SI)(BX*1), Y5, Y5
-	ADDQ   DI, SI
-	VADDPS (SI), Y6, Y6
-	VADDPS (SI)(BX*1), Y7, Y7
-	ADDQ   DI, SI
-	VADDPS (SI), Y8, Y8
-	VADDPS (SI)(BX*1), Y9, Y9
-	ADDQ   DI, SI
-
-skip2137:
-	MOVQ    ldc+48(FP), SI
-	SHLQ    $0x02, SI
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, (DX)(BX*1)
-	ADDQ    SI, DX
-	VMOVUPS Y2, (DX)
-	VMOVUPS Y3, (DX)(BX*1)
-	ADDQ    SI, DX
-	VMOVUPS Y4, (DX)
-	VMOVUPS Y5, (DX)(BX*1)
-	ADDQ    SI, DX
-	VMOVUPS Y6, (DX)
-	VMOVUPS Y7, (DX)(BX*1)
-	ADDQ    SI, DX
-	VMOVUPS Y8, (DX)
-	VMOVUPS Y9, (DX)(BX*1)
-	ADDQ    SI, DX
-	SUBQ    $0x00000005, AX
-	JMP     loop2132
-
-done2133:
-loop2138:
-	CMPQ    AX, $0x00000004
-	JL      done2139
-	MOVQ    n+32(FP), BX
-	SHLQ    $0x02, BX
-	SUBQ    $0x00000020, BX
-	VXORPD  Y0, Y0, Y0
-	VXORPD  Y1, Y1, Y1
-	VXORPD  Y2, Y2, Y2
-	VXORPD  Y3, Y3, Y3
-	VXORPD  Y4, Y4, Y4
-	VXORPD  Y5, Y5, Y5
-	VXORPD  Y6, Y6, Y6
-	VXORPD  Y7, Y7, Y7
-	CMPB    resume+108(FP), $0x00
-	JE      skip2140
-	MOVQ    DX, SI
-	MOVQ    ldc+48(FP), DI
-	SHLQ    $0x02, DI
-	VMOVUPS (SI), Y0
-	VMOVUPS (SI)(BX*1), Y1
-	ADDQ    DI, SI
-	VMOVUPS (SI), Y2
-	VMOVUPS (SI)(BX*1), Y3
-	ADDQ    DI, SI
-	VMOVUPS (SI), Y4
-	VMOVUPS (SI)(BX*1), Y5
-	ADDQ    DI, SI
-	VMOVUPS (SI), Y6
-	VMOVUPS (SI)(BX*1), Y7
-	ADDQ    DI, SI
-
-skip2140:
-	MOVQ rsa+56(FP), SI
-	SHLQ $0x02, SI
-	LEAQ (SI)(SI*2), DI
-	MOVQ CX, R8
-	MOVQ b+16(FP), R9
-	MOVQ ldb+72(FP), R10
-	SHLQ $0x02, R10
-	MOVQ csa+64(FP), R11
-	SHLQ $0x02, R11
-	MOVQ pace+88(FP), R12
-	MOVQ ahead+80(FP), R13
-	ADDQ CX, R13
-	MOVQ k+40(FP), R14
-
-loop2141:
-	VMOVUPS      (R9), Y8
-	VMOVUPS      (R9)(BX*1), Y9
-	PREFETCHT0   (R13)
-	VBROADCASTSS (R8), Y10
-	VFMADD231PS  Y8, Y10, Y0
-	VFMADD231PS  Y9, Y10, Y1
-	VBROADCASTSS (R8)(SI*1), Y10
-	VFMADD231PS  Y8, Y10, Y2
-	VFMADD231PS  Y9, Y10, Y3
-	VBROADCASTSS (R8)(SI*2), Y10
-	VFMADD231PS  Y8, Y10, Y4
-	VFMADD231PS  Y9, Y10, Y5
-	VBROADCASTSS (R8)(DI*1), Y10
-	VFMADD231PS  Y8, Y10, Y6
-	VFMADD231PS  Y9, Y10, Y7
-	ADDQ         R11, R8
-	ADDQ         R10, R9
-	ADDQ         R12, R13
-	DECQ         R14
-	JNZ          loop2141
-	IMUL3Q       $0x00000004, SI, SI
-	ADDQ         SI, CX
-	MOVQ         drift+96(FP), SI
-	ADDQ         SI, ahead+80(FP)
-	CMPB         scale+109(FP), $0x00
-	JE           skip2142
-	VBROADCASTSS alpha+104(FP), Y10
-	VMULPS       Y10, Y0, Y0
-	VMULPS       Y10, Y1, Y1
-	VMULPS       Y10, Y2, Y2
-	VMULPS       Y10, Y3, Y3
-	VMULPS       Y10, Y4, Y4
-	VMULPS       Y10, Y5, Y5
-	VMULPS       Y10, Y6, Y6
-	VMULPS       Y10, Y7, Y7
 
 skip2142:
 	CMPB   add+110(FP), $0x00
@@ -41207,6 +41271,9 @@ skip2142:
 	VADDPS (SI), Y6, Y6
 	VADDPS (SI)(BX*1), Y7, Y7
 	ADDQ   DI, SI
+	VADDPS (SI), Y8, Y8
+	VADDPS (SI)(BX*1), Y9, Y9
+	ADDQ   DI, SI
 
 skip2143:
 	MOVQ    ldc+48(FP), SI
@@ -41223,12 +41290,15 @@ skip2143:
 	VMOVUPS Y6, (DX)
 	VMOVUPS Y7, (DX)(BX*1)
 	ADDQ    SI, DX
-	SUBQ    $0x00000004, AX
+	VMOVUPS Y8, (DX)
+	VMOVUPS Y9, (DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000005, AX
 	JMP     loop2138
 
 done2139:
 loop2144:
-	CMPQ    AX, $0x00000003
+	CMPQ    AX, $0x00000004
 	JL      done2145
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
@@ -41239,6 +41309,8 @@ loop2144:
 	VXORPD  Y3, Y3, Y3
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
+	VXORPD  Y6, Y6, Y6
+	VXORPD  Y7, Y7, Y7
 	CMPB    resume+108(FP), $0x00
 	JE      skip2146
 	MOVQ    DX, SI
@@ -41253,53 +41325,61 @@ loop2144:
 	VMOVUPS (SI), Y4
 	VMOVUPS (SI)(BX*1), Y5
 	ADDQ    DI, SI
+	VMOVUPS (SI), Y6
+	VMOVUPS (SI)(BX*1), Y7
+	ADDQ    DI, SI
 
 skip2146:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
-	MOVQ CX, DI
-	MOVQ b+16(FP), R8
-	MOVQ ldb+72(FP), R9
-	SHLQ $0x02, R9
-	MOVQ csa+64(FP), R10
+	MOVQ CX, R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
 	SHLQ $0x02, R10
-	MOVQ pace+88(FP), R11
-	MOVQ ahead+80(FP), R12
-	ADDQ CX, R12
-	MOVQ k+40(FP), R13
+	MOVQ csa+64(FP), R11
+	SHLQ $0x02, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
 
 loop2147:
-	VMOVUPS      (R8), Y6
-	VMOVUPS      (R8)(BX*1), Y7
-	PREFETCHT0   (R12)
-	VBROADCASTSS (DI), Y8
-	VFMADD231PS  Y6, Y8, Y0
-	VFMADD231PS  Y7, Y8, Y1
-	VBROADCASTSS (DI)(SI*1), Y8
-	VFMADD231PS  Y6, Y8, Y2
-	VFMADD231PS  Y7, Y8, Y3
-	VBROADCASTSS (DI)(SI*2), Y8
-	VFMADD231PS  Y6, Y8, Y4
-	VFMADD231PS  Y7, Y8, Y5
-	ADDQ         R10, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R12
-	DECQ         R13
+	VMOVUPS      (R9), Y8
+	VMOVUPS      (R9)(BX*1), Y9
+	PREFETCHT0   (R13)
+	VBROADCASTSS (R8), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS (R8)(SI*1), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS (R8)(SI*2), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS (R8)(DI*1), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
 	JNZ          loop2147
-	IMUL3Q       $0x00000003, SI, SI
+	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
 	JE           skip2148
-	VBROADCASTSS alpha+104(FP), Y8
-	VMULPS       Y8, Y0, Y0
-	VMULPS       Y8, Y1, Y1
-	VMULPS       Y8, Y2, Y2
-	VMULPS       Y8, Y3, Y3
-	VMULPS       Y8, Y4, Y4
-	VMULPS       Y8, Y5, Y5
+	VBROADCASTSS alpha+104(FP), Y10
+	VMULPS       Y10, Y0, Y0
+	VMULPS       Y10, Y1, Y1
+	VMULPS       Y10, Y2, Y2
+	VMULPS       Y10, Y3, Y3
+	VMULPS       Y10, Y4, Y4
+	VMULPS       Y10, Y5, Y5
+	VMULPS       Y10, Y6, Y6
+	VMULPS       Y10, Y7, Y7
 
 skip2148:
 	CMPB   add+110(FP), $0x00
@@ -41316,6 +41396,9 @@ skip2148:
 	VADDPS (SI), Y4, Y4
 	VADDPS (SI)(BX*1), Y5, Y5
 	ADDQ   DI, SI
+	VADDPS (SI), Y6, Y6
+	VADDPS (SI)(BX*1), Y7, Y7
+	ADDQ   DI, SI
 
 skip2149:
 	MOVQ    ldc+48(FP), SI
@@ -41329,12 +41412,15 @@ skip2149:
 	VMOVUPS Y4, (DX)
 	VMOVUPS Y5, (DX)(BX*1)
 	ADDQ    SI, DX
-	SUBQ    $0x00000003, AX
+	VMOVUPS Y6, (DX)
+	VMOVUPS Y7, (DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000004, AX
 	JMP     loop2144
 
 done2145:
 loop2150:
-	CMPQ    AX, $0x00000002
+	CMPQ    AX, $0x00000003
 	JL      done2151
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
@@ -41343,6 +41429,8 @@ loop2150:
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
 	CMPB    resume+108(FP), $0x00
 	JE      skip2152
 	MOVQ    DX, SI
@@ -41353,6 +41441,9 @@ loop2150:
 	ADDQ    DI, SI
 	VMOVUPS (SI), Y2
 	VMOVUPS (SI)(BX*1), Y3
+	ADDQ    DI, SI
+	VMOVUPS (SI), Y4
+	VMOVUPS (SI)(BX*1), Y5
 	ADDQ    DI, SI
 
 skip2152:
@@ -41371,31 +41462,36 @@ skip2152:
 	MOVQ k+40(FP), R13
 
 loop2153:
-	VMOVUPS      (R8), Y4
-	VMOVUPS      (R8)(BX*1), Y5
+	VMOVUPS      (R8), Y6
+	VMOVUPS      (R8)(BX*1), Y7
 	PREFETCHT0   (R12)
-	VBROADCASTSS (DI), Y6
-	VFMADD231PS  Y4, Y6, Y0
-	VFMADD231PS  Y5, Y6, Y1
-	VBROADCASTSS (DI)(SI*1), Y6
-	VFMADD231PS  Y4, Y6, Y2
-	VFMADD231PS  Y5, Y6, Y3
+	VBROADCASTSS (DI), Y8
+	VFMADD231PS  Y6, Y8, Y0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS (DI)(SI*1), Y8
+	VFMADD231PS  Y6, Y8, Y2
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS (DI)(SI*2), Y8
+	VFMADD231PS  Y6, Y8, Y4
+	VFMADD231PS  Y7, Y8, Y5
 	ADDQ         R10, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
 	JNZ          loop2153
-	IMUL3Q       $0x00000002, SI, SI
+	IMUL3Q       $0x00000003, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
 	JE           skip2154
-	VBROADCASTSS alpha+104(FP), Y6
-	VMULPS       Y6, Y0, Y0
-	VMULPS       Y6, Y1, Y1
-	VMULPS       Y6, Y2, Y2
-	VMULPS       Y6, Y3, Y3
+	VBROADCASTSS alpha+104(FP), Y8
+	VMULPS       Y8, Y0, Y0
+	VMULPS       Y8, Y1, Y1
+	VMULPS       Y8, Y2, Y2
+	VMULPS       Y8, Y3, Y3
+	VMULPS       Y8, Y4, Y4
+	VMULPS       Y8, Y5, Y5
 
 skip2154:
 	CMPB   add+110(FP), $0x00
@@ -41409,6 +41505,9 @@ skip2154:
 	VADDPS (SI), Y2, Y2
 	VADDPS (SI)(BX*1), Y3, Y3
 	ADDQ   DI, SI
+	VADDPS (SI), Y4, Y4
+	VADDPS (SI)(BX*1), Y5, Y5
+	ADDQ   DI, SI
 
 skip2155:
 	MOVQ    ldc+48(FP), SI
@@ -41419,18 +41518,23 @@ skip2155:
 	VMOVUPS Y2, (DX)
 	VMOVUPS Y3, (DX)(BX*1)
 	ADDQ    SI, DX
-	SUBQ    $0x00000002, AX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, (DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000003, AX
 	JMP     loop2150
 
 done2151:
 loop2156:
-	CMPQ    AX, $0x00000001
+	CMPQ    AX, $0x00000002
 	JL      done2157
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
 	CMPB    resume+108(FP), $0x00
 	JE      skip2158
 	MOVQ    DX, SI
@@ -41438,6 +41542,9 @@ loop2156:
 	SHLQ    $0x02, DI
 	VMOVUPS (SI), Y0
 	VMOVUPS (SI)(BX*1), Y1
+	ADDQ    DI, SI
+	VMOVUPS (SI), Y2
+	VMOVUPS (SI)(BX*1), Y3
 	ADDQ    DI, SI
 
 skip2158:
@@ -41456,26 +41563,31 @@ skip2158:
 	MOVQ k+40(FP), R13
 
 loop2159:
-	VMOVUPS      (R8), Y2
-	VMOVUPS      (R8)(BX*1), Y3
+	VMOVUPS      (R8), Y4
+	VMOVUPS      (R8)(BX*1), Y5
 	PREFETCHT0   (R12)
-	VBROADCASTSS (DI), Y4
-	VFMADD231PS  Y2, Y4, Y0
-	VFMADD231PS  Y3, Y4, Y1
+	VBROADCASTSS (DI), Y6
+	VFMADD231PS  Y4, Y6, Y0
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS (DI)(SI*1), Y6
+	VFMADD231PS  Y4, Y6, Y2
+	VFMADD231PS  Y5, Y6, Y3
 	ADDQ         R10, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
 	JNZ          loop2159
-	IMUL3Q       $0x00000001, SI, SI
+	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
 	JE           skip2160
-	VBROADCASTSS alpha+104(FP), Y4
-	VMULPS       Y4, Y0, Y0
-	VMULPS       Y4, Y1, Y1
+	VBROADCASTSS alpha+104(FP), Y6
+	VMULPS       Y6, Y0, Y0
+	VMULPS       Y6, Y1, Y1
+	VMULPS       Y6, Y2, Y2
+	VMULPS       Y6, Y3, Y3
 
 skip2160:
 	CMPB   add+110(FP), $0x00
@@ -41486,6 +41598,9 @@ skip2160:
 	VADDPS (SI), Y0, Y0
 	VADDPS (SI)(BX*1), Y1, Y1
 	ADDQ   DI, SI
+	VADDPS (SI), Y2, Y2
+	VADDPS (SI)(BX*1), Y3, Y3
+	ADDQ   DI, SI
 
 skip2161:
 	MOVQ    ldc+48(FP), SI
@@ -41493,21 +41608,98 @@ skip2161:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, (DX)(BX*1)
 	ADDQ    SI, DX
-	SUBQ    $0x00000001, AX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, (DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000002, AX
 	JMP     loop2156
 
 done2157:
+loop2162:
+	CMPQ    AX, $0x00000001
+	JL      done2163
+	MOVQ    n+32(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    $0x00000020, BX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	CMPB    resume+108(FP), $0x00
+	JE      skip2164
+	MOVQ    DX, SI
+	MOVQ    ldc+48(FP), DI
+	SHLQ    $0x02, DI
+	VMOVUPS (SI), Y0
+	VMOVUPS (SI)(BX*1), Y1
+	ADDQ    DI, SI
+
+skip2164:
+	MOVQ rsa+56(FP), SI
+	SHLQ $0x02, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x02, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x02, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop2165:
+	VMOVUPS      (R8), Y2
+	VMOVUPS      (R8)(BX*1), Y3
+	PREFETCHT0   (R12)
+	VBROADCASTSS (DI), Y4
+	VFMADD231PS  Y2, Y4, Y0
+	VFMADD231PS  Y3, Y4, Y1
+	ADDQ         R10, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R12
+	DECQ         R13
+	JNZ          loop2165
+	IMUL3Q       $0x00000001, SI, SI
+	ADDQ         SI, CX
+	MOVQ         drift+96(FP), SI
+	ADDQ         SI, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip2166
+	VBROADCASTSS alpha+104(FP), Y4
+	VMULPS       Y4, Y0, Y0
+	VMULPS       Y4, Y1, Y1
+
+skip2166:
+	CMPB   add+110(FP), $0x00
+	JE     skip2167
+	MOVQ   DX, SI
+	MOVQ   ldc+48(FP), DI
+	SHLQ   $0x02, DI
+	VADDPS (SI), Y0, Y0
+	VADDPS (SI)(BX*1), Y1, Y1
+	ADDQ   DI, SI
+
+skip2167:
+	MOVQ    ldc+48(FP), SI
+	SHLQ    $0x02, SI
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000001, AX
+	JMP     loop2162
+
+done2163:
 	VZEROUPPER
 	RET
 
-wider2125:
+wider2131:
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop2163:
+loop2169:
 	CMPQ    AX, $0x00000004
-	JL      done2164
+	JL      done2170
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -41524,7 +41716,7 @@ loop2163:
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
 	CMPB    resume+108(FP), $0x00
-	JE      skip2165
+	JE      skip2171
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -41545,7 +41737,7 @@ loop2163:
 	VMOVUPS (SI)(BX*1), Y11
 	ADDQ    DI, SI
 
-skip2165:
+skip2171:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -41560,7 +41752,7 @@ skip2165:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop2166:
+loop2172:
 	VMOVUPS      (R9), Y12
 	VMOVUPS      32(R9), Y13
 	VMOVUPS      (R9)(BX*1), Y14
@@ -41585,13 +41777,13 @@ loop2166:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop2166
+	JNZ          loop2172
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2167
+	JE           skip2173
 	VBROADCASTSS alpha+104(FP), Y15
 	VMULPS       Y15, Y0, Y0
 	VMULPS       Y15, Y1, Y1
@@ -41606,9 +41798,9 @@ loop2166:
 	VMULPS       Y15, Y10, Y10
 	VMULPS       Y15, Y11, Y11
 
-skip2167:
+skip2173:
 	CMPB   add+110(FP), $0x00
-	JE     skip2168
+	JE     skip2174
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -41629,7 +41821,7 @@ skip2167:
 	VADDPS (SI)(BX*1), Y11, Y11
 	ADDQ   DI, SI
 
-skip2168:
+skip2174:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -41649,12 +41841,12 @@ skip2168:
 	VMOVUPS Y11, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop2163
+	JMP     loop2169
 
-done2164:
-loop2169:
+done2170:
+loop2175:
 	CMPQ    AX, $0x00000003
-	JL      done2170
+	JL      done2176
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -41668,7 +41860,7 @@ loop2169:
 	VXORPD  Y7, Y7, Y7
 	VXORPD  Y8, Y8, Y8
 	CMPB    resume+108(FP), $0x00
-	JE      skip2171
+	JE      skip2177
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -41685,7 +41877,7 @@ loop2169:
 	VMOVUPS (SI)(BX*1), Y8
 	ADDQ    DI, SI
 
-skip2171:
+skip2177:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -41700,7 +41892,7 @@ skip2171:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop2172:
+loop2178:
 	VMOVUPS      (R8), Y9
 	VMOVUPS      32(R8), Y10
 	VMOVUPS      (R8)(BX*1), Y11
@@ -41721,13 +41913,13 @@ loop2172:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop2172
+	JNZ          loop2178
 	IMUL3Q       $0x00000003, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2173
+	JE           skip2179
 	VBROADCASTSS alpha+104(FP), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -41739,9 +41931,9 @@ loop2172:
 	VMULPS       Y12, Y7, Y7
 	VMULPS       Y12, Y8, Y8
 
-skip2173:
+skip2179:
 	CMPB   add+110(FP), $0x00
-	JE     skip2174
+	JE     skip2180
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -41758,7 +41950,7 @@ skip2173:
 	VADDPS (SI)(BX*1), Y8, Y8
 	ADDQ   DI, SI
 
-skip2174:
+skip2180:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -41774,12 +41966,12 @@ skip2174:
 	VMOVUPS Y8, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000003, AX
-	JMP     loop2169
+	JMP     loop2175
 
-done2170:
-loop2175:
+done2176:
+loop2181:
 	CMPQ    AX, $0x00000002
-	JL      done2176
+	JL      done2182
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -41790,7 +41982,7 @@ loop2175:
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
 	CMPB    resume+108(FP), $0x00
-	JE      skip2177
+	JE      skip2183
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -41801,102 +41993,6 @@ loop2175:
 	VMOVUPS (SI), Y3
 	VMOVUPS 32(SI), Y4
 	VMOVUPS (SI)(BX*1), Y5
-	ADDQ    DI, SI
-
-skip2177:
-	MOVQ rsa+56(FP), SI
-	SHLQ $0x02, SI
-	LEAQ (SI)(SI*2), DI
-	MOVQ CX, DI
-	MOVQ b+16(FP), R8
-	MOVQ ldb+72(FP), R9
-	SHLQ $0x02, R9
-	MOVQ csa+64(FP), R10
-	SHLQ $0x02, R10
-	MOVQ pace+88(FP), R11
-	MOVQ ahead+80(FP), R12
-	ADDQ CX, R12
-	MOVQ k+40(FP), R13
-
-loop2178:
-	VMOVUPS      (R8), Y6
-	VMOVUPS      32(R8), Y7
-	VMOVUPS      (R8)(BX*1), Y8
-	PREFETCHT0   (R12)
-	VBROADCASTSS (DI), Y9
-	VFMADD231PS  Y6, Y9, Y0
-	VFMADD231PS  Y7, Y9, Y1
-	VFMADD231PS  Y8, Y9, Y2
-	VBROADCASTSS (DI)(SI*1), Y9
-	VFMADD231PS  Y6, Y9, Y3
-	VFMADD231PS  Y7, Y9, Y4
-	VFMADD231PS  Y8, Y9, Y5
-	ADDQ         R10, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R12
-	DECQ         R13
-	JNZ          loop2178
-	IMUL3Q       $0x00000002, SI, SI
-	ADDQ         SI, CX
-	MOVQ         drift+96(FP), SI
-	ADDQ         SI, ahead+80(FP)
-	CMPB         scale+109(FP), $0x00
-	JE           skip2179
-	VBROADCASTSS alpha+104(FP), Y9
-	VMULPS       Y9, Y0, Y0
-	VMULPS       Y9, Y1, Y1
-	VMULPS       Y9, Y2, Y2
-	VMULPS       Y9, Y3, Y3
-	VMULPS       Y9, Y4, Y4
-	VMULPS       Y9, Y5, Y5
-
-skip2179:
-	CMPB   add+110(FP), $0x00
-	JE     skip2180
-	MOVQ   DX, SI
-	MOVQ   ldc+48(FP), DI
-	SHLQ   $0x02, DI
-	VADDPS (SI), Y0, Y0
-	VADDPS 32(SI), Y1, Y1
-	VADDPS (SI)(BX*1), Y2, Y2
-	ADDQ   DI, SI
-	VADDPS (SI), Y3, Y3
-	VADDPS 32(SI), Y4, Y4
-	VADDPS (SI)(BX*1), Y5, Y5
-	ADDQ   DI, SI
-
-skip2180:
-	MOVQ    ldc+48(FP), SI
-	SHLQ    $0x02, SI
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	VMOVUPS Y2, (DX)(BX*1)
-	ADDQ    SI, DX
-	VMOVUPS Y3, (DX)
-	VMOVUPS Y4, 32(DX)
-	VMOVUPS Y5, (DX)(BX*1)
-	ADDQ    SI, DX
-	SUBQ    $0x00000002, AX
-	JMP     loop2175
-
-done2176:
-loop2181:
-	CMPQ    AX, $0x00000001
-	JL      done2182
-	MOVQ    n+32(FP), BX
-	SHLQ    $0x02, BX
-	SUBQ    $0x00000020, BX
-	VXORPD  Y0, Y0, Y0
-	VXORPD  Y1, Y1, Y1
-	VXORPD  Y2, Y2, Y2
-	CMPB    resume+108(FP), $0x00
-	JE      skip2183
-	MOVQ    DX, SI
-	MOVQ    ldc+48(FP), DI
-	SHLQ    $0x02, DI
-	VMOVUPS (SI), Y0
-	VMOVUPS 32(SI), Y1
-	VMOVUPS (SI)(BX*1), Y2
 	ADDQ    DI, SI
 
 skip2183:
@@ -41915,6 +42011,102 @@ skip2183:
 	MOVQ k+40(FP), R13
 
 loop2184:
+	VMOVUPS      (R8), Y6
+	VMOVUPS      32(R8), Y7
+	VMOVUPS      (R8)(BX*1), Y8
+	PREFETCHT0   (R12)
+	VBROADCASTSS (DI), Y9
+	VFMADD231PS  Y6, Y9, Y0
+	VFMADD231PS  Y7, Y9, Y1
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS (DI)(SI*1), Y9
+	VFMADD231PS  Y6, Y9, Y3
+	VFMADD231PS  Y7, Y9, Y4
+	VFMADD231PS  Y8, Y9, Y5
+	ADDQ         R10, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R12
+	DECQ         R13
+	JNZ          loop2184
+	IMUL3Q       $0x00000002, SI, SI
+	ADDQ         SI, CX
+	MOVQ         drift+96(FP), SI
+	ADDQ         SI, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip2185
+	VBROADCASTSS alpha+104(FP), Y9
+	VMULPS       Y9, Y0, Y0
+	VMULPS       Y9, Y1, Y1
+	VMULPS       Y9, Y2, Y2
+	VMULPS       Y9, Y3, Y3
+	VMULPS       Y9, Y4, Y4
+	VMULPS       Y9, Y5, Y5
+
+skip2185:
+	CMPB   add+110(FP), $0x00
+	JE     skip2186
+	MOVQ   DX, SI
+	MOVQ   ldc+48(FP), DI
+	SHLQ   $0x02, DI
+	VADDPS (SI), Y0, Y0
+	VADDPS 32(SI), Y1, Y1
+	VADDPS (SI)(BX*1), Y2, Y2
+	ADDQ   DI, SI
+	VADDPS (SI), Y3, Y3
+	VADDPS 32(SI), Y4, Y4
+	VADDPS (SI)(BX*1), Y5, Y5
+	ADDQ   DI, SI
+
+skip2186:
+	MOVQ    ldc+48(FP), SI
+	SHLQ    $0x02, SI
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, (DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPS Y3, (DX)
+	VMOVUPS Y4, 32(DX)
+	VMOVUPS Y5, (DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000002, AX
+	JMP     loop2181
+
+done2182:
+loop2187:
+	CMPQ    AX, $0x00000001
+	JL      done2188
+	MOVQ    n+32(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    $0x00000020, BX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	CMPB    resume+108(FP), $0x00
+	JE      skip2189
+	MOVQ    DX, SI
+	MOVQ    ldc+48(FP), DI
+	SHLQ    $0x02, DI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS (SI)(BX*1), Y2
+	ADDQ    DI, SI
+
+skip2189:
+	MOVQ rsa+56(FP), SI
+	SHLQ $0x02, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x02, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x02, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop2190:
 	VMOVUPS      (R8), Y3
 	VMOVUPS      32(R8), Y4
 	VMOVUPS      (R8)(BX*1), Y5
@@ -41927,21 +42119,21 @@ loop2184:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop2184
+	JNZ          loop2190
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2185
+	JE           skip2191
 	VBROADCASTSS alpha+104(FP), Y6
 	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y1, Y1
 	VMULPS       Y6, Y2, Y2
 
-skip2185:
+skip2191:
 	CMPB   add+110(FP), $0x00
-	JE     skip2186
+	JE     skip2192
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -41950,7 +42142,7 @@ skip2185:
 	VADDPS (SI)(BX*1), Y2, Y2
 	ADDQ   DI, SI
 
-skip2186:
+skip2192:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -41958,9 +42150,9 @@ skip2186:
 	VMOVUPS Y2, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop2181
+	JMP     loop2187
 
-done2182:
+done2188:
 	VZEROUPPER
 	RET
 
@@ -41975,7 +42167,7 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider2187
+	JG      wider2193
 	MOVQ    out+0(FP), AX
 	MOVQ    p+8(FP), CX
 	MOVQ    ldout+48(FP), DX
@@ -41988,56 +42180,56 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	SHLQ    $0x03, DI
 	MOVQ    m+24(FP), R8
 
-loop2188:
+loop2194:
 	VXORPD Y0, Y0, Y0
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop2189:
+loop2195:
 	VMASKMOVPD  (R10), Y15, Y1
 	VMASKMOVPD  (R9), Y15, Y2
 	VFMADD231PD Y2, Y1, Y0
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop2189
+	JNZ         loop2195
 	CMPB        add+80(FP), $0x00
-	JE          skip2190
+	JE          skip2196
 	VMASKMOVPD  (AX), Y15, Y2
 	VADDPD      Y2, Y0, Y0
 
-skip2190:
+skip2196:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2191
+	JZ         whole2197
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2192
+	JZ         single2198
 	VMOVUPD    X0, (AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2193
+	JZ         done2199
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(AX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2193
+	JMP        done2199
 
-single2192:
+single2198:
 	VMOVSD X0, (AX)
-	JMP    done2193
+	JMP    done2199
 
-whole2191:
+whole2197:
 	VMOVUPD Y0, (AX)
 
-done2193:
+done2199:
 	ADDQ BX, CX
 	ADDQ DX, AX
 	DECQ R8
-	JNZ  loop2188
+	JNZ  loop2194
 	VZEROUPPER
 	RET
 
-wider2187:
+wider2193:
 	CMPQ AX, $0x00000008
-	JG   wider2194
+	JG   wider2200
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -42050,14 +42242,14 @@ wider2187:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop2195:
+loop2201:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop2196:
+loop2202:
 	VMOVUPD     (R10), Y2
 	VFMADD231PD (R9), Y2, Y0
 	VMASKMOVPD  32(R10), Y15, Y2
@@ -42066,45 +42258,45 @@ loop2196:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop2196
+	JNZ         loop2202
 	CMPB        add+80(FP), $0x00
-	JE          skip2197
+	JE          skip2203
 	VADDPD      (AX), Y0, Y0
 	VMASKMOVPD  32(AX), Y15, Y3
 	VADDPD      Y3, Y1, Y1
 
-skip2197:
+skip2203:
 	VMOVUPD    Y0, (AX)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2198
+	JZ         whole2204
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2199
+	JZ         single2205
 	VMOVUPD    X1, 32(AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2200
+	JZ         done2206
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 48(AX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done2200
+	JMP        done2206
 
-single2199:
+single2205:
 	VMOVSD X1, 32(AX)
-	JMP    done2200
+	JMP    done2206
 
-whole2198:
+whole2204:
 	VMOVUPD Y1, 32(AX)
 
-done2200:
+done2206:
 	ADDQ BX, CX
 	ADDQ DX, AX
 	DECQ R8
-	JNZ  loop2195
+	JNZ  loop2201
 	VZEROUPPER
 	RET
 
-wider2194:
+wider2200:
 	CMPQ AX, $0x0000000c
-	JG   wider2201
+	JG   wider2207
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -42117,7 +42309,7 @@ wider2194:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop2202:
+loop2208:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -42125,7 +42317,7 @@ loop2202:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop2203:
+loop2209:
 	VMOVUPD     (R10), Y3
 	VFMADD231PD (R9), Y3, Y0
 	VMOVUPD     32(R10), Y3
@@ -42136,45 +42328,45 @@ loop2203:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop2203
+	JNZ         loop2209
 	CMPB        add+80(FP), $0x00
-	JE          skip2204
+	JE          skip2210
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VMASKMOVPD  64(AX), Y15, Y4
 	VADDPD      Y4, Y2, Y2
 
-skip2204:
+skip2210:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2205
+	JZ         whole2211
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2206
+	JZ         single2212
 	VMOVUPD    X2, 64(AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2207
+	JZ         done2213
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 80(AX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done2207
+	JMP        done2213
 
-single2206:
+single2212:
 	VMOVSD X2, 64(AX)
-	JMP    done2207
+	JMP    done2213
 
-whole2205:
+whole2211:
 	VMOVUPD Y2, 64(AX)
 
-done2207:
+done2213:
 	ADDQ BX, CX
 	ADDQ DX, AX
 	DECQ R8
-	JNZ  loop2202
+	JNZ  loop2208
 	VZEROUPPER
 	RET
 
-wider2201:
+wider2207:
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -42187,7 +42379,7 @@ wider2201:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop2209:
+loop2215:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -42196,7 +42388,7 @@ loop2209:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop2210:
+loop2216:
 	VMOVUPD     (R10), Y4
 	VFMADD231PD (R9), Y4, Y0
 	VMOVUPD     32(R10), Y4
@@ -42209,43 +42401,43 @@ loop2210:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop2210
+	JNZ         loop2216
 	CMPB        add+80(FP), $0x00
-	JE          skip2211
+	JE          skip2217
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VADDPD      64(AX), Y2, Y2
 	VMASKMOVPD  96(AX), Y15, Y5
 	VADDPD      Y5, Y3, Y3
 
-skip2211:
+skip2217:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	VMOVUPD    Y2, 64(AX)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2212
+	JZ         whole2218
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2213
+	JZ         single2219
 	VMOVUPD    X3, 96(AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2214
+	JZ         done2220
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 112(AX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2214
+	JMP        done2220
 
-single2213:
+single2219:
 	VMOVSD X3, 96(AX)
-	JMP    done2214
+	JMP    done2220
 
-whole2212:
+whole2218:
 	VMOVUPD Y3, 96(AX)
 
-done2214:
+done2220:
 	ADDQ BX, CX
 	ADDQ DX, AX
 	DECQ R8
-	JNZ  loop2209
+	JNZ  loop2215
 	VZEROUPPER
 	RET
 
@@ -42260,7 +42452,7 @@ TEXT ·contract32AVX2(SB), NOSPLIT, $0-81
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*4), Y15
 	CMPQ    AX, $0x00000008
-	JG      wider2215
+	JG      wider2221
 	MOVQ    out+0(FP), AX
 	MOVQ    p+8(FP), CX
 	MOVQ    ldout+48(FP), DX
@@ -42273,37 +42465,37 @@ TEXT ·contract32AVX2(SB), NOSPLIT, $0-81
 	SHLQ    $0x02, DI
 	MOVQ    m+24(FP), R8
 
-loop2216:
+loop2222:
 	VXORPD Y0, Y0, Y0
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop2217:
+loop2223:
 	VMASKMOVPS  (R10), Y15, Y1
 	VMASKMOVPS  (R9), Y15, Y2
 	VFMADD231PS Y2, Y1, Y0
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop2217
+	JNZ         loop2223
 	CMPB        add+80(FP), $0x00
-	JE          skip2218
+	JE          skip2224
 	VMASKMOVPS  (AX), Y15, Y2
 	VADDPS      Y2, Y0, Y0
 
-skip2218:
+skip2224:
 	VMASKMOVPS Y0, Y15, (AX)
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop2216
+	JNZ        loop2222
 	VZEROUPPER
 	RET
 
-wider2215:
+wider2221:
 	CMPQ AX, $0x00000010
-	JG   wider2219
+	JG   wider2225
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -42316,14 +42508,14 @@ wider2215:
 	SHLQ $0x02, DI
 	MOVQ m+24(FP), R8
 
-loop2220:
+loop2226:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop2221:
+loop2227:
 	VMOVUPS     (R10), Y2
 	VFMADD231PS (R9), Y2, Y0
 	VMASKMOVPS  32(R10), Y15, Y2
@@ -42332,26 +42524,26 @@ loop2221:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop2221
+	JNZ         loop2227
 	CMPB        add+80(FP), $0x00
-	JE          skip2222
+	JE          skip2228
 	VADDPS      (AX), Y0, Y0
 	VMASKMOVPS  32(AX), Y15, Y3
 	VADDPS      Y3, Y1, Y1
 
-skip2222:
+skip2228:
 	VMOVUPS    Y0, (AX)
 	VMASKMOVPS Y1, Y15, 32(AX)
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop2220
+	JNZ        loop2226
 	VZEROUPPER
 	RET
 
-wider2219:
+wider2225:
 	CMPQ AX, $0x00000018
-	JG   wider2223
+	JG   wider2229
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -42364,7 +42556,7 @@ wider2219:
 	SHLQ $0x02, DI
 	MOVQ m+24(FP), R8
 
-loop2224:
+loop2230:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -42372,7 +42564,7 @@ loop2224:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop2225:
+loop2231:
 	VMOVUPS     (R10), Y3
 	VFMADD231PS (R9), Y3, Y0
 	VMOVUPS     32(R10), Y3
@@ -42383,26 +42575,26 @@ loop2225:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop2225
+	JNZ         loop2231
 	CMPB        add+80(FP), $0x00
-	JE          skip2226
+	JE          skip2232
 	VADDPS      (AX), Y0, Y0
 	VADDPS      32(AX), Y1, Y1
 	VMASKMOVPS  64(AX), Y15, Y4
 	VADDPS      Y4, Y2, Y2
 
-skip2226:
+skip2232:
 	VMOVUPS    Y0, (AX)
 	VMOVUPS    Y1, 32(AX)
 	VMASKMOVPS Y2, Y15, 64(AX)
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop2224
+	JNZ        loop2230
 	VZEROUPPER
 	RET
 
-wider2223:
+wider2229:
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -42415,7 +42607,7 @@ wider2223:
 	SHLQ $0x02, DI
 	MOVQ m+24(FP), R8
 
-loop2228:
+loop2234:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -42424,7 +42616,7 @@ loop2228:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop2229:
+loop2235:
 	VMOVUPS     (R10), Y4
 	VFMADD231PS (R9), Y4, Y0
 	VMOVUPS     32(R10), Y4
@@ -42437,16 +42629,16 @@ loop2229:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop2229
+	JNZ         loop2235
 	CMPB        add+80(FP), $0x00
-	JE          skip2230
+	JE          skip2236
 	VADDPS      (AX), Y0, Y0
 	VADDPS      32(AX), Y1, Y1
 	VADDPS      64(AX), Y2, Y2
 	VMASKMOVPS  96(AX), Y15, Y5
 	VADDPS      Y5, Y3, Y3
 
-skip2230:
+skip2236:
 	VMOVUPS    Y0, (AX)
 	VMOVUPS    Y1, 32(AX)
 	VMOVUPS    Y2, 64(AX)
@@ -42454,7 +42646,7 @@ skip2230:
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop2228
+	JNZ        loop2234
 	VZEROUPPER
 	RET
 
@@ -42465,9 +42657,9 @@ TEXT ·widen64AVX2(SB), NOSPLIT, $0-24
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
 
-loop2231:
+loop2237:
 	CMPQ      DX, $0x00000010
-	JL        done2232
+	JL        done2238
 	VCVTPS2PD (CX), Y0
 	VMOVUPD   Y0, (AX)
 	VCVTPS2PD 16(CX), Y0
@@ -42479,20 +42671,20 @@ loop2231:
 	ADDQ      $0x00000080, AX
 	ADDQ      $0x00000040, CX
 	SUBQ      $0x00000010, DX
-	JMP       loop2231
+	JMP       loop2237
 
-done2232:
-loop2233:
+done2238:
+loop2239:
 	CMPQ      DX, $0x00000004
-	JL        done2234
+	JL        done2240
 	VCVTPS2PD (CX), Y0
 	VMOVUPD   Y0, (AX)
 	ADDQ      $0x00000020, AX
 	ADDQ      $0x00000010, CX
 	SUBQ      $0x00000004, DX
-	JMP       loop2233
+	JMP       loop2239
 
-done2234:
+done2240:
 	VZEROUPPER
 	RET
 
@@ -42505,9 +42697,9 @@ TEXT ·narrow64AVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+16(FP), DX
 
-loop2235:
+loop2241:
 	CMPQ        DX, $0x00000010
-	JL          done2236
+	JL          done2242
 	VMOVUPD     Y2, Y0
 	VFMADD231PD (AX), Y1, Y0
 	VSUBPD      Y2, Y0, Y0
@@ -42531,12 +42723,12 @@ loop2235:
 	ADDQ        $0x00000080, AX
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x00000010, DX
-	JMP         loop2235
+	JMP         loop2241
 
-done2236:
-loop2237:
+done2242:
+loop2243:
 	CMPQ        DX, $0x00000004
-	JL          done2238
+	JL          done2244
 	VMOVUPD     Y2, Y0
 	VFMADD231PD (AX), Y1, Y0
 	VSUBPD      Y2, Y0, Y0
@@ -42545,9 +42737,9 @@ loop2237:
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000010, CX
 	SUBQ        $0x00000004, DX
-	JMP         loop2237
+	JMP         loop2243
 
-done2238:
+done2244:
 	VZEROUPPER
 	RET
 
@@ -42562,9 +42754,9 @@ TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-112
 	NEGQ         CX
 	VMOVDQU      32(DX)(CX*8), Y15
 	CMPQ         AX, $0x00000004
-	JG           wider2239
+	JG           wider2245
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2240
+	JNE          other2246
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -42576,14 +42768,14 @@ TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-112
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2241:
+loop2247:
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2243
+	JE     work2249
 
-fetch2242:
+fetch2248:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -42607,7 +42799,7 @@ fetch2242:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-work2243:
+work2249:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VBROADCASTSD -8(R11), Y0
@@ -42639,15 +42831,15 @@ work2243:
 	VFMADD231PD  Y3, Y0, Y2
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2244
+	JZ           done2250
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2243
-	JMP          fetch2242
+	JE           work2249
+	JMP          fetch2248
 
-done2244:
+done2250:
 	MOVQ       shared+32(FP), R10
 	CMPQ       R10, $0x00
-	JE         none2245
+	JE         none2251
 	MOVQ       R9, R11
 	SUBQ       size+72(FP), R11
 	MOVQ       8(R10), R12
@@ -42658,7 +42850,7 @@ done2244:
 	VMASKMOVPD (R11), Y15, Y0
 	VMULPD     Y0, Y2, Y2
 
-none2245:
+none2251:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -42668,34 +42860,34 @@ none2245:
 	VMASKMOVPD   (R10), Y15, Y0
 	VADDPD       Y0, Y2, Y2
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2246
+	JZ           whole2252
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2247
+	JZ           single2253
 	VMOVUPD      X2, (R10)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2248
+	JZ           done2254
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(R10)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2248
+	JMP          done2254
 
-single2247:
+single2253:
 	VMOVSD X2, (R10)
-	JMP    done2248
+	JMP    done2254
 
-whole2246:
+whole2252:
 	VMOVUPD Y2, (R10)
 
-done2248:
+done2254:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2241
+	JNZ  loop2247
 	VZEROUPPER
 	RET
 
-other2240:
+other2246:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2249
+	JNE          other2255
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -42706,14 +42898,14 @@ other2240:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2250:
+loop2256:
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2252
+	JE     work2258
 
-fetch2251:
+fetch2257:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -42733,7 +42925,7 @@ fetch2251:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-work2252:
+work2258:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VBROADCASTSD -8(R10), Y0
@@ -42760,15 +42952,15 @@ work2252:
 	VFMADD231PD  Y3, Y0, Y2
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2253
+	JZ           done2259
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2252
-	JMP          fetch2251
+	JE           work2258
+	JMP          fetch2257
 
-done2253:
+done2259:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2254
+	JE         none2260
 	MOVQ       R8, R10
 	SUBQ       size+72(FP), R10
 	MOVQ       8(R9), R11
@@ -42779,7 +42971,7 @@ done2253:
 	VMASKMOVPD (R10), Y15, Y0
 	VMULPD     Y0, Y2, Y2
 
-none2254:
+none2260:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -42789,34 +42981,34 @@ none2254:
 	VMASKMOVPD   (R9), Y15, Y0
 	VADDPD       Y0, Y2, Y2
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2255
+	JZ           whole2261
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2256
+	JZ           single2262
 	VMOVUPD      X2, (R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2257
+	JZ           done2263
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(R9)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2257
+	JMP          done2263
 
-single2256:
+single2262:
 	VMOVSD X2, (R9)
-	JMP    done2257
+	JMP    done2263
 
-whole2255:
+whole2261:
 	VMOVUPD Y2, (R9)
 
-done2257:
+done2263:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2250
+	JNZ  loop2256
 	VZEROUPPER
 	RET
 
-other2249:
+other2255:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2258
+	JNE          other2264
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -42830,14 +43022,14 @@ other2249:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2259:
+loop2265:
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2261
+	JE     work2267
 
-fetch2260:
+fetch2266:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -42850,7 +43042,7 @@ fetch2260:
 	IMULQ      CX, R12
 	PREFETCHT0 (AX)(R12*1)
 
-work2261:
+work2267:
 	VBROADCASTSD -8(R10)(DI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R10), R12
@@ -42867,15 +43059,15 @@ work2261:
 	VFMADD231PD  Y3, Y0, Y2
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2262
+	JZ           done2268
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2261
-	JMP          fetch2260
+	JE           work2267
+	JMP          fetch2266
 
-done2262:
+done2268:
 	MOVQ       shared+32(FP), R11
 	CMPQ       R11, $0x00
-	JE         none2263
+	JE         none2269
 	MOVQ       R10, R12
 	SUBQ       DI, R12
 	MOVQ       8(R11), R13
@@ -42886,7 +43078,7 @@ done2262:
 	VMASKMOVPD (R12), Y15, Y0
 	VMULPD     Y0, Y2, Y2
 
-none2263:
+none2269:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -42896,34 +43088,34 @@ none2263:
 	VMASKMOVPD   (R11), Y15, Y0
 	VADDPD       Y0, Y2, Y2
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2264
+	JZ           whole2270
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2265
+	JZ           single2271
 	VMOVUPD      X2, (R11)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2266
+	JZ           done2272
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(R11)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2266
+	JMP          done2272
 
-single2265:
+single2271:
 	VMOVSD X2, (R11)
-	JMP    done2266
+	JMP    done2272
 
-whole2264:
+whole2270:
 	VMOVUPD Y2, (R11)
 
-done2266:
+done2272:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2259
+	JNZ  loop2265
 	VZEROUPPER
 	RET
 
-other2258:
+other2264:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2267
+	JNE          other2273
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -42935,14 +43127,14 @@ other2258:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2268:
+loop2274:
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2270
+	JE     work2276
 
-fetch2269:
+fetch2275:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -42952,7 +43144,7 @@ fetch2269:
 	IMULQ      CX, R10
 	PREFETCHT0 (AX)(R10*1)
 
-work2270:
+work2276:
 	VBROADCASTSD -8(R8)(SI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R8), R10
@@ -42965,15 +43157,15 @@ work2270:
 	VFMADD231PD  Y3, Y0, Y2
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2271
+	JZ           done2277
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2270
-	JMP          fetch2269
+	JE           work2276
+	JMP          fetch2275
 
-done2271:
+done2277:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2272
+	JE         none2278
 	MOVQ       R8, R10
 	SUBQ       SI, R10
 	MOVQ       8(R9), R11
@@ -42984,7 +43176,7 @@ done2271:
 	VMASKMOVPD (R10), Y15, Y0
 	VMULPD     Y0, Y2, Y2
 
-none2272:
+none2278:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -42994,34 +43186,34 @@ none2272:
 	VMASKMOVPD   (R9), Y15, Y0
 	VADDPD       Y0, Y2, Y2
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2273
+	JZ           whole2279
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2274
+	JZ           single2280
 	VMOVUPD      X2, (R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2275
+	JZ           done2281
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(R9)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2275
+	JMP          done2281
 
-single2274:
+single2280:
 	VMOVSD X2, (R9)
-	JMP    done2275
+	JMP    done2281
 
-whole2273:
+whole2279:
 	VMOVUPD Y2, (R9)
 
-done2275:
+done2281:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2268
+	JNZ  loop2274
 	VZEROUPPER
 	RET
 
-other2267:
+other2273:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2276
+	JNE          other2282
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -43031,21 +43223,21 @@ other2267:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2277:
+loop2283:
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2279
+	JE     work2285
 
-fetch2278:
+fetch2284:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
 	IMULQ      CX, R8
 	PREFETCHT0 (AX)(R8*1)
 
-work2279:
+work2285:
 	VBROADCASTSD -8(SI)(BX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (SI), R8
@@ -43054,15 +43246,15 @@ work2279:
 	VFMADD231PD  Y3, Y0, Y2
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2280
+	JZ           done2286
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2279
-	JMP          fetch2278
+	JE           work2285
+	JMP          fetch2284
 
-done2280:
+done2286:
 	MOVQ       shared+32(FP), DI
 	CMPQ       DI, $0x00
-	JE         none2281
+	JE         none2287
 	MOVQ       SI, R8
 	SUBQ       BX, R8
 	MOVQ       8(DI), R9
@@ -43073,7 +43265,7 @@ done2280:
 	VMASKMOVPD (R8), Y15, Y0
 	VMULPD     Y0, Y2, Y2
 
-none2281:
+none2287:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -43083,32 +43275,32 @@ none2281:
 	VMASKMOVPD   (DI), Y15, Y0
 	VADDPD       Y0, Y2, Y2
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2282
+	JZ           whole2288
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2283
+	JZ           single2289
 	VMOVUPD      X2, (DI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2284
+	JZ           done2290
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(DI)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2284
+	JMP          done2290
 
-single2283:
+single2289:
 	VMOVSD X2, (DI)
-	JMP    done2284
+	JMP    done2290
 
-whole2282:
+whole2288:
 	VMOVUPD Y2, (DI)
 
-done2284:
+done2290:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2277
+	JNZ  loop2283
 	VZEROUPPER
 	RET
 
-other2276:
+other2282:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -43116,25 +43308,25 @@ other2276:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2286:
+loop2292:
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2288
+	JE     work2294
 
-fetch2287:
+fetch2293:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2288:
+work2294:
 	VBROADCASTSD -8(BX)(DX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	VMOVUPD      constant0<>+0(SB), Y3
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2290:
+loop2296:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -43144,19 +43336,19 @@ loop2290:
 	VMULPD      Y7, Y3, Y3
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2290
+	JNZ         loop2296
 	VFMADD231PD Y3, Y0, Y2
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2289
+	JZ          done2295
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2288
-	JMP         fetch2287
+	JE          work2294
+	JMP         fetch2293
 
-done2289:
+done2295:
 	MOVQ       shared+32(FP), SI
 	CMPQ       SI, $0x00
-	JE         none2291
+	JE         none2297
 	MOVQ       BX, DI
 	SUBQ       DX, DI
 	MOVQ       8(SI), R8
@@ -43167,7 +43359,7 @@ done2289:
 	VMASKMOVPD (DI), Y15, Y0
 	VMULPD     Y0, Y2, Y2
 
-none2291:
+none2297:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -43177,36 +43369,36 @@ none2291:
 	VMASKMOVPD   (SI), Y15, Y0
 	VADDPD       Y0, Y2, Y2
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2292
+	JZ           whole2298
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2293
+	JZ           single2299
 	VMOVUPD      X2, (SI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2294
+	JZ           done2300
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(SI)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2294
+	JMP          done2300
 
-single2293:
+single2299:
 	VMOVSD X2, (SI)
-	JMP    done2294
+	JMP    done2300
 
-whole2292:
+whole2298:
 	VMOVUPD Y2, (SI)
 
-done2294:
+done2300:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2286
+	JNZ  loop2292
 	VZEROUPPER
 	RET
 
-wider2239:
+wider2245:
 	CMPQ         AX, $0x00000008
-	JG           wider2295
+	JG           wider2301
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2296
+	JNE          other2302
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -43218,15 +43410,15 @@ wider2239:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2297:
+loop2303:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2299
+	JE     work2305
 
-fetch2298:
+fetch2304:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -43250,7 +43442,7 @@ fetch2298:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-work2299:
+work2305:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VBROADCASTSD -8(R11), Y0
@@ -43288,15 +43480,15 @@ work2299:
 	VFMADD231PD  Y4, Y0, Y3
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2300
+	JZ           done2306
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2299
-	JMP          fetch2298
+	JE           work2305
+	JMP          fetch2304
 
-done2300:
+done2306:
 	MOVQ       shared+32(FP), R10
 	CMPQ       R10, $0x00
-	JE         none2301
+	JE         none2307
 	MOVQ       R9, R11
 	SUBQ       size+72(FP), R11
 	MOVQ       8(R10), R12
@@ -43308,7 +43500,7 @@ done2300:
 	VMASKMOVPD 32(R11), Y15, Y0
 	VMULPD     Y0, Y3, Y3
 
-none2301:
+none2307:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -43321,34 +43513,34 @@ none2301:
 	VMASKMOVPD   32(R10), Y15, Y0
 	VADDPD       Y0, Y3, Y3
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2302
+	JZ           whole2308
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2303
+	JZ           single2309
 	VMOVUPD      X3, 32(R10)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2304
+	JZ           done2310
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 48(R10)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done2304
+	JMP          done2310
 
-single2303:
+single2309:
 	VMOVSD X3, 32(R10)
-	JMP    done2304
+	JMP    done2310
 
-whole2302:
+whole2308:
 	VMOVUPD Y3, 32(R10)
 
-done2304:
+done2310:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2297
+	JNZ  loop2303
 	VZEROUPPER
 	RET
 
-other2296:
+other2302:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2305
+	JNE          other2311
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -43359,15 +43551,15 @@ other2296:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2306:
+loop2312:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2308
+	JE     work2314
 
-fetch2307:
+fetch2313:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -43387,7 +43579,7 @@ fetch2307:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-work2308:
+work2314:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VBROADCASTSD -8(R10), Y0
@@ -43419,15 +43611,15 @@ work2308:
 	VFMADD231PD  Y4, Y0, Y3
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2309
+	JZ           done2315
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2308
-	JMP          fetch2307
+	JE           work2314
+	JMP          fetch2313
 
-done2309:
+done2315:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2310
+	JE         none2316
 	MOVQ       R8, R10
 	SUBQ       size+72(FP), R10
 	MOVQ       8(R9), R11
@@ -43439,7 +43631,7 @@ done2309:
 	VMASKMOVPD 32(R10), Y15, Y0
 	VMULPD     Y0, Y3, Y3
 
-none2310:
+none2316:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -43452,34 +43644,34 @@ none2310:
 	VMASKMOVPD   32(R9), Y15, Y0
 	VADDPD       Y0, Y3, Y3
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2311
+	JZ           whole2317
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2312
+	JZ           single2318
 	VMOVUPD      X3, 32(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2313
+	JZ           done2319
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 48(R9)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done2313
+	JMP          done2319
 
-single2312:
+single2318:
 	VMOVSD X3, 32(R9)
-	JMP    done2313
+	JMP    done2319
 
-whole2311:
+whole2317:
 	VMOVUPD Y3, 32(R9)
 
-done2313:
+done2319:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2306
+	JNZ  loop2312
 	VZEROUPPER
 	RET
 
-other2305:
+other2311:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2314
+	JNE          other2320
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -43493,15 +43685,15 @@ other2305:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2315:
+loop2321:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2317
+	JE     work2323
 
-fetch2316:
+fetch2322:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -43514,7 +43706,7 @@ fetch2316:
 	IMULQ      CX, R12
 	PREFETCHT0 (AX)(R12*1)
 
-work2317:
+work2323:
 	VBROADCASTSD -8(R10)(DI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R10), R12
@@ -43535,15 +43727,15 @@ work2317:
 	VFMADD231PD  Y4, Y0, Y3
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2318
+	JZ           done2324
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2317
-	JMP          fetch2316
+	JE           work2323
+	JMP          fetch2322
 
-done2318:
+done2324:
 	MOVQ       shared+32(FP), R11
 	CMPQ       R11, $0x00
-	JE         none2319
+	JE         none2325
 	MOVQ       R10, R12
 	SUBQ       DI, R12
 	MOVQ       8(R11), R13
@@ -43555,7 +43747,7 @@ done2318:
 	VMASKMOVPD 32(R12), Y15, Y0
 	VMULPD     Y0, Y3, Y3
 
-none2319:
+none2325:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -43568,34 +43760,34 @@ none2319:
 	VMASKMOVPD   32(R11), Y15, Y0
 	VADDPD       Y0, Y3, Y3
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2320
+	JZ           whole2326
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2321
+	JZ           single2327
 	VMOVUPD      X3, 32(R11)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2322
+	JZ           done2328
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 48(R11)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done2322
+	JMP          done2328
 
-single2321:
+single2327:
 	VMOVSD X3, 32(R11)
-	JMP    done2322
+	JMP    done2328
 
-whole2320:
+whole2326:
 	VMOVUPD Y3, 32(R11)
 
-done2322:
+done2328:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2315
+	JNZ  loop2321
 	VZEROUPPER
 	RET
 
-other2314:
+other2320:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2323
+	JNE          other2329
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -43607,15 +43799,15 @@ other2314:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2324:
+loop2330:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2326
+	JE     work2332
 
-fetch2325:
+fetch2331:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -43625,7 +43817,7 @@ fetch2325:
 	IMULQ      CX, R10
 	PREFETCHT0 (AX)(R10*1)
 
-work2326:
+work2332:
 	VBROADCASTSD -8(R8)(SI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R8), R10
@@ -43641,15 +43833,15 @@ work2326:
 	VFMADD231PD  Y4, Y0, Y3
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2327
+	JZ           done2333
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2326
-	JMP          fetch2325
+	JE           work2332
+	JMP          fetch2331
 
-done2327:
+done2333:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2328
+	JE         none2334
 	MOVQ       R8, R10
 	SUBQ       SI, R10
 	MOVQ       8(R9), R11
@@ -43661,7 +43853,7 @@ done2327:
 	VMASKMOVPD 32(R10), Y15, Y0
 	VMULPD     Y0, Y3, Y3
 
-none2328:
+none2334:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -43674,34 +43866,34 @@ none2328:
 	VMASKMOVPD   32(R9), Y15, Y0
 	VADDPD       Y0, Y3, Y3
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2329
+	JZ           whole2335
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2330
+	JZ           single2336
 	VMOVUPD      X3, 32(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2331
+	JZ           done2337
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 48(R9)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done2331
+	JMP          done2337
 
-single2330:
+single2336:
 	VMOVSD X3, 32(R9)
-	JMP    done2331
+	JMP    done2337
 
-whole2329:
+whole2335:
 	VMOVUPD Y3, 32(R9)
 
-done2331:
+done2337:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2324
+	JNZ  loop2330
 	VZEROUPPER
 	RET
 
-other2323:
+other2329:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2332
+	JNE          other2338
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -43711,22 +43903,22 @@ other2323:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2333:
+loop2339:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2335
+	JE     work2341
 
-fetch2334:
+fetch2340:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
 	IMULQ      CX, R8
 	PREFETCHT0 (AX)(R8*1)
 
-work2335:
+work2341:
 	VBROADCASTSD -8(SI)(BX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (SI), R8
@@ -43737,15 +43929,15 @@ work2335:
 	VFMADD231PD  Y4, Y0, Y3
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2336
+	JZ           done2342
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2335
-	JMP          fetch2334
+	JE           work2341
+	JMP          fetch2340
 
-done2336:
+done2342:
 	MOVQ       shared+32(FP), DI
 	CMPQ       DI, $0x00
-	JE         none2337
+	JE         none2343
 	MOVQ       SI, R8
 	SUBQ       BX, R8
 	MOVQ       8(DI), R9
@@ -43757,7 +43949,7 @@ done2336:
 	VMASKMOVPD 32(R8), Y15, Y0
 	VMULPD     Y0, Y3, Y3
 
-none2337:
+none2343:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -43770,32 +43962,32 @@ none2337:
 	VMASKMOVPD   32(DI), Y15, Y0
 	VADDPD       Y0, Y3, Y3
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2338
+	JZ           whole2344
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2339
+	JZ           single2345
 	VMOVUPD      X3, 32(DI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2340
+	JZ           done2346
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 48(DI)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done2340
+	JMP          done2346
 
-single2339:
+single2345:
 	VMOVSD X3, 32(DI)
-	JMP    done2340
+	JMP    done2346
 
-whole2338:
+whole2344:
 	VMOVUPD Y3, 32(DI)
 
-done2340:
+done2346:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2333
+	JNZ  loop2339
 	VZEROUPPER
 	RET
 
-other2332:
+other2338:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -43803,19 +43995,19 @@ other2332:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2342:
+loop2348:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2344
+	JE     work2350
 
-fetch2343:
+fetch2349:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2344:
+work2350:
 	VBROADCASTSD -8(BX)(DX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	VMOVUPD      constant0<>+0(SB), Y4
@@ -43823,7 +44015,7 @@ work2344:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2346:
+loop2352:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -43834,20 +44026,20 @@ loop2346:
 	VMULPD      Y8, Y5, Y5
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2346
+	JNZ         loop2352
 	VFMADD231PD Y4, Y0, Y2
 	VFMADD231PD Y5, Y0, Y3
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2345
+	JZ          done2351
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2344
-	JMP         fetch2343
+	JE          work2350
+	JMP         fetch2349
 
-done2345:
+done2351:
 	MOVQ       shared+32(FP), SI
 	CMPQ       SI, $0x00
-	JE         none2347
+	JE         none2353
 	MOVQ       BX, DI
 	SUBQ       DX, DI
 	MOVQ       8(SI), R8
@@ -43859,7 +44051,7 @@ done2345:
 	VMASKMOVPD 32(DI), Y15, Y0
 	VMULPD     Y0, Y3, Y3
 
-none2347:
+none2353:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -43872,36 +44064,36 @@ none2347:
 	VMASKMOVPD   32(SI), Y15, Y0
 	VADDPD       Y0, Y3, Y3
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2348
+	JZ           whole2354
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2349
+	JZ           single2355
 	VMOVUPD      X3, 32(SI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2350
+	JZ           done2356
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 48(SI)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done2350
+	JMP          done2356
 
-single2349:
+single2355:
 	VMOVSD X3, 32(SI)
-	JMP    done2350
+	JMP    done2356
 
-whole2348:
+whole2354:
 	VMOVUPD Y3, 32(SI)
 
-done2350:
+done2356:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2342
+	JNZ  loop2348
 	VZEROUPPER
 	RET
 
-wider2295:
+wider2301:
 	CMPQ         AX, $0x0000000c
-	JG           wider2351
+	JG           wider2357
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2352
+	JNE          other2358
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -43913,16 +44105,16 @@ wider2295:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2353:
+loop2359:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2355
+	JE     work2361
 
-fetch2354:
+fetch2360:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -43951,7 +44143,7 @@ fetch2354:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-work2355:
+work2361:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VBROADCASTSD -8(R11), Y0
@@ -43995,15 +44187,15 @@ work2355:
 	VFMADD231PD  Y5, Y0, Y4
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2356
+	JZ           done2362
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2355
-	JMP          fetch2354
+	JE           work2361
+	JMP          fetch2360
 
-done2356:
+done2362:
 	MOVQ       shared+32(FP), R10
 	CMPQ       R10, $0x00
-	JE         none2357
+	JE         none2363
 	MOVQ       R9, R11
 	SUBQ       size+72(FP), R11
 	MOVQ       8(R10), R12
@@ -44016,7 +44208,7 @@ done2356:
 	VMASKMOVPD 64(R11), Y15, Y0
 	VMULPD     Y0, Y4, Y4
 
-none2357:
+none2363:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -44032,34 +44224,34 @@ none2357:
 	VMASKMOVPD   64(R10), Y15, Y0
 	VADDPD       Y0, Y4, Y4
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2358
+	JZ           whole2364
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2359
+	JZ           single2365
 	VMOVUPD      X4, 64(R10)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2360
+	JZ           done2366
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 80(R10)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done2360
+	JMP          done2366
 
-single2359:
+single2365:
 	VMOVSD X4, 64(R10)
-	JMP    done2360
+	JMP    done2366
 
-whole2358:
+whole2364:
 	VMOVUPD Y4, 64(R10)
 
-done2360:
+done2366:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2353
+	JNZ  loop2359
 	VZEROUPPER
 	RET
 
-other2352:
+other2358:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2361
+	JNE          other2367
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -44070,16 +44262,16 @@ other2352:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2362:
+loop2368:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2364
+	JE     work2370
 
-fetch2363:
+fetch2369:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -44103,7 +44295,7 @@ fetch2363:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-work2364:
+work2370:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VBROADCASTSD -8(R10), Y0
@@ -44140,15 +44332,15 @@ work2364:
 	VFMADD231PD  Y5, Y0, Y4
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2365
+	JZ           done2371
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2364
-	JMP          fetch2363
+	JE           work2370
+	JMP          fetch2369
 
-done2365:
+done2371:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2366
+	JE         none2372
 	MOVQ       R8, R10
 	SUBQ       size+72(FP), R10
 	MOVQ       8(R9), R11
@@ -44161,7 +44353,7 @@ done2365:
 	VMASKMOVPD 64(R10), Y15, Y0
 	VMULPD     Y0, Y4, Y4
 
-none2366:
+none2372:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -44177,34 +44369,34 @@ none2366:
 	VMASKMOVPD   64(R9), Y15, Y0
 	VADDPD       Y0, Y4, Y4
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2367
+	JZ           whole2373
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2368
+	JZ           single2374
 	VMOVUPD      X4, 64(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2369
+	JZ           done2375
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 80(R9)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done2369
+	JMP          done2375
 
-single2368:
+single2374:
 	VMOVSD X4, 64(R9)
-	JMP    done2369
+	JMP    done2375
 
-whole2367:
+whole2373:
 	VMOVUPD Y4, 64(R9)
 
-done2369:
+done2375:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2362
+	JNZ  loop2368
 	VZEROUPPER
 	RET
 
-other2361:
+other2367:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2370
+	JNE          other2376
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -44218,16 +44410,16 @@ other2361:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2371:
+loop2377:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2373
+	JE     work2379
 
-fetch2372:
+fetch2378:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -44246,7 +44438,7 @@ fetch2372:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-work2373:
+work2379:
 	VBROADCASTSD -8(R10)(DI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R10), R12
@@ -44274,15 +44466,15 @@ work2373:
 	VFMADD231PD  Y5, Y0, Y4
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2374
+	JZ           done2380
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2373
-	JMP          fetch2372
+	JE           work2379
+	JMP          fetch2378
 
-done2374:
+done2380:
 	MOVQ       shared+32(FP), R11
 	CMPQ       R11, $0x00
-	JE         none2375
+	JE         none2381
 	MOVQ       R10, R12
 	SUBQ       DI, R12
 	MOVQ       8(R11), R13
@@ -44295,7 +44487,7 @@ done2374:
 	VMASKMOVPD 64(R12), Y15, Y0
 	VMULPD     Y0, Y4, Y4
 
-none2375:
+none2381:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -44311,34 +44503,34 @@ none2375:
 	VMASKMOVPD   64(R11), Y15, Y0
 	VADDPD       Y0, Y4, Y4
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2376
+	JZ           whole2382
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2377
+	JZ           single2383
 	VMOVUPD      X4, 64(R11)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2378
+	JZ           done2384
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 80(R11)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done2378
+	JMP          done2384
 
-single2377:
+single2383:
 	VMOVSD X4, 64(R11)
-	JMP    done2378
+	JMP    done2384
 
-whole2376:
+whole2382:
 	VMOVUPD Y4, 64(R11)
 
-done2378:
+done2384:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2371
+	JNZ  loop2377
 	VZEROUPPER
 	RET
 
-other2370:
+other2376:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2379
+	JNE          other2385
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -44350,16 +44542,16 @@ other2370:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2380:
+loop2386:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2382
+	JE     work2388
 
-fetch2381:
+fetch2387:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -44373,7 +44565,7 @@ fetch2381:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-work2382:
+work2388:
 	VBROADCASTSD -8(R8)(SI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R8), R10
@@ -44394,15 +44586,15 @@ work2382:
 	VFMADD231PD  Y5, Y0, Y4
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2383
+	JZ           done2389
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2382
-	JMP          fetch2381
+	JE           work2388
+	JMP          fetch2387
 
-done2383:
+done2389:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2384
+	JE         none2390
 	MOVQ       R8, R10
 	SUBQ       SI, R10
 	MOVQ       8(R9), R11
@@ -44415,7 +44607,7 @@ done2383:
 	VMASKMOVPD 64(R10), Y15, Y0
 	VMULPD     Y0, Y4, Y4
 
-none2384:
+none2390:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -44431,34 +44623,34 @@ none2384:
 	VMASKMOVPD   64(R9), Y15, Y0
 	VADDPD       Y0, Y4, Y4
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2385
+	JZ           whole2391
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2386
+	JZ           single2392
 	VMOVUPD      X4, 64(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2387
+	JZ           done2393
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 80(R9)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done2387
+	JMP          done2393
 
-single2386:
+single2392:
 	VMOVSD X4, 64(R9)
-	JMP    done2387
+	JMP    done2393
 
-whole2385:
+whole2391:
 	VMOVUPD Y4, 64(R9)
 
-done2387:
+done2393:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2380
+	JNZ  loop2386
 	VZEROUPPER
 	RET
 
-other2379:
+other2385:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2388
+	JNE          other2394
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -44468,16 +44660,16 @@ other2379:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2389:
+loop2395:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2391
+	JE     work2397
 
-fetch2390:
+fetch2396:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -44486,7 +44678,7 @@ fetch2390:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-work2391:
+work2397:
 	VBROADCASTSD -8(SI)(BX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (SI), R8
@@ -44500,15 +44692,15 @@ work2391:
 	VFMADD231PD  Y5, Y0, Y4
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2392
+	JZ           done2398
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2391
-	JMP          fetch2390
+	JE           work2397
+	JMP          fetch2396
 
-done2392:
+done2398:
 	MOVQ       shared+32(FP), DI
 	CMPQ       DI, $0x00
-	JE         none2393
+	JE         none2399
 	MOVQ       SI, R8
 	SUBQ       BX, R8
 	MOVQ       8(DI), R9
@@ -44521,7 +44713,7 @@ done2392:
 	VMASKMOVPD 64(R8), Y15, Y0
 	VMULPD     Y0, Y4, Y4
 
-none2393:
+none2399:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -44537,32 +44729,32 @@ none2393:
 	VMASKMOVPD   64(DI), Y15, Y0
 	VADDPD       Y0, Y4, Y4
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2394
+	JZ           whole2400
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2395
+	JZ           single2401
 	VMOVUPD      X4, 64(DI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2396
+	JZ           done2402
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 80(DI)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done2396
+	JMP          done2402
 
-single2395:
+single2401:
 	VMOVSD X4, 64(DI)
-	JMP    done2396
+	JMP    done2402
 
-whole2394:
+whole2400:
 	VMOVUPD Y4, 64(DI)
 
-done2396:
+done2402:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2389
+	JNZ  loop2395
 	VZEROUPPER
 	RET
 
-other2388:
+other2394:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -44570,20 +44762,20 @@ other2388:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2398:
+loop2404:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2400
+	JE     work2406
 
-fetch2399:
+fetch2405:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2400:
+work2406:
 	VBROADCASTSD -8(BX)(DX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	VMOVUPD      constant0<>+0(SB), Y5
@@ -44592,7 +44784,7 @@ work2400:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2402:
+loop2408:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -44604,21 +44796,21 @@ loop2402:
 	VMULPD      Y9, Y7, Y7
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2402
+	JNZ         loop2408
 	VFMADD231PD Y5, Y0, Y2
 	VFMADD231PD Y6, Y0, Y3
 	VFMADD231PD Y7, Y0, Y4
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2401
+	JZ          done2407
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2400
-	JMP         fetch2399
+	JE          work2406
+	JMP         fetch2405
 
-done2401:
+done2407:
 	MOVQ       shared+32(FP), SI
 	CMPQ       SI, $0x00
-	JE         none2403
+	JE         none2409
 	MOVQ       BX, DI
 	SUBQ       DX, DI
 	MOVQ       8(SI), R8
@@ -44631,7 +44823,7 @@ done2401:
 	VMASKMOVPD 64(DI), Y15, Y0
 	VMULPD     Y0, Y4, Y4
 
-none2403:
+none2409:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -44647,36 +44839,36 @@ none2403:
 	VMASKMOVPD   64(SI), Y15, Y0
 	VADDPD       Y0, Y4, Y4
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2404
+	JZ           whole2410
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2405
+	JZ           single2411
 	VMOVUPD      X4, 64(SI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2406
+	JZ           done2412
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 80(SI)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done2406
+	JMP          done2412
 
-single2405:
+single2411:
 	VMOVSD X4, 64(SI)
-	JMP    done2406
+	JMP    done2412
 
-whole2404:
+whole2410:
 	VMOVUPD Y4, 64(SI)
 
-done2406:
+done2412:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2398
+	JNZ  loop2404
 	VZEROUPPER
 	RET
 
-wider2351:
+wider2357:
 	CMPQ         AX, $0x00000010
-	JG           wider2407
+	JG           wider2413
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2408
+	JNE          other2414
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -44688,7 +44880,7 @@ wider2351:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2409:
+loop2415:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -44696,9 +44888,9 @@ loop2409:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2411
+	JE     work2417
 
-fetch2410:
+fetch2416:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -44727,7 +44919,7 @@ fetch2410:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-work2411:
+work2417:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VBROADCASTSD -8(R11), Y0
@@ -44777,15 +44969,15 @@ work2411:
 	VFMADD231PD  Y6, Y0, Y5
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2412
+	JZ           done2418
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2411
-	JMP          fetch2410
+	JE           work2417
+	JMP          fetch2416
 
-done2412:
+done2418:
 	MOVQ       shared+32(FP), R10
 	CMPQ       R10, $0x00
-	JE         none2413
+	JE         none2419
 	MOVQ       R9, R11
 	SUBQ       size+72(FP), R11
 	MOVQ       8(R10), R12
@@ -44799,7 +44991,7 @@ done2412:
 	VMASKMOVPD 96(R11), Y15, Y0
 	VMULPD     Y0, Y5, Y5
 
-none2413:
+none2419:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -44818,34 +45010,34 @@ none2413:
 	VMASKMOVPD   96(R10), Y15, Y0
 	VADDPD       Y0, Y5, Y5
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2414
+	JZ           whole2420
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2415
+	JZ           single2421
 	VMOVUPD      X5, 96(R10)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2416
+	JZ           done2422
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 112(R10)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done2416
+	JMP          done2422
 
-single2415:
+single2421:
 	VMOVSD X5, 96(R10)
-	JMP    done2416
+	JMP    done2422
 
-whole2414:
+whole2420:
 	VMOVUPD Y5, 96(R10)
 
-done2416:
+done2422:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2409
+	JNZ  loop2415
 	VZEROUPPER
 	RET
 
-other2408:
+other2414:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2417
+	JNE          other2423
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -44856,7 +45048,7 @@ other2408:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2418:
+loop2424:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -44864,9 +45056,9 @@ loop2418:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2420
+	JE     work2426
 
-fetch2419:
+fetch2425:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -44890,7 +45082,7 @@ fetch2419:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-work2420:
+work2426:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VBROADCASTSD -8(R10), Y0
@@ -44932,15 +45124,15 @@ work2420:
 	VFMADD231PD  Y6, Y0, Y5
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2421
+	JZ           done2427
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2420
-	JMP          fetch2419
+	JE           work2426
+	JMP          fetch2425
 
-done2421:
+done2427:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2422
+	JE         none2428
 	MOVQ       R8, R10
 	SUBQ       size+72(FP), R10
 	MOVQ       8(R9), R11
@@ -44954,7 +45146,7 @@ done2421:
 	VMASKMOVPD 96(R10), Y15, Y0
 	VMULPD     Y0, Y5, Y5
 
-none2422:
+none2428:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -44973,34 +45165,34 @@ none2422:
 	VMASKMOVPD   96(R9), Y15, Y0
 	VADDPD       Y0, Y5, Y5
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2423
+	JZ           whole2429
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2424
+	JZ           single2430
 	VMOVUPD      X5, 96(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2425
+	JZ           done2431
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 112(R9)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done2425
+	JMP          done2431
 
-single2424:
+single2430:
 	VMOVSD X5, 96(R9)
-	JMP    done2425
+	JMP    done2431
 
-whole2423:
+whole2429:
 	VMOVUPD Y5, 96(R9)
 
-done2425:
+done2431:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2418
+	JNZ  loop2424
 	VZEROUPPER
 	RET
 
-other2417:
+other2423:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2426
+	JNE          other2432
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -45014,7 +45206,7 @@ other2417:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2427:
+loop2433:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -45022,9 +45214,9 @@ loop2427:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2429
+	JE     work2435
 
-fetch2428:
+fetch2434:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -45043,7 +45235,7 @@ fetch2428:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-work2429:
+work2435:
 	VBROADCASTSD -8(R10)(DI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R10), R12
@@ -45075,15 +45267,15 @@ work2429:
 	VFMADD231PD  Y6, Y0, Y5
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2430
+	JZ           done2436
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2429
-	JMP          fetch2428
+	JE           work2435
+	JMP          fetch2434
 
-done2430:
+done2436:
 	MOVQ       shared+32(FP), R11
 	CMPQ       R11, $0x00
-	JE         none2431
+	JE         none2437
 	MOVQ       R10, R12
 	SUBQ       DI, R12
 	MOVQ       8(R11), R13
@@ -45097,7 +45289,7 @@ done2430:
 	VMASKMOVPD 96(R12), Y15, Y0
 	VMULPD     Y0, Y5, Y5
 
-none2431:
+none2437:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -45116,34 +45308,34 @@ none2431:
 	VMASKMOVPD   96(R11), Y15, Y0
 	VADDPD       Y0, Y5, Y5
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2432
+	JZ           whole2438
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2433
+	JZ           single2439
 	VMOVUPD      X5, 96(R11)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2434
+	JZ           done2440
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 112(R11)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done2434
+	JMP          done2440
 
-single2433:
+single2439:
 	VMOVSD X5, 96(R11)
-	JMP    done2434
+	JMP    done2440
 
-whole2432:
+whole2438:
 	VMOVUPD Y5, 96(R11)
 
-done2434:
+done2440:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2427
+	JNZ  loop2433
 	VZEROUPPER
 	RET
 
-other2426:
+other2432:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2435
+	JNE          other2441
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -45155,7 +45347,7 @@ other2426:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2436:
+loop2442:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -45163,9 +45355,9 @@ loop2436:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2438
+	JE     work2444
 
-fetch2437:
+fetch2443:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -45179,7 +45371,7 @@ fetch2437:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-work2438:
+work2444:
 	VBROADCASTSD -8(R8)(SI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R8), R10
@@ -45203,15 +45395,15 @@ work2438:
 	VFMADD231PD  Y6, Y0, Y5
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2439
+	JZ           done2445
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2438
-	JMP          fetch2437
+	JE           work2444
+	JMP          fetch2443
 
-done2439:
+done2445:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2440
+	JE         none2446
 	MOVQ       R8, R10
 	SUBQ       SI, R10
 	MOVQ       8(R9), R11
@@ -45225,7 +45417,7 @@ done2439:
 	VMASKMOVPD 96(R10), Y15, Y0
 	VMULPD     Y0, Y5, Y5
 
-none2440:
+none2446:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -45244,34 +45436,34 @@ none2440:
 	VMASKMOVPD   96(R9), Y15, Y0
 	VADDPD       Y0, Y5, Y5
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2441
+	JZ           whole2447
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2442
+	JZ           single2448
 	VMOVUPD      X5, 96(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2443
+	JZ           done2449
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 112(R9)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done2443
+	JMP          done2449
 
-single2442:
+single2448:
 	VMOVSD X5, 96(R9)
-	JMP    done2443
+	JMP    done2449
 
-whole2441:
+whole2447:
 	VMOVUPD Y5, 96(R9)
 
-done2443:
+done2449:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2436
+	JNZ  loop2442
 	VZEROUPPER
 	RET
 
-other2435:
+other2441:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2444
+	JNE          other2450
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -45281,7 +45473,7 @@ other2435:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2445:
+loop2451:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -45289,9 +45481,9 @@ loop2445:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2447
+	JE     work2453
 
-fetch2446:
+fetch2452:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -45300,7 +45492,7 @@ fetch2446:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-work2447:
+work2453:
 	VBROADCASTSD -8(SI)(BX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (SI), R8
@@ -45316,15 +45508,15 @@ work2447:
 	VFMADD231PD  Y6, Y0, Y5
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2448
+	JZ           done2454
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2447
-	JMP          fetch2446
+	JE           work2453
+	JMP          fetch2452
 
-done2448:
+done2454:
 	MOVQ       shared+32(FP), DI
 	CMPQ       DI, $0x00
-	JE         none2449
+	JE         none2455
 	MOVQ       SI, R8
 	SUBQ       BX, R8
 	MOVQ       8(DI), R9
@@ -45338,7 +45530,7 @@ done2448:
 	VMASKMOVPD 96(R8), Y15, Y0
 	VMULPD     Y0, Y5, Y5
 
-none2449:
+none2455:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -45357,32 +45549,32 @@ none2449:
 	VMASKMOVPD   96(DI), Y15, Y0
 	VADDPD       Y0, Y5, Y5
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2450
+	JZ           whole2456
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2451
+	JZ           single2457
 	VMOVUPD      X5, 96(DI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2452
+	JZ           done2458
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 112(DI)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done2452
+	JMP          done2458
 
-single2451:
+single2457:
 	VMOVSD X5, 96(DI)
-	JMP    done2452
+	JMP    done2458
 
-whole2450:
+whole2456:
 	VMOVUPD Y5, 96(DI)
 
-done2452:
+done2458:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2445
+	JNZ  loop2451
 	VZEROUPPER
 	RET
 
-other2444:
+other2450:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -45390,7 +45582,7 @@ other2444:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2454:
+loop2460:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -45398,13 +45590,13 @@ loop2454:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2456
+	JE     work2462
 
-fetch2455:
+fetch2461:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2456:
+work2462:
 	VBROADCASTSD -8(BX)(DX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	VMOVUPD      constant0<>+0(SB), Y6
@@ -45414,7 +45606,7 @@ work2456:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2458:
+loop2464:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -45427,22 +45619,22 @@ loop2458:
 	VMULPD      Y10, Y9, Y9
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2458
+	JNZ         loop2464
 	VFMADD231PD Y6, Y0, Y2
 	VFMADD231PD Y7, Y0, Y3
 	VFMADD231PD Y8, Y0, Y4
 	VFMADD231PD Y9, Y0, Y5
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2457
+	JZ          done2463
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2456
-	JMP         fetch2455
+	JE          work2462
+	JMP         fetch2461
 
-done2457:
+done2463:
 	MOVQ       shared+32(FP), SI
 	CMPQ       SI, $0x00
-	JE         none2459
+	JE         none2465
 	MOVQ       BX, DI
 	SUBQ       DX, DI
 	MOVQ       8(SI), R8
@@ -45456,7 +45648,7 @@ done2457:
 	VMASKMOVPD 96(DI), Y15, Y0
 	VMULPD     Y0, Y5, Y5
 
-none2459:
+none2465:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -45475,36 +45667,36 @@ none2459:
 	VMASKMOVPD   96(SI), Y15, Y0
 	VADDPD       Y0, Y5, Y5
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2460
+	JZ           whole2466
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2461
+	JZ           single2467
 	VMOVUPD      X5, 96(SI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2462
+	JZ           done2468
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 112(SI)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done2462
+	JMP          done2468
 
-single2461:
+single2467:
 	VMOVSD X5, 96(SI)
-	JMP    done2462
+	JMP    done2468
 
-whole2460:
+whole2466:
 	VMOVUPD Y5, 96(SI)
 
-done2462:
+done2468:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2454
+	JNZ  loop2460
 	VZEROUPPER
 	RET
 
-wider2407:
+wider2413:
 	CMPQ         AX, $0x00000014
-	JG           wider2463
+	JG           wider2469
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2464
+	JNE          other2470
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -45516,7 +45708,7 @@ wider2407:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2465:
+loop2471:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -45525,9 +45717,9 @@ loop2465:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2467
+	JE     work2473
 
-fetch2466:
+fetch2472:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -45561,7 +45753,7 @@ fetch2466:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-work2467:
+work2473:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VBROADCASTSD -8(R11), Y0
@@ -45617,15 +45809,15 @@ work2467:
 	VFMADD231PD  Y7, Y0, Y6
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2468
+	JZ           done2474
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2467
-	JMP          fetch2466
+	JE           work2473
+	JMP          fetch2472
 
-done2468:
+done2474:
 	MOVQ       shared+32(FP), R10
 	CMPQ       R10, $0x00
-	JE         none2469
+	JE         none2475
 	MOVQ       R9, R11
 	SUBQ       size+72(FP), R11
 	MOVQ       8(R10), R12
@@ -45640,7 +45832,7 @@ done2468:
 	VMASKMOVPD 128(R11), Y15, Y0
 	VMULPD     Y0, Y6, Y6
 
-none2469:
+none2475:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -45662,34 +45854,34 @@ none2469:
 	VMASKMOVPD   128(R10), Y15, Y0
 	VADDPD       Y0, Y6, Y6
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2470
+	JZ           whole2476
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2471
+	JZ           single2477
 	VMOVUPD      X6, 128(R10)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2472
+	JZ           done2478
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 144(R10)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done2472
+	JMP          done2478
 
-single2471:
+single2477:
 	VMOVSD X6, 128(R10)
-	JMP    done2472
+	JMP    done2478
 
-whole2470:
+whole2476:
 	VMOVUPD Y6, 128(R10)
 
-done2472:
+done2478:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2465
+	JNZ  loop2471
 	VZEROUPPER
 	RET
 
-other2464:
+other2470:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2473
+	JNE          other2479
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -45700,7 +45892,7 @@ other2464:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2474:
+loop2480:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -45709,9 +45901,9 @@ loop2474:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2476
+	JE     work2482
 
-fetch2475:
+fetch2481:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -45739,7 +45931,7 @@ fetch2475:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-work2476:
+work2482:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VBROADCASTSD -8(R10), Y0
@@ -45786,15 +45978,15 @@ work2476:
 	VFMADD231PD  Y7, Y0, Y6
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2477
+	JZ           done2483
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2476
-	JMP          fetch2475
+	JE           work2482
+	JMP          fetch2481
 
-done2477:
+done2483:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2478
+	JE         none2484
 	MOVQ       R8, R10
 	SUBQ       size+72(FP), R10
 	MOVQ       8(R9), R11
@@ -45809,7 +46001,7 @@ done2477:
 	VMASKMOVPD 128(R10), Y15, Y0
 	VMULPD     Y0, Y6, Y6
 
-none2478:
+none2484:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -45831,34 +46023,34 @@ none2478:
 	VMASKMOVPD   128(R9), Y15, Y0
 	VADDPD       Y0, Y6, Y6
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2479
+	JZ           whole2485
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2480
+	JZ           single2486
 	VMOVUPD      X6, 128(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2481
+	JZ           done2487
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 144(R9)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done2481
+	JMP          done2487
 
-single2480:
+single2486:
 	VMOVSD X6, 128(R9)
-	JMP    done2481
+	JMP    done2487
 
-whole2479:
+whole2485:
 	VMOVUPD Y6, 128(R9)
 
-done2481:
+done2487:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2474
+	JNZ  loop2480
 	VZEROUPPER
 	RET
 
-other2473:
+other2479:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2482
+	JNE          other2488
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -45872,7 +46064,7 @@ other2473:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2483:
+loop2489:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -45881,9 +46073,9 @@ loop2483:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2485
+	JE     work2491
 
-fetch2484:
+fetch2490:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -45905,7 +46097,7 @@ fetch2484:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-work2485:
+work2491:
 	VBROADCASTSD -8(R10)(DI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R10), R12
@@ -45941,15 +46133,15 @@ work2485:
 	VFMADD231PD  Y7, Y0, Y6
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2486
+	JZ           done2492
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2485
-	JMP          fetch2484
+	JE           work2491
+	JMP          fetch2490
 
-done2486:
+done2492:
 	MOVQ       shared+32(FP), R11
 	CMPQ       R11, $0x00
-	JE         none2487
+	JE         none2493
 	MOVQ       R10, R12
 	SUBQ       DI, R12
 	MOVQ       8(R11), R13
@@ -45964,7 +46156,7 @@ done2486:
 	VMASKMOVPD 128(R12), Y15, Y0
 	VMULPD     Y0, Y6, Y6
 
-none2487:
+none2493:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -45986,34 +46178,34 @@ none2487:
 	VMASKMOVPD   128(R11), Y15, Y0
 	VADDPD       Y0, Y6, Y6
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2488
+	JZ           whole2494
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2489
+	JZ           single2495
 	VMOVUPD      X6, 128(R11)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2490
+	JZ           done2496
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 144(R11)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done2490
+	JMP          done2496
 
-single2489:
+single2495:
 	VMOVSD X6, 128(R11)
-	JMP    done2490
+	JMP    done2496
 
-whole2488:
+whole2494:
 	VMOVUPD Y6, 128(R11)
 
-done2490:
+done2496:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2483
+	JNZ  loop2489
 	VZEROUPPER
 	RET
 
-other2482:
+other2488:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2491
+	JNE          other2497
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -46025,7 +46217,7 @@ other2482:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2492:
+loop2498:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -46034,9 +46226,9 @@ loop2492:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2494
+	JE     work2500
 
-fetch2493:
+fetch2499:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -46052,7 +46244,7 @@ fetch2493:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-work2494:
+work2500:
 	VBROADCASTSD -8(R8)(SI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R8), R10
@@ -46079,15 +46271,15 @@ work2494:
 	VFMADD231PD  Y7, Y0, Y6
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2495
+	JZ           done2501
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2494
-	JMP          fetch2493
+	JE           work2500
+	JMP          fetch2499
 
-done2495:
+done2501:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2496
+	JE         none2502
 	MOVQ       R8, R10
 	SUBQ       SI, R10
 	MOVQ       8(R9), R11
@@ -46102,7 +46294,7 @@ done2495:
 	VMASKMOVPD 128(R10), Y15, Y0
 	VMULPD     Y0, Y6, Y6
 
-none2496:
+none2502:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -46124,34 +46316,34 @@ none2496:
 	VMASKMOVPD   128(R9), Y15, Y0
 	VADDPD       Y0, Y6, Y6
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2497
+	JZ           whole2503
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2498
+	JZ           single2504
 	VMOVUPD      X6, 128(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2499
+	JZ           done2505
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 144(R9)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done2499
+	JMP          done2505
 
-single2498:
+single2504:
 	VMOVSD X6, 128(R9)
-	JMP    done2499
+	JMP    done2505
 
-whole2497:
+whole2503:
 	VMOVUPD Y6, 128(R9)
 
-done2499:
+done2505:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2492
+	JNZ  loop2498
 	VZEROUPPER
 	RET
 
-other2491:
+other2497:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2500
+	JNE          other2506
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -46161,7 +46353,7 @@ other2491:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2501:
+loop2507:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -46170,9 +46362,9 @@ loop2501:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2503
+	JE     work2509
 
-fetch2502:
+fetch2508:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -46182,7 +46374,7 @@ fetch2502:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-work2503:
+work2509:
 	VBROADCASTSD -8(SI)(BX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (SI), R8
@@ -46200,15 +46392,15 @@ work2503:
 	VFMADD231PD  Y7, Y0, Y6
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2504
+	JZ           done2510
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2503
-	JMP          fetch2502
+	JE           work2509
+	JMP          fetch2508
 
-done2504:
+done2510:
 	MOVQ       shared+32(FP), DI
 	CMPQ       DI, $0x00
-	JE         none2505
+	JE         none2511
 	MOVQ       SI, R8
 	SUBQ       BX, R8
 	MOVQ       8(DI), R9
@@ -46223,7 +46415,7 @@ done2504:
 	VMASKMOVPD 128(R8), Y15, Y0
 	VMULPD     Y0, Y6, Y6
 
-none2505:
+none2511:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -46245,32 +46437,32 @@ none2505:
 	VMASKMOVPD   128(DI), Y15, Y0
 	VADDPD       Y0, Y6, Y6
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2506
+	JZ           whole2512
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2507
+	JZ           single2513
 	VMOVUPD      X6, 128(DI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2508
+	JZ           done2514
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 144(DI)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done2508
+	JMP          done2514
 
-single2507:
+single2513:
 	VMOVSD X6, 128(DI)
-	JMP    done2508
+	JMP    done2514
 
-whole2506:
+whole2512:
 	VMOVUPD Y6, 128(DI)
 
-done2508:
+done2514:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2501
+	JNZ  loop2507
 	VZEROUPPER
 	RET
 
-other2500:
+other2506:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -46278,7 +46470,7 @@ other2500:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2510:
+loop2516:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -46287,13 +46479,13 @@ loop2510:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2512
+	JE     work2518
 
-fetch2511:
+fetch2517:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2512:
+work2518:
 	VBROADCASTSD -8(BX)(DX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	VMOVUPD      constant0<>+0(SB), Y7
@@ -46303,7 +46495,7 @@ work2512:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2514:
+loop2520:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -46315,7 +46507,7 @@ loop2514:
 	VMULPD      96(R9), Y10, Y10
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2514
+	JNZ         loop2520
 	VFMADD231PD Y7, Y0, Y2
 	VFMADD231PD Y8, Y0, Y3
 	VFMADD231PD Y9, Y0, Y4
@@ -46324,7 +46516,7 @@ loop2514:
 	MOVQ        AX, DI
 	MOVQ        count+56(FP), R8
 
-loop2515:
+loop2521:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -46334,19 +46526,19 @@ loop2515:
 	VMULPD      Y11, Y7, Y7
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2515
+	JNZ         loop2521
 	VFMADD231PD Y7, Y0, Y6
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2513
+	JZ          done2519
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2512
-	JMP         fetch2511
+	JE          work2518
+	JMP         fetch2517
 
-done2513:
+done2519:
 	MOVQ       shared+32(FP), SI
 	CMPQ       SI, $0x00
-	JE         none2516
+	JE         none2522
 	MOVQ       BX, DI
 	SUBQ       DX, DI
 	MOVQ       8(SI), R8
@@ -46361,7 +46553,7 @@ done2513:
 	VMASKMOVPD 128(DI), Y15, Y0
 	VMULPD     Y0, Y6, Y6
 
-none2516:
+none2522:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -46383,36 +46575,36 @@ none2516:
 	VMASKMOVPD   128(SI), Y15, Y0
 	VADDPD       Y0, Y6, Y6
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2517
+	JZ           whole2523
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2518
+	JZ           single2524
 	VMOVUPD      X6, 128(SI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2519
+	JZ           done2525
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 144(SI)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done2519
+	JMP          done2525
 
-single2518:
+single2524:
 	VMOVSD X6, 128(SI)
-	JMP    done2519
+	JMP    done2525
 
-whole2517:
+whole2523:
 	VMOVUPD Y6, 128(SI)
 
-done2519:
+done2525:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2510
+	JNZ  loop2516
 	VZEROUPPER
 	RET
 
-wider2463:
+wider2469:
 	CMPQ         AX, $0x00000018
-	JG           wider2520
+	JG           wider2526
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2521
+	JNE          other2527
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -46424,7 +46616,7 @@ wider2463:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2522:
+loop2528:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -46434,9 +46626,9 @@ loop2522:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2524
+	JE     work2530
 
-fetch2523:
+fetch2529:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -46470,7 +46662,7 @@ fetch2523:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-work2524:
+work2530:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VBROADCASTSD -8(R11), Y0
@@ -46532,15 +46724,15 @@ work2524:
 	VFMADD231PD  Y8, Y0, Y7
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2525
+	JZ           done2531
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2524
-	JMP          fetch2523
+	JE           work2530
+	JMP          fetch2529
 
-done2525:
+done2531:
 	MOVQ       shared+32(FP), R10
 	CMPQ       R10, $0x00
-	JE         none2526
+	JE         none2532
 	MOVQ       R9, R11
 	SUBQ       size+72(FP), R11
 	MOVQ       8(R10), R12
@@ -46556,7 +46748,7 @@ done2525:
 	VMASKMOVPD 160(R11), Y15, Y0
 	VMULPD     Y0, Y7, Y7
 
-none2526:
+none2532:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -46581,34 +46773,34 @@ none2526:
 	VMASKMOVPD   160(R10), Y15, Y0
 	VADDPD       Y0, Y7, Y7
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2527
+	JZ           whole2533
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2528
+	JZ           single2534
 	VMOVUPD      X7, 160(R10)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2529
+	JZ           done2535
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 176(R10)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done2529
+	JMP          done2535
 
-single2528:
+single2534:
 	VMOVSD X7, 160(R10)
-	JMP    done2529
+	JMP    done2535
 
-whole2527:
+whole2533:
 	VMOVUPD Y7, 160(R10)
 
-done2529:
+done2535:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2522
+	JNZ  loop2528
 	VZEROUPPER
 	RET
 
-other2521:
+other2527:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2530
+	JNE          other2536
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -46619,7 +46811,7 @@ other2521:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2531:
+loop2537:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -46629,9 +46821,9 @@ loop2531:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2533
+	JE     work2539
 
-fetch2532:
+fetch2538:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -46659,7 +46851,7 @@ fetch2532:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-work2533:
+work2539:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VBROADCASTSD -8(R10), Y0
@@ -46711,15 +46903,15 @@ work2533:
 	VFMADD231PD  Y8, Y0, Y7
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2534
+	JZ           done2540
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2533
-	JMP          fetch2532
+	JE           work2539
+	JMP          fetch2538
 
-done2534:
+done2540:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2535
+	JE         none2541
 	MOVQ       R8, R10
 	SUBQ       size+72(FP), R10
 	MOVQ       8(R9), R11
@@ -46735,7 +46927,7 @@ done2534:
 	VMASKMOVPD 160(R10), Y15, Y0
 	VMULPD     Y0, Y7, Y7
 
-none2535:
+none2541:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -46760,34 +46952,34 @@ none2535:
 	VMASKMOVPD   160(R9), Y15, Y0
 	VADDPD       Y0, Y7, Y7
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2536
+	JZ           whole2542
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2537
+	JZ           single2543
 	VMOVUPD      X7, 160(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2538
+	JZ           done2544
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 176(R9)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done2538
+	JMP          done2544
 
-single2537:
+single2543:
 	VMOVSD X7, 160(R9)
-	JMP    done2538
+	JMP    done2544
 
-whole2536:
+whole2542:
 	VMOVUPD Y7, 160(R9)
 
-done2538:
+done2544:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2531
+	JNZ  loop2537
 	VZEROUPPER
 	RET
 
-other2530:
+other2536:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2539
+	JNE          other2545
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -46801,7 +46993,7 @@ other2530:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2540:
+loop2546:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -46811,9 +47003,9 @@ loop2540:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2542
+	JE     work2548
 
-fetch2541:
+fetch2547:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -46835,7 +47027,7 @@ fetch2541:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-work2542:
+work2548:
 	VBROADCASTSD -8(R10)(DI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R10), R12
@@ -46875,15 +47067,15 @@ work2542:
 	VFMADD231PD  Y8, Y0, Y7
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2543
+	JZ           done2549
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2542
-	JMP          fetch2541
+	JE           work2548
+	JMP          fetch2547
 
-done2543:
+done2549:
 	MOVQ       shared+32(FP), R11
 	CMPQ       R11, $0x00
-	JE         none2544
+	JE         none2550
 	MOVQ       R10, R12
 	SUBQ       DI, R12
 	MOVQ       8(R11), R13
@@ -46899,7 +47091,7 @@ done2543:
 	VMASKMOVPD 160(R12), Y15, Y0
 	VMULPD     Y0, Y7, Y7
 
-none2544:
+none2550:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -46924,34 +47116,34 @@ none2544:
 	VMASKMOVPD   160(R11), Y15, Y0
 	VADDPD       Y0, Y7, Y7
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2545
+	JZ           whole2551
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2546
+	JZ           single2552
 	VMOVUPD      X7, 160(R11)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2547
+	JZ           done2553
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 176(R11)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done2547
+	JMP          done2553
 
-single2546:
+single2552:
 	VMOVSD X7, 160(R11)
-	JMP    done2547
+	JMP    done2553
 
-whole2545:
+whole2551:
 	VMOVUPD Y7, 160(R11)
 
-done2547:
+done2553:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2540
+	JNZ  loop2546
 	VZEROUPPER
 	RET
 
-other2539:
+other2545:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2548
+	JNE          other2554
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -46963,7 +47155,7 @@ other2539:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2549:
+loop2555:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -46973,9 +47165,9 @@ loop2549:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2551
+	JE     work2557
 
-fetch2550:
+fetch2556:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -46991,7 +47183,7 @@ fetch2550:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-work2551:
+work2557:
 	VBROADCASTSD -8(R8)(SI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R8), R10
@@ -47021,15 +47213,15 @@ work2551:
 	VFMADD231PD  Y8, Y0, Y7
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2552
+	JZ           done2558
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2551
-	JMP          fetch2550
+	JE           work2557
+	JMP          fetch2556
 
-done2552:
+done2558:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2553
+	JE         none2559
 	MOVQ       R8, R10
 	SUBQ       SI, R10
 	MOVQ       8(R9), R11
@@ -47045,7 +47237,7 @@ done2552:
 	VMASKMOVPD 160(R10), Y15, Y0
 	VMULPD     Y0, Y7, Y7
 
-none2553:
+none2559:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -47070,34 +47262,34 @@ none2553:
 	VMASKMOVPD   160(R9), Y15, Y0
 	VADDPD       Y0, Y7, Y7
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2554
+	JZ           whole2560
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2555
+	JZ           single2561
 	VMOVUPD      X7, 160(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2556
+	JZ           done2562
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 176(R9)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done2556
+	JMP          done2562
 
-single2555:
+single2561:
 	VMOVSD X7, 160(R9)
-	JMP    done2556
+	JMP    done2562
 
-whole2554:
+whole2560:
 	VMOVUPD Y7, 160(R9)
 
-done2556:
+done2562:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2549
+	JNZ  loop2555
 	VZEROUPPER
 	RET
 
-other2548:
+other2554:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2557
+	JNE          other2563
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -47107,7 +47299,7 @@ other2548:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2558:
+loop2564:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -47117,9 +47309,9 @@ loop2558:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2560
+	JE     work2566
 
-fetch2559:
+fetch2565:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -47129,7 +47321,7 @@ fetch2559:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-work2560:
+work2566:
 	VBROADCASTSD -8(SI)(BX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (SI), R8
@@ -47149,15 +47341,15 @@ work2560:
 	VFMADD231PD  Y8, Y0, Y7
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2561
+	JZ           done2567
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2560
-	JMP          fetch2559
+	JE           work2566
+	JMP          fetch2565
 
-done2561:
+done2567:
 	MOVQ       shared+32(FP), DI
 	CMPQ       DI, $0x00
-	JE         none2562
+	JE         none2568
 	MOVQ       SI, R8
 	SUBQ       BX, R8
 	MOVQ       8(DI), R9
@@ -47173,7 +47365,7 @@ done2561:
 	VMASKMOVPD 160(R8), Y15, Y0
 	VMULPD     Y0, Y7, Y7
 
-none2562:
+none2568:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -47198,32 +47390,32 @@ none2562:
 	VMASKMOVPD   160(DI), Y15, Y0
 	VADDPD       Y0, Y7, Y7
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2563
+	JZ           whole2569
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2564
+	JZ           single2570
 	VMOVUPD      X7, 160(DI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2565
+	JZ           done2571
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 176(DI)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done2565
+	JMP          done2571
 
-single2564:
+single2570:
 	VMOVSD X7, 160(DI)
-	JMP    done2565
+	JMP    done2571
 
-whole2563:
+whole2569:
 	VMOVUPD Y7, 160(DI)
 
-done2565:
+done2571:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2558
+	JNZ  loop2564
 	VZEROUPPER
 	RET
 
-other2557:
+other2563:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -47231,7 +47423,7 @@ other2557:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2567:
+loop2573:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -47241,13 +47433,13 @@ loop2567:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2569
+	JE     work2575
 
-fetch2568:
+fetch2574:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2569:
+work2575:
 	VBROADCASTSD -8(BX)(DX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	VMOVUPD      constant0<>+0(SB), Y8
@@ -47257,7 +47449,7 @@ work2569:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2571:
+loop2577:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -47269,7 +47461,7 @@ loop2571:
 	VMULPD      96(R9), Y11, Y11
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2571
+	JNZ         loop2577
 	VFMADD231PD Y8, Y0, Y2
 	VFMADD231PD Y9, Y0, Y3
 	VFMADD231PD Y10, Y0, Y4
@@ -47279,7 +47471,7 @@ loop2571:
 	MOVQ        AX, DI
 	MOVQ        count+56(FP), R8
 
-loop2572:
+loop2578:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -47290,20 +47482,20 @@ loop2572:
 	VMULPD      Y12, Y9, Y9
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2572
+	JNZ         loop2578
 	VFMADD231PD Y8, Y0, Y6
 	VFMADD231PD Y9, Y0, Y7
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2570
+	JZ          done2576
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2569
-	JMP         fetch2568
+	JE          work2575
+	JMP         fetch2574
 
-done2570:
+done2576:
 	MOVQ       shared+32(FP), SI
 	CMPQ       SI, $0x00
-	JE         none2573
+	JE         none2579
 	MOVQ       BX, DI
 	SUBQ       DX, DI
 	MOVQ       8(SI), R8
@@ -47319,7 +47511,7 @@ done2570:
 	VMASKMOVPD 160(DI), Y15, Y0
 	VMULPD     Y0, Y7, Y7
 
-none2573:
+none2579:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -47344,36 +47536,36 @@ none2573:
 	VMASKMOVPD   160(SI), Y15, Y0
 	VADDPD       Y0, Y7, Y7
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2574
+	JZ           whole2580
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2575
+	JZ           single2581
 	VMOVUPD      X7, 160(SI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2576
+	JZ           done2582
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 176(SI)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done2576
+	JMP          done2582
 
-single2575:
+single2581:
 	VMOVSD X7, 160(SI)
-	JMP    done2576
+	JMP    done2582
 
-whole2574:
+whole2580:
 	VMOVUPD Y7, 160(SI)
 
-done2576:
+done2582:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2567
+	JNZ  loop2573
 	VZEROUPPER
 	RET
 
-wider2520:
+wider2526:
 	CMPQ         AX, $0x0000001c
-	JG           wider2577
+	JG           wider2583
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2578
+	JNE          other2584
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -47385,7 +47577,7 @@ wider2520:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2579:
+loop2585:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -47396,9 +47588,9 @@ loop2579:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2581
+	JE     work2587
 
-fetch2580:
+fetch2586:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -47437,7 +47629,7 @@ fetch2580:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-work2581:
+work2587:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VBROADCASTSD -8(R11), Y0
@@ -47505,15 +47697,15 @@ work2581:
 	VFMADD231PD  Y9, Y0, Y8
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2582
+	JZ           done2588
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2581
-	JMP          fetch2580
+	JE           work2587
+	JMP          fetch2586
 
-done2582:
+done2588:
 	MOVQ       shared+32(FP), R10
 	CMPQ       R10, $0x00
-	JE         none2583
+	JE         none2589
 	MOVQ       R9, R11
 	SUBQ       size+72(FP), R11
 	MOVQ       8(R10), R12
@@ -47530,7 +47722,7 @@ done2582:
 	VMASKMOVPD 192(R11), Y15, Y0
 	VMULPD     Y0, Y8, Y8
 
-none2583:
+none2589:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -47558,34 +47750,34 @@ none2583:
 	VMASKMOVPD   192(R10), Y15, Y0
 	VADDPD       Y0, Y8, Y8
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2584
+	JZ           whole2590
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2585
+	JZ           single2591
 	VMOVUPD      X8, 192(R10)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2586
+	JZ           done2592
 	VPERM2F128   $0x01, Y8, Y8, Y8
 	VMOVSD       X8, 208(R10)
 	VPERM2F128   $0x01, Y8, Y8, Y8
-	JMP          done2586
+	JMP          done2592
 
-single2585:
+single2591:
 	VMOVSD X8, 192(R10)
-	JMP    done2586
+	JMP    done2592
 
-whole2584:
+whole2590:
 	VMOVUPD Y8, 192(R10)
 
-done2586:
+done2592:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2579
+	JNZ  loop2585
 	VZEROUPPER
 	RET
 
-other2578:
+other2584:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2587
+	JNE          other2593
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -47596,7 +47788,7 @@ other2578:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2588:
+loop2594:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -47607,9 +47799,9 @@ loop2588:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2590
+	JE     work2596
 
-fetch2589:
+fetch2595:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -47641,7 +47833,7 @@ fetch2589:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-work2590:
+work2596:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VBROADCASTSD -8(R10), Y0
@@ -47698,15 +47890,15 @@ work2590:
 	VFMADD231PD  Y9, Y0, Y8
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2591
+	JZ           done2597
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2590
-	JMP          fetch2589
+	JE           work2596
+	JMP          fetch2595
 
-done2591:
+done2597:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2592
+	JE         none2598
 	MOVQ       R8, R10
 	SUBQ       size+72(FP), R10
 	MOVQ       8(R9), R11
@@ -47723,7 +47915,7 @@ done2591:
 	VMASKMOVPD 192(R10), Y15, Y0
 	VMULPD     Y0, Y8, Y8
 
-none2592:
+none2598:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -47751,34 +47943,34 @@ none2592:
 	VMASKMOVPD   192(R9), Y15, Y0
 	VADDPD       Y0, Y8, Y8
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2593
+	JZ           whole2599
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2594
+	JZ           single2600
 	VMOVUPD      X8, 192(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2595
+	JZ           done2601
 	VPERM2F128   $0x01, Y8, Y8, Y8
 	VMOVSD       X8, 208(R9)
 	VPERM2F128   $0x01, Y8, Y8, Y8
-	JMP          done2595
+	JMP          done2601
 
-single2594:
+single2600:
 	VMOVSD X8, 192(R9)
-	JMP    done2595
+	JMP    done2601
 
-whole2593:
+whole2599:
 	VMOVUPD Y8, 192(R9)
 
-done2595:
+done2601:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2588
+	JNZ  loop2594
 	VZEROUPPER
 	RET
 
-other2587:
+other2593:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2596
+	JNE          other2602
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -47792,7 +47984,7 @@ other2587:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2597:
+loop2603:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -47803,9 +47995,9 @@ loop2597:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2599
+	JE     work2605
 
-fetch2598:
+fetch2604:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -47830,7 +48022,7 @@ fetch2598:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-work2599:
+work2605:
 	VBROADCASTSD -8(R10)(DI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R10), R12
@@ -47874,15 +48066,15 @@ work2599:
 	VFMADD231PD  Y9, Y0, Y8
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2600
+	JZ           done2606
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2599
-	JMP          fetch2598
+	JE           work2605
+	JMP          fetch2604
 
-done2600:
+done2606:
 	MOVQ       shared+32(FP), R11
 	CMPQ       R11, $0x00
-	JE         none2601
+	JE         none2607
 	MOVQ       R10, R12
 	SUBQ       DI, R12
 	MOVQ       8(R11), R13
@@ -47899,7 +48091,7 @@ done2600:
 	VMASKMOVPD 192(R12), Y15, Y0
 	VMULPD     Y0, Y8, Y8
 
-none2601:
+none2607:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -47927,34 +48119,34 @@ none2601:
 	VMASKMOVPD   192(R11), Y15, Y0
 	VADDPD       Y0, Y8, Y8
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2602
+	JZ           whole2608
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2603
+	JZ           single2609
 	VMOVUPD      X8, 192(R11)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2604
+	JZ           done2610
 	VPERM2F128   $0x01, Y8, Y8, Y8
 	VMOVSD       X8, 208(R11)
 	VPERM2F128   $0x01, Y8, Y8, Y8
-	JMP          done2604
+	JMP          done2610
 
-single2603:
+single2609:
 	VMOVSD X8, 192(R11)
-	JMP    done2604
+	JMP    done2610
 
-whole2602:
+whole2608:
 	VMOVUPD Y8, 192(R11)
 
-done2604:
+done2610:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2597
+	JNZ  loop2603
 	VZEROUPPER
 	RET
 
-other2596:
+other2602:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2605
+	JNE          other2611
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -47966,7 +48158,7 @@ other2596:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2606:
+loop2612:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -47977,9 +48169,9 @@ loop2606:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2608
+	JE     work2614
 
-fetch2607:
+fetch2613:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -47997,7 +48189,7 @@ fetch2607:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-work2608:
+work2614:
 	VBROADCASTSD -8(R8)(SI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R8), R10
@@ -48030,15 +48222,15 @@ work2608:
 	VFMADD231PD  Y9, Y0, Y8
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2609
+	JZ           done2615
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2608
-	JMP          fetch2607
+	JE           work2614
+	JMP          fetch2613
 
-done2609:
+done2615:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2610
+	JE         none2616
 	MOVQ       R8, R10
 	SUBQ       SI, R10
 	MOVQ       8(R9), R11
@@ -48055,7 +48247,7 @@ done2609:
 	VMASKMOVPD 192(R10), Y15, Y0
 	VMULPD     Y0, Y8, Y8
 
-none2610:
+none2616:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -48083,34 +48275,34 @@ none2610:
 	VMASKMOVPD   192(R9), Y15, Y0
 	VADDPD       Y0, Y8, Y8
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2611
+	JZ           whole2617
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2612
+	JZ           single2618
 	VMOVUPD      X8, 192(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2613
+	JZ           done2619
 	VPERM2F128   $0x01, Y8, Y8, Y8
 	VMOVSD       X8, 208(R9)
 	VPERM2F128   $0x01, Y8, Y8, Y8
-	JMP          done2613
+	JMP          done2619
 
-single2612:
+single2618:
 	VMOVSD X8, 192(R9)
-	JMP    done2613
+	JMP    done2619
 
-whole2611:
+whole2617:
 	VMOVUPD Y8, 192(R9)
 
-done2613:
+done2619:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2606
+	JNZ  loop2612
 	VZEROUPPER
 	RET
 
-other2605:
+other2611:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2614
+	JNE          other2620
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -48120,7 +48312,7 @@ other2605:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2615:
+loop2621:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -48131,9 +48323,9 @@ loop2615:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2617
+	JE     work2623
 
-fetch2616:
+fetch2622:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -48144,7 +48336,7 @@ fetch2616:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-work2617:
+work2623:
 	VBROADCASTSD -8(SI)(BX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (SI), R8
@@ -48166,15 +48358,15 @@ work2617:
 	VFMADD231PD  Y9, Y0, Y8
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2618
+	JZ           done2624
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2617
-	JMP          fetch2616
+	JE           work2623
+	JMP          fetch2622
 
-done2618:
+done2624:
 	MOVQ       shared+32(FP), DI
 	CMPQ       DI, $0x00
-	JE         none2619
+	JE         none2625
 	MOVQ       SI, R8
 	SUBQ       BX, R8
 	MOVQ       8(DI), R9
@@ -48191,7 +48383,7 @@ done2618:
 	VMASKMOVPD 192(R8), Y15, Y0
 	VMULPD     Y0, Y8, Y8
 
-none2619:
+none2625:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -48219,32 +48411,32 @@ none2619:
 	VMASKMOVPD   192(DI), Y15, Y0
 	VADDPD       Y0, Y8, Y8
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2620
+	JZ           whole2626
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2621
+	JZ           single2627
 	VMOVUPD      X8, 192(DI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2622
+	JZ           done2628
 	VPERM2F128   $0x01, Y8, Y8, Y8
 	VMOVSD       X8, 208(DI)
 	VPERM2F128   $0x01, Y8, Y8, Y8
-	JMP          done2622
+	JMP          done2628
 
-single2621:
+single2627:
 	VMOVSD X8, 192(DI)
-	JMP    done2622
+	JMP    done2628
 
-whole2620:
+whole2626:
 	VMOVUPD Y8, 192(DI)
 
-done2622:
+done2628:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2615
+	JNZ  loop2621
 	VZEROUPPER
 	RET
 
-other2614:
+other2620:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -48252,7 +48444,7 @@ other2614:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2624:
+loop2630:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -48263,13 +48455,13 @@ loop2624:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2626
+	JE     work2632
 
-fetch2625:
+fetch2631:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2626:
+work2632:
 	VBROADCASTSD -8(BX)(DX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	VMOVUPD      constant0<>+0(SB), Y9
@@ -48279,7 +48471,7 @@ work2626:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2628:
+loop2634:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -48291,7 +48483,7 @@ loop2628:
 	VMULPD      96(R9), Y12, Y12
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2628
+	JNZ         loop2634
 	VFMADD231PD Y9, Y0, Y2
 	VFMADD231PD Y10, Y0, Y3
 	VFMADD231PD Y11, Y0, Y4
@@ -48302,7 +48494,7 @@ loop2628:
 	MOVQ        AX, DI
 	MOVQ        count+56(FP), R8
 
-loop2629:
+loop2635:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -48314,21 +48506,21 @@ loop2629:
 	VMULPD      Y13, Y11, Y11
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2629
+	JNZ         loop2635
 	VFMADD231PD Y9, Y0, Y6
 	VFMADD231PD Y10, Y0, Y7
 	VFMADD231PD Y11, Y0, Y8
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2627
+	JZ          done2633
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2626
-	JMP         fetch2625
+	JE          work2632
+	JMP         fetch2631
 
-done2627:
+done2633:
 	MOVQ       shared+32(FP), SI
 	CMPQ       SI, $0x00
-	JE         none2630
+	JE         none2636
 	MOVQ       BX, DI
 	SUBQ       DX, DI
 	MOVQ       8(SI), R8
@@ -48345,7 +48537,7 @@ done2627:
 	VMASKMOVPD 192(DI), Y15, Y0
 	VMULPD     Y0, Y8, Y8
 
-none2630:
+none2636:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -48373,34 +48565,34 @@ none2630:
 	VMASKMOVPD   192(SI), Y15, Y0
 	VADDPD       Y0, Y8, Y8
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2631
+	JZ           whole2637
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2632
+	JZ           single2638
 	VMOVUPD      X8, 192(SI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2633
+	JZ           done2639
 	VPERM2F128   $0x01, Y8, Y8, Y8
 	VMOVSD       X8, 208(SI)
 	VPERM2F128   $0x01, Y8, Y8, Y8
-	JMP          done2633
+	JMP          done2639
 
-single2632:
+single2638:
 	VMOVSD X8, 192(SI)
-	JMP    done2633
+	JMP    done2639
 
-whole2631:
+whole2637:
 	VMOVUPD Y8, 192(SI)
 
-done2633:
+done2639:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2624
+	JNZ  loop2630
 	VZEROUPPER
 	RET
 
-wider2577:
+wider2583:
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2635
+	JNE          other2641
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -48412,7 +48604,7 @@ wider2577:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2636:
+loop2642:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -48424,9 +48616,9 @@ loop2636:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2638
+	JE     work2644
 
-fetch2637:
+fetch2643:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -48465,7 +48657,7 @@ fetch2637:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-work2638:
+work2644:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VBROADCASTSD -8(R11), Y0
@@ -48539,15 +48731,15 @@ work2638:
 	VFMADD231PD  Y10, Y0, Y9
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2639
+	JZ           done2645
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2638
-	JMP          fetch2637
+	JE           work2644
+	JMP          fetch2643
 
-done2639:
+done2645:
 	MOVQ       shared+32(FP), R10
 	CMPQ       R10, $0x00
-	JE         none2640
+	JE         none2646
 	MOVQ       R9, R11
 	SUBQ       size+72(FP), R11
 	MOVQ       8(R10), R12
@@ -48565,7 +48757,7 @@ done2639:
 	VMASKMOVPD 224(R11), Y15, Y0
 	VMULPD     Y0, Y9, Y9
 
-none2640:
+none2646:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -48596,34 +48788,34 @@ none2640:
 	VMASKMOVPD   224(R10), Y15, Y0
 	VADDPD       Y0, Y9, Y9
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2641
+	JZ           whole2647
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2642
+	JZ           single2648
 	VMOVUPD      X9, 224(R10)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2643
+	JZ           done2649
 	VPERM2F128   $0x01, Y9, Y9, Y9
 	VMOVSD       X9, 240(R10)
 	VPERM2F128   $0x01, Y9, Y9, Y9
-	JMP          done2643
+	JMP          done2649
 
-single2642:
+single2648:
 	VMOVSD X9, 224(R10)
-	JMP    done2643
+	JMP    done2649
 
-whole2641:
+whole2647:
 	VMOVUPD Y9, 224(R10)
 
-done2643:
+done2649:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2636
+	JNZ  loop2642
 	VZEROUPPER
 	RET
 
-other2635:
+other2641:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2644
+	JNE          other2650
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -48634,7 +48826,7 @@ other2635:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2645:
+loop2651:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -48646,9 +48838,9 @@ loop2645:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2647
+	JE     work2653
 
-fetch2646:
+fetch2652:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -48680,7 +48872,7 @@ fetch2646:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-work2647:
+work2653:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VBROADCASTSD -8(R10), Y0
@@ -48742,15 +48934,15 @@ work2647:
 	VFMADD231PD  Y10, Y0, Y9
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2648
+	JZ           done2654
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2647
-	JMP          fetch2646
+	JE           work2653
+	JMP          fetch2652
 
-done2648:
+done2654:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2649
+	JE         none2655
 	MOVQ       R8, R10
 	SUBQ       size+72(FP), R10
 	MOVQ       8(R9), R11
@@ -48768,7 +48960,7 @@ done2648:
 	VMASKMOVPD 224(R10), Y15, Y0
 	VMULPD     Y0, Y9, Y9
 
-none2649:
+none2655:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -48799,34 +48991,34 @@ none2649:
 	VMASKMOVPD   224(R9), Y15, Y0
 	VADDPD       Y0, Y9, Y9
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2650
+	JZ           whole2656
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2651
+	JZ           single2657
 	VMOVUPD      X9, 224(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2652
+	JZ           done2658
 	VPERM2F128   $0x01, Y9, Y9, Y9
 	VMOVSD       X9, 240(R9)
 	VPERM2F128   $0x01, Y9, Y9, Y9
-	JMP          done2652
+	JMP          done2658
 
-single2651:
+single2657:
 	VMOVSD X9, 224(R9)
-	JMP    done2652
+	JMP    done2658
 
-whole2650:
+whole2656:
 	VMOVUPD Y9, 224(R9)
 
-done2652:
+done2658:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2645
+	JNZ  loop2651
 	VZEROUPPER
 	RET
 
-other2644:
+other2650:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2653
+	JNE          other2659
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -48840,7 +49032,7 @@ other2644:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2654:
+loop2660:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -48852,9 +49044,9 @@ loop2654:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2656
+	JE     work2662
 
-fetch2655:
+fetch2661:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -48879,7 +49071,7 @@ fetch2655:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-work2656:
+work2662:
 	VBROADCASTSD -8(R10)(DI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R10), R12
@@ -48927,15 +49119,15 @@ work2656:
 	VFMADD231PD  Y10, Y0, Y9
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2657
+	JZ           done2663
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2656
-	JMP          fetch2655
+	JE           work2662
+	JMP          fetch2661
 
-done2657:
+done2663:
 	MOVQ       shared+32(FP), R11
 	CMPQ       R11, $0x00
-	JE         none2658
+	JE         none2664
 	MOVQ       R10, R12
 	SUBQ       DI, R12
 	MOVQ       8(R11), R13
@@ -48953,7 +49145,7 @@ done2657:
 	VMASKMOVPD 224(R12), Y15, Y0
 	VMULPD     Y0, Y9, Y9
 
-none2658:
+none2664:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -48984,34 +49176,34 @@ none2658:
 	VMASKMOVPD   224(R11), Y15, Y0
 	VADDPD       Y0, Y9, Y9
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2659
+	JZ           whole2665
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2660
+	JZ           single2666
 	VMOVUPD      X9, 224(R11)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2661
+	JZ           done2667
 	VPERM2F128   $0x01, Y9, Y9, Y9
 	VMOVSD       X9, 240(R11)
 	VPERM2F128   $0x01, Y9, Y9, Y9
-	JMP          done2661
+	JMP          done2667
 
-single2660:
+single2666:
 	VMOVSD X9, 224(R11)
-	JMP    done2661
+	JMP    done2667
 
-whole2659:
+whole2665:
 	VMOVUPD Y9, 224(R11)
 
-done2661:
+done2667:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2654
+	JNZ  loop2660
 	VZEROUPPER
 	RET
 
-other2653:
+other2659:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2662
+	JNE          other2668
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -49023,7 +49215,7 @@ other2653:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2663:
+loop2669:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -49035,9 +49227,9 @@ loop2663:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2665
+	JE     work2671
 
-fetch2664:
+fetch2670:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -49055,7 +49247,7 @@ fetch2664:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-work2665:
+work2671:
 	VBROADCASTSD -8(R8)(SI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R8), R10
@@ -49091,15 +49283,15 @@ work2665:
 	VFMADD231PD  Y10, Y0, Y9
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2666
+	JZ           done2672
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2665
-	JMP          fetch2664
+	JE           work2671
+	JMP          fetch2670
 
-done2666:
+done2672:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2667
+	JE         none2673
 	MOVQ       R8, R10
 	SUBQ       SI, R10
 	MOVQ       8(R9), R11
@@ -49117,7 +49309,7 @@ done2666:
 	VMASKMOVPD 224(R10), Y15, Y0
 	VMULPD     Y0, Y9, Y9
 
-none2667:
+none2673:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -49148,34 +49340,34 @@ none2667:
 	VMASKMOVPD   224(R9), Y15, Y0
 	VADDPD       Y0, Y9, Y9
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2668
+	JZ           whole2674
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2669
+	JZ           single2675
 	VMOVUPD      X9, 224(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2670
+	JZ           done2676
 	VPERM2F128   $0x01, Y9, Y9, Y9
 	VMOVSD       X9, 240(R9)
 	VPERM2F128   $0x01, Y9, Y9, Y9
-	JMP          done2670
+	JMP          done2676
 
-single2669:
+single2675:
 	VMOVSD X9, 224(R9)
-	JMP    done2670
+	JMP    done2676
 
-whole2668:
+whole2674:
 	VMOVUPD Y9, 224(R9)
 
-done2670:
+done2676:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2663
+	JNZ  loop2669
 	VZEROUPPER
 	RET
 
-other2662:
+other2668:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2671
+	JNE          other2677
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -49185,7 +49377,7 @@ other2662:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2672:
+loop2678:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -49197,9 +49389,9 @@ loop2672:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2674
+	JE     work2680
 
-fetch2673:
+fetch2679:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -49210,7 +49402,7 @@ fetch2673:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-work2674:
+work2680:
 	VBROADCASTSD -8(SI)(BX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (SI), R8
@@ -49234,15 +49426,15 @@ work2674:
 	VFMADD231PD  Y10, Y0, Y9
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2675
+	JZ           done2681
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2674
-	JMP          fetch2673
+	JE           work2680
+	JMP          fetch2679
 
-done2675:
+done2681:
 	MOVQ       shared+32(FP), DI
 	CMPQ       DI, $0x00
-	JE         none2676
+	JE         none2682
 	MOVQ       SI, R8
 	SUBQ       BX, R8
 	MOVQ       8(DI), R9
@@ -49260,7 +49452,7 @@ done2675:
 	VMASKMOVPD 224(R8), Y15, Y0
 	VMULPD     Y0, Y9, Y9
 
-none2676:
+none2682:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -49291,32 +49483,32 @@ none2676:
 	VMASKMOVPD   224(DI), Y15, Y0
 	VADDPD       Y0, Y9, Y9
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2677
+	JZ           whole2683
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2678
+	JZ           single2684
 	VMOVUPD      X9, 224(DI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2679
+	JZ           done2685
 	VPERM2F128   $0x01, Y9, Y9, Y9
 	VMOVSD       X9, 240(DI)
 	VPERM2F128   $0x01, Y9, Y9, Y9
-	JMP          done2679
+	JMP          done2685
 
-single2678:
+single2684:
 	VMOVSD X9, 224(DI)
-	JMP    done2679
+	JMP    done2685
 
-whole2677:
+whole2683:
 	VMOVUPD Y9, 224(DI)
 
-done2679:
+done2685:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2672
+	JNZ  loop2678
 	VZEROUPPER
 	RET
 
-other2671:
+other2677:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -49324,7 +49516,7 @@ other2671:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2681:
+loop2687:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -49336,13 +49528,13 @@ loop2681:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2683
+	JE     work2689
 
-fetch2682:
+fetch2688:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2683:
+work2689:
 	VBROADCASTSD -8(BX)(DX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	VMOVUPD      constant0<>+0(SB), Y10
@@ -49352,7 +49544,7 @@ work2683:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2685:
+loop2691:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -49364,7 +49556,7 @@ loop2685:
 	VMULPD      96(R9), Y13, Y13
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2685
+	JNZ         loop2691
 	VFMADD231PD Y10, Y0, Y2
 	VFMADD231PD Y11, Y0, Y3
 	VFMADD231PD Y12, Y0, Y4
@@ -49376,7 +49568,7 @@ loop2685:
 	MOVQ        AX, DI
 	MOVQ        count+56(FP), R8
 
-loop2686:
+loop2692:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -49389,22 +49581,22 @@ loop2686:
 	VMULPD      Y14, Y13, Y13
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2686
+	JNZ         loop2692
 	VFMADD231PD Y10, Y0, Y6
 	VFMADD231PD Y11, Y0, Y7
 	VFMADD231PD Y12, Y0, Y8
 	VFMADD231PD Y13, Y0, Y9
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2684
+	JZ          done2690
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2683
-	JMP         fetch2682
+	JE          work2689
+	JMP         fetch2688
 
-done2684:
+done2690:
 	MOVQ       shared+32(FP), SI
 	CMPQ       SI, $0x00
-	JE         none2687
+	JE         none2693
 	MOVQ       BX, DI
 	SUBQ       DX, DI
 	MOVQ       8(SI), R8
@@ -49422,7 +49614,7 @@ done2684:
 	VMASKMOVPD 224(DI), Y15, Y0
 	VMULPD     Y0, Y9, Y9
 
-none2687:
+none2693:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -49453,28 +49645,28 @@ none2687:
 	VMASKMOVPD   224(SI), Y15, Y0
 	VADDPD       Y0, Y9, Y9
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2688
+	JZ           whole2694
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2689
+	JZ           single2695
 	VMOVUPD      X9, 224(SI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2690
+	JZ           done2696
 	VPERM2F128   $0x01, Y9, Y9, Y9
 	VMOVSD       X9, 240(SI)
 	VPERM2F128   $0x01, Y9, Y9, Y9
-	JMP          done2690
+	JMP          done2696
 
-single2689:
+single2695:
 	VMOVSD X9, 224(SI)
-	JMP    done2690
+	JMP    done2696
 
-whole2688:
+whole2694:
 	VMOVUPD Y9, 224(SI)
 
-done2690:
+done2696:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2681
+	JNZ  loop2687
 	VZEROUPPER
 	RET
 
@@ -49489,9 +49681,9 @@ TEXT ·accumulate32AVX2(SB), NOSPLIT, $0-108
 	NEGQ         CX
 	VMOVDQU      32(DX)(CX*4), Y15
 	CMPQ         AX, $0x00000008
-	JG           wider2691
+	JG           wider2697
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2692
+	JNE          other2698
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -49503,14 +49695,14 @@ TEXT ·accumulate32AVX2(SB), NOSPLIT, $0-108
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2693:
+loop2699:
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2695
+	JE     work2701
 
-fetch2694:
+fetch2700:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -49534,7 +49726,7 @@ fetch2694:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-work2695:
+work2701:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VMOVDDUP     -8(R11), X0
@@ -49564,15 +49756,15 @@ work2695:
 	VFMADD231PS  Y3, Y0, Y2
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2696
+	JZ           done2702
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2695
-	JMP          fetch2694
+	JE           work2701
+	JMP          fetch2700
 
-done2696:
+done2702:
 	MOVQ   shared+32(FP), R10
 	CMPQ   R10, $0x00
-	JE     none2697
+	JE     none2703
 	MOVQ   R9, R11
 	SUBQ   size+72(FP), R11
 	MOVQ   8(R10), R12
@@ -49582,7 +49774,7 @@ done2696:
 	ADDQ   (R10), R11
 	VMULPS (R11), Y2, Y2
 
-none2697:
+none2703:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -49593,13 +49785,13 @@ none2697:
 	VMOVUPS      Y2, (R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2693
+	JNZ          loop2699
 	VZEROUPPER
 	RET
 
-other2692:
+other2698:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2698
+	JNE          other2704
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -49610,14 +49802,14 @@ other2692:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2699:
+loop2705:
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2701
+	JE     work2707
 
-fetch2700:
+fetch2706:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -49637,7 +49829,7 @@ fetch2700:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-work2701:
+work2707:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VMOVDDUP     -8(R10), X0
@@ -49663,15 +49855,15 @@ work2701:
 	VFMADD231PS  Y3, Y0, Y2
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2702
+	JZ           done2708
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2701
-	JMP          fetch2700
+	JE           work2707
+	JMP          fetch2706
 
-done2702:
+done2708:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2703
+	JE     none2709
 	MOVQ   R8, R10
 	SUBQ   size+72(FP), R10
 	MOVQ   8(R9), R11
@@ -49681,7 +49873,7 @@ done2702:
 	ADDQ   (R9), R10
 	VMULPS (R10), Y2, Y2
 
-none2703:
+none2709:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -49692,13 +49884,13 @@ none2703:
 	VMOVUPS      Y2, (R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2699
+	JNZ          loop2705
 	VZEROUPPER
 	RET
 
-other2698:
+other2704:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2704
+	JNE          other2710
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -49712,14 +49904,14 @@ other2698:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2705:
+loop2711:
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2707
+	JE     work2713
 
-fetch2706:
+fetch2712:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -49732,7 +49924,7 @@ fetch2706:
 	IMULQ      CX, R12
 	PREFETCHT0 (AX)(R12*1)
 
-work2707:
+work2713:
 	VMOVDDUP     -8(R10)(DI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -49749,15 +49941,15 @@ work2707:
 	VFMADD231PS  Y3, Y0, Y2
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2708
+	JZ           done2714
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2707
-	JMP          fetch2706
+	JE           work2713
+	JMP          fetch2712
 
-done2708:
+done2714:
 	MOVQ   shared+32(FP), R11
 	CMPQ   R11, $0x00
-	JE     none2709
+	JE     none2715
 	MOVQ   R10, R12
 	SUBQ   DI, R12
 	MOVQ   8(R11), R13
@@ -49767,7 +49959,7 @@ done2708:
 	ADDQ   (R11), R12
 	VMULPS (R12), Y2, Y2
 
-none2709:
+none2715:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -49778,13 +49970,13 @@ none2709:
 	VMOVUPS      Y2, (R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2705
+	JNZ          loop2711
 	VZEROUPPER
 	RET
 
-other2704:
+other2710:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2710
+	JNE          other2716
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -49796,14 +49988,14 @@ other2704:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2711:
+loop2717:
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2713
+	JE     work2719
 
-fetch2712:
+fetch2718:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -49813,7 +50005,7 @@ fetch2712:
 	IMULQ      CX, R10
 	PREFETCHT0 (AX)(R10*1)
 
-work2713:
+work2719:
 	VMOVDDUP     -8(R8)(SI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -49827,15 +50019,15 @@ work2713:
 	VFMADD231PS  Y3, Y0, Y2
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2714
+	JZ           done2720
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2713
-	JMP          fetch2712
+	JE           work2719
+	JMP          fetch2718
 
-done2714:
+done2720:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2715
+	JE     none2721
 	MOVQ   R8, R10
 	SUBQ   SI, R10
 	MOVQ   8(R9), R11
@@ -49845,7 +50037,7 @@ done2714:
 	ADDQ   (R9), R10
 	VMULPS (R10), Y2, Y2
 
-none2715:
+none2721:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -49856,13 +50048,13 @@ none2715:
 	VMOVUPS      Y2, (R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2711
+	JNZ          loop2717
 	VZEROUPPER
 	RET
 
-other2710:
+other2716:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2716
+	JNE          other2722
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -49872,21 +50064,21 @@ other2710:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2717:
+loop2723:
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2719
+	JE     work2725
 
-fetch2718:
+fetch2724:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
 	IMULQ      CX, R8
 	PREFETCHT0 (AX)(R8*1)
 
-work2719:
+work2725:
 	VMOVDDUP     -8(SI)(BX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -49897,15 +50089,15 @@ work2719:
 	VFMADD231PS  Y3, Y0, Y2
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2720
+	JZ           done2726
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2719
-	JMP          fetch2718
+	JE           work2725
+	JMP          fetch2724
 
-done2720:
+done2726:
 	MOVQ   shared+32(FP), DI
 	CMPQ   DI, $0x00
-	JE     none2721
+	JE     none2727
 	MOVQ   SI, R8
 	SUBQ   BX, R8
 	MOVQ   8(DI), R9
@@ -49915,7 +50107,7 @@ done2720:
 	ADDQ   (DI), R8
 	VMULPS (R8), Y2, Y2
 
-none2721:
+none2727:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -49926,11 +50118,11 @@ none2721:
 	VMOVUPS      Y2, (DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2717
+	JNZ          loop2723
 	VZEROUPPER
 	RET
 
-other2716:
+other2722:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -49938,18 +50130,18 @@ other2716:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2723:
+loop2729:
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2725
+	JE     work2731
 
-fetch2724:
+fetch2730:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2725:
+work2731:
 	VMOVDDUP     -8(BX)(DX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -49958,7 +50150,7 @@ work2725:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2727:
+loop2733:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -49967,19 +50159,19 @@ loop2727:
 	VMULPS      (R9), Y3, Y3
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2727
+	JNZ         loop2733
 	VFMADD231PS Y3, Y0, Y2
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2726
+	JZ          done2732
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2725
-	JMP         fetch2724
+	JE          work2731
+	JMP         fetch2730
 
-done2726:
+done2732:
 	MOVQ   shared+32(FP), SI
 	CMPQ   SI, $0x00
-	JE     none2728
+	JE     none2734
 	MOVQ   BX, DI
 	SUBQ   DX, DI
 	MOVQ   8(SI), R8
@@ -49989,7 +50181,7 @@ done2726:
 	ADDQ   (SI), DI
 	VMULPS (DI), Y2, Y2
 
-none2728:
+none2734:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -50000,15 +50192,15 @@ none2728:
 	VMOVUPS      Y2, (SI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2723
+	JNZ          loop2729
 	VZEROUPPER
 	RET
 
-wider2691:
+wider2697:
 	CMPQ         AX, $0x00000010
-	JG           wider2729
+	JG           wider2735
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2730
+	JNE          other2736
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -50020,15 +50212,15 @@ wider2691:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2731:
+loop2737:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2733
+	JE     work2739
 
-fetch2732:
+fetch2738:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -50052,7 +50244,7 @@ fetch2732:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-work2733:
+work2739:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VMOVDDUP     -8(R11), X0
@@ -50088,15 +50280,15 @@ work2733:
 	VFMADD231PS  Y4, Y0, Y3
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2734
+	JZ           done2740
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2733
-	JMP          fetch2732
+	JE           work2739
+	JMP          fetch2738
 
-done2734:
+done2740:
 	MOVQ   shared+32(FP), R10
 	CMPQ   R10, $0x00
-	JE     none2735
+	JE     none2741
 	MOVQ   R9, R11
 	SUBQ   size+72(FP), R11
 	MOVQ   8(R10), R12
@@ -50107,7 +50299,7 @@ done2734:
 	VMULPS (R11), Y2, Y2
 	VMULPS 32(R11), Y3, Y3
 
-none2735:
+none2741:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -50121,13 +50313,13 @@ none2735:
 	VMOVUPS      Y3, 32(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2731
+	JNZ          loop2737
 	VZEROUPPER
 	RET
 
-other2730:
+other2736:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2736
+	JNE          other2742
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -50138,15 +50330,15 @@ other2730:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2737:
+loop2743:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2739
+	JE     work2745
 
-fetch2738:
+fetch2744:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -50166,7 +50358,7 @@ fetch2738:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-work2739:
+work2745:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VMOVDDUP     -8(R10), X0
@@ -50197,15 +50389,15 @@ work2739:
 	VFMADD231PS  Y4, Y0, Y3
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2740
+	JZ           done2746
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2739
-	JMP          fetch2738
+	JE           work2745
+	JMP          fetch2744
 
-done2740:
+done2746:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2741
+	JE     none2747
 	MOVQ   R8, R10
 	SUBQ   size+72(FP), R10
 	MOVQ   8(R9), R11
@@ -50216,7 +50408,7 @@ done2740:
 	VMULPS (R10), Y2, Y2
 	VMULPS 32(R10), Y3, Y3
 
-none2741:
+none2747:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -50230,13 +50422,13 @@ none2741:
 	VMOVUPS      Y3, 32(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2737
+	JNZ          loop2743
 	VZEROUPPER
 	RET
 
-other2736:
+other2742:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2742
+	JNE          other2748
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -50250,15 +50442,15 @@ other2736:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2743:
+loop2749:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2745
+	JE     work2751
 
-fetch2744:
+fetch2750:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -50271,7 +50463,7 @@ fetch2744:
 	IMULQ      CX, R12
 	PREFETCHT0 (AX)(R12*1)
 
-work2745:
+work2751:
 	VMOVDDUP     -8(R10)(DI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -50292,15 +50484,15 @@ work2745:
 	VFMADD231PS  Y4, Y0, Y3
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2746
+	JZ           done2752
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2745
-	JMP          fetch2744
+	JE           work2751
+	JMP          fetch2750
 
-done2746:
+done2752:
 	MOVQ   shared+32(FP), R11
 	CMPQ   R11, $0x00
-	JE     none2747
+	JE     none2753
 	MOVQ   R10, R12
 	SUBQ   DI, R12
 	MOVQ   8(R11), R13
@@ -50311,7 +50503,7 @@ done2746:
 	VMULPS (R12), Y2, Y2
 	VMULPS 32(R12), Y3, Y3
 
-none2747:
+none2753:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -50325,13 +50517,13 @@ none2747:
 	VMOVUPS      Y3, 32(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2743
+	JNZ          loop2749
 	VZEROUPPER
 	RET
 
-other2742:
+other2748:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2748
+	JNE          other2754
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -50343,15 +50535,15 @@ other2742:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2749:
+loop2755:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2751
+	JE     work2757
 
-fetch2750:
+fetch2756:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -50361,7 +50553,7 @@ fetch2750:
 	IMULQ      CX, R10
 	PREFETCHT0 (AX)(R10*1)
 
-work2751:
+work2757:
 	VMOVDDUP     -8(R8)(SI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -50378,15 +50570,15 @@ work2751:
 	VFMADD231PS  Y4, Y0, Y3
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2752
+	JZ           done2758
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2751
-	JMP          fetch2750
+	JE           work2757
+	JMP          fetch2756
 
-done2752:
+done2758:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2753
+	JE     none2759
 	MOVQ   R8, R10
 	SUBQ   SI, R10
 	MOVQ   8(R9), R11
@@ -50397,7 +50589,7 @@ done2752:
 	VMULPS (R10), Y2, Y2
 	VMULPS 32(R10), Y3, Y3
 
-none2753:
+none2759:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -50411,13 +50603,13 @@ none2753:
 	VMOVUPS      Y3, 32(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2749
+	JNZ          loop2755
 	VZEROUPPER
 	RET
 
-other2748:
+other2754:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2754
+	JNE          other2760
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -50427,22 +50619,22 @@ other2748:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2755:
+loop2761:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2757
+	JE     work2763
 
-fetch2756:
+fetch2762:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
 	IMULQ      CX, R8
 	PREFETCHT0 (AX)(R8*1)
 
-work2757:
+work2763:
 	VMOVDDUP     -8(SI)(BX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -50455,15 +50647,15 @@ work2757:
 	VFMADD231PS  Y4, Y0, Y3
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2758
+	JZ           done2764
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2757
-	JMP          fetch2756
+	JE           work2763
+	JMP          fetch2762
 
-done2758:
+done2764:
 	MOVQ   shared+32(FP), DI
 	CMPQ   DI, $0x00
-	JE     none2759
+	JE     none2765
 	MOVQ   SI, R8
 	SUBQ   BX, R8
 	MOVQ   8(DI), R9
@@ -50474,7 +50666,7 @@ done2758:
 	VMULPS (R8), Y2, Y2
 	VMULPS 32(R8), Y3, Y3
 
-none2759:
+none2765:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -50488,11 +50680,11 @@ none2759:
 	VMOVUPS      Y3, 32(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2755
+	JNZ          loop2761
 	VZEROUPPER
 	RET
 
-other2754:
+other2760:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -50500,19 +50692,19 @@ other2754:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2761:
+loop2767:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2763
+	JE     work2769
 
-fetch2762:
+fetch2768:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2763:
+work2769:
 	VMOVDDUP     -8(BX)(DX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -50522,7 +50714,7 @@ work2763:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2765:
+loop2771:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -50532,20 +50724,20 @@ loop2765:
 	VMULPS      32(R9), Y5, Y5
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2765
+	JNZ         loop2771
 	VFMADD231PS Y4, Y0, Y2
 	VFMADD231PS Y5, Y0, Y3
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2764
+	JZ          done2770
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2763
-	JMP         fetch2762
+	JE          work2769
+	JMP         fetch2768
 
-done2764:
+done2770:
 	MOVQ   shared+32(FP), SI
 	CMPQ   SI, $0x00
-	JE     none2766
+	JE     none2772
 	MOVQ   BX, DI
 	SUBQ   DX, DI
 	MOVQ   8(SI), R8
@@ -50556,7 +50748,7 @@ done2764:
 	VMULPS (DI), Y2, Y2
 	VMULPS 32(DI), Y3, Y3
 
-none2766:
+none2772:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -50570,15 +50762,15 @@ none2766:
 	VMOVUPS      Y3, 32(SI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2761
+	JNZ          loop2767
 	VZEROUPPER
 	RET
 
-wider2729:
+wider2735:
 	CMPQ         AX, $0x00000018
-	JG           wider2767
+	JG           wider2773
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2768
+	JNE          other2774
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -50590,16 +50782,16 @@ wider2729:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2769:
+loop2775:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2771
+	JE     work2777
 
-fetch2770:
+fetch2776:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -50628,7 +50820,7 @@ fetch2770:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-work2771:
+work2777:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VMOVDDUP     -8(R11), X0
@@ -50670,15 +50862,15 @@ work2771:
 	VFMADD231PS  Y5, Y0, Y4
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2772
+	JZ           done2778
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2771
-	JMP          fetch2770
+	JE           work2777
+	JMP          fetch2776
 
-done2772:
+done2778:
 	MOVQ   shared+32(FP), R10
 	CMPQ   R10, $0x00
-	JE     none2773
+	JE     none2779
 	MOVQ   R9, R11
 	SUBQ   size+72(FP), R11
 	MOVQ   8(R10), R12
@@ -50690,7 +50882,7 @@ done2772:
 	VMULPS 32(R11), Y3, Y3
 	VMULPS 64(R11), Y4, Y4
 
-none2773:
+none2779:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -50707,13 +50899,13 @@ none2773:
 	VMOVUPS      Y4, 64(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2769
+	JNZ          loop2775
 	VZEROUPPER
 	RET
 
-other2768:
+other2774:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2774
+	JNE          other2780
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -50724,16 +50916,16 @@ other2768:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2775:
+loop2781:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2777
+	JE     work2783
 
-fetch2776:
+fetch2782:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -50757,7 +50949,7 @@ fetch2776:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-work2777:
+work2783:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VMOVDDUP     -8(R10), X0
@@ -50793,15 +50985,15 @@ work2777:
 	VFMADD231PS  Y5, Y0, Y4
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2778
+	JZ           done2784
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2777
-	JMP          fetch2776
+	JE           work2783
+	JMP          fetch2782
 
-done2778:
+done2784:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2779
+	JE     none2785
 	MOVQ   R8, R10
 	SUBQ   size+72(FP), R10
 	MOVQ   8(R9), R11
@@ -50813,7 +51005,7 @@ done2778:
 	VMULPS 32(R10), Y3, Y3
 	VMULPS 64(R10), Y4, Y4
 
-none2779:
+none2785:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -50830,13 +51022,13 @@ none2779:
 	VMOVUPS      Y4, 64(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2775
+	JNZ          loop2781
 	VZEROUPPER
 	RET
 
-other2774:
+other2780:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2780
+	JNE          other2786
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -50850,16 +51042,16 @@ other2774:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2781:
+loop2787:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2783
+	JE     work2789
 
-fetch2782:
+fetch2788:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -50878,7 +51070,7 @@ fetch2782:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-work2783:
+work2789:
 	VMOVDDUP     -8(R10)(DI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -50906,15 +51098,15 @@ work2783:
 	VFMADD231PS  Y5, Y0, Y4
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2784
+	JZ           done2790
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2783
-	JMP          fetch2782
+	JE           work2789
+	JMP          fetch2788
 
-done2784:
+done2790:
 	MOVQ   shared+32(FP), R11
 	CMPQ   R11, $0x00
-	JE     none2785
+	JE     none2791
 	MOVQ   R10, R12
 	SUBQ   DI, R12
 	MOVQ   8(R11), R13
@@ -50926,7 +51118,7 @@ done2784:
 	VMULPS 32(R12), Y3, Y3
 	VMULPS 64(R12), Y4, Y4
 
-none2785:
+none2791:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -50943,13 +51135,13 @@ none2785:
 	VMOVUPS      Y4, 64(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2781
+	JNZ          loop2787
 	VZEROUPPER
 	RET
 
-other2780:
+other2786:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2786
+	JNE          other2792
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -50961,16 +51153,16 @@ other2780:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2787:
+loop2793:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2789
+	JE     work2795
 
-fetch2788:
+fetch2794:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -50984,7 +51176,7 @@ fetch2788:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-work2789:
+work2795:
 	VMOVDDUP     -8(R8)(SI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -51006,15 +51198,15 @@ work2789:
 	VFMADD231PS  Y5, Y0, Y4
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2790
+	JZ           done2796
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2789
-	JMP          fetch2788
+	JE           work2795
+	JMP          fetch2794
 
-done2790:
+done2796:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2791
+	JE     none2797
 	MOVQ   R8, R10
 	SUBQ   SI, R10
 	MOVQ   8(R9), R11
@@ -51026,7 +51218,7 @@ done2790:
 	VMULPS 32(R10), Y3, Y3
 	VMULPS 64(R10), Y4, Y4
 
-none2791:
+none2797:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -51043,13 +51235,13 @@ none2791:
 	VMOVUPS      Y4, 64(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2787
+	JNZ          loop2793
 	VZEROUPPER
 	RET
 
-other2786:
+other2792:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2792
+	JNE          other2798
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -51059,16 +51251,16 @@ other2786:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2793:
+loop2799:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2795
+	JE     work2801
 
-fetch2794:
+fetch2800:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -51077,7 +51269,7 @@ fetch2794:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-work2795:
+work2801:
 	VMOVDDUP     -8(SI)(BX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -51093,15 +51285,15 @@ work2795:
 	VFMADD231PS  Y5, Y0, Y4
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2796
+	JZ           done2802
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2795
-	JMP          fetch2794
+	JE           work2801
+	JMP          fetch2800
 
-done2796:
+done2802:
 	MOVQ   shared+32(FP), DI
 	CMPQ   DI, $0x00
-	JE     none2797
+	JE     none2803
 	MOVQ   SI, R8
 	SUBQ   BX, R8
 	MOVQ   8(DI), R9
@@ -51113,7 +51305,7 @@ done2796:
 	VMULPS 32(R8), Y3, Y3
 	VMULPS 64(R8), Y4, Y4
 
-none2797:
+none2803:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -51130,11 +51322,11 @@ none2797:
 	VMOVUPS      Y4, 64(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2793
+	JNZ          loop2799
 	VZEROUPPER
 	RET
 
-other2792:
+other2798:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -51142,20 +51334,20 @@ other2792:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2799:
+loop2805:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2801
+	JE     work2807
 
-fetch2800:
+fetch2806:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2801:
+work2807:
 	VMOVDDUP     -8(BX)(DX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -51166,7 +51358,7 @@ work2801:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2803:
+loop2809:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -51177,21 +51369,21 @@ loop2803:
 	VMULPS      64(R9), Y7, Y7
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2803
+	JNZ         loop2809
 	VFMADD231PS Y5, Y0, Y2
 	VFMADD231PS Y6, Y0, Y3
 	VFMADD231PS Y7, Y0, Y4
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2802
+	JZ          done2808
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2801
-	JMP         fetch2800
+	JE          work2807
+	JMP         fetch2806
 
-done2802:
+done2808:
 	MOVQ   shared+32(FP), SI
 	CMPQ   SI, $0x00
-	JE     none2804
+	JE     none2810
 	MOVQ   BX, DI
 	SUBQ   DX, DI
 	MOVQ   8(SI), R8
@@ -51203,7 +51395,7 @@ done2802:
 	VMULPS 32(DI), Y3, Y3
 	VMULPS 64(DI), Y4, Y4
 
-none2804:
+none2810:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -51220,15 +51412,15 @@ none2804:
 	VMOVUPS      Y4, 64(SI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2799
+	JNZ          loop2805
 	VZEROUPPER
 	RET
 
-wider2767:
+wider2773:
 	CMPQ         AX, $0x00000020
-	JG           wider2805
+	JG           wider2811
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2806
+	JNE          other2812
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -51240,7 +51432,7 @@ wider2767:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2807:
+loop2813:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -51248,9 +51440,9 @@ loop2807:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2809
+	JE     work2815
 
-fetch2808:
+fetch2814:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -51279,7 +51471,7 @@ fetch2808:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-work2809:
+work2815:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VMOVDDUP     -8(R11), X0
@@ -51327,15 +51519,15 @@ work2809:
 	VFMADD231PS  Y6, Y0, Y5
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2810
+	JZ           done2816
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2809
-	JMP          fetch2808
+	JE           work2815
+	JMP          fetch2814
 
-done2810:
+done2816:
 	MOVQ   shared+32(FP), R10
 	CMPQ   R10, $0x00
-	JE     none2811
+	JE     none2817
 	MOVQ   R9, R11
 	SUBQ   size+72(FP), R11
 	MOVQ   8(R10), R12
@@ -51348,7 +51540,7 @@ done2810:
 	VMULPS 64(R11), Y4, Y4
 	VMULPS 96(R11), Y5, Y5
 
-none2811:
+none2817:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -51368,13 +51560,13 @@ none2811:
 	VMOVUPS      Y5, 96(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2807
+	JNZ          loop2813
 	VZEROUPPER
 	RET
 
-other2806:
+other2812:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2812
+	JNE          other2818
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -51385,7 +51577,7 @@ other2806:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2813:
+loop2819:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -51393,9 +51585,9 @@ loop2813:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2815
+	JE     work2821
 
-fetch2814:
+fetch2820:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -51419,7 +51611,7 @@ fetch2814:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-work2815:
+work2821:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VMOVDDUP     -8(R10), X0
@@ -51460,15 +51652,15 @@ work2815:
 	VFMADD231PS  Y6, Y0, Y5
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2816
+	JZ           done2822
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2815
-	JMP          fetch2814
+	JE           work2821
+	JMP          fetch2820
 
-done2816:
+done2822:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2817
+	JE     none2823
 	MOVQ   R8, R10
 	SUBQ   size+72(FP), R10
 	MOVQ   8(R9), R11
@@ -51481,7 +51673,7 @@ done2816:
 	VMULPS 64(R10), Y4, Y4
 	VMULPS 96(R10), Y5, Y5
 
-none2817:
+none2823:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -51501,13 +51693,13 @@ none2817:
 	VMOVUPS      Y5, 96(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2813
+	JNZ          loop2819
 	VZEROUPPER
 	RET
 
-other2812:
+other2818:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2818
+	JNE          other2824
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -51521,7 +51713,7 @@ other2812:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2819:
+loop2825:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -51529,9 +51721,9 @@ loop2819:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2821
+	JE     work2827
 
-fetch2820:
+fetch2826:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -51550,7 +51742,7 @@ fetch2820:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-work2821:
+work2827:
 	VMOVDDUP     -8(R10)(DI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -51582,15 +51774,15 @@ work2821:
 	VFMADD231PS  Y6, Y0, Y5
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2822
+	JZ           done2828
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2821
-	JMP          fetch2820
+	JE           work2827
+	JMP          fetch2826
 
-done2822:
+done2828:
 	MOVQ   shared+32(FP), R11
 	CMPQ   R11, $0x00
-	JE     none2823
+	JE     none2829
 	MOVQ   R10, R12
 	SUBQ   DI, R12
 	MOVQ   8(R11), R13
@@ -51603,7 +51795,7 @@ done2822:
 	VMULPS 64(R12), Y4, Y4
 	VMULPS 96(R12), Y5, Y5
 
-none2823:
+none2829:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -51623,13 +51815,13 @@ none2823:
 	VMOVUPS      Y5, 96(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2819
+	JNZ          loop2825
 	VZEROUPPER
 	RET
 
-other2818:
+other2824:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2824
+	JNE          other2830
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -51641,7 +51833,7 @@ other2818:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2825:
+loop2831:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -51649,9 +51841,9 @@ loop2825:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2827
+	JE     work2833
 
-fetch2826:
+fetch2832:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -51665,7 +51857,7 @@ fetch2826:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-work2827:
+work2833:
 	VMOVDDUP     -8(R8)(SI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -51690,15 +51882,15 @@ work2827:
 	VFMADD231PS  Y6, Y0, Y5
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2828
+	JZ           done2834
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2827
-	JMP          fetch2826
+	JE           work2833
+	JMP          fetch2832
 
-done2828:
+done2834:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2829
+	JE     none2835
 	MOVQ   R8, R10
 	SUBQ   SI, R10
 	MOVQ   8(R9), R11
@@ -51711,7 +51903,7 @@ done2828:
 	VMULPS 64(R10), Y4, Y4
 	VMULPS 96(R10), Y5, Y5
 
-none2829:
+none2835:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -51731,13 +51923,13 @@ none2829:
 	VMOVUPS      Y5, 96(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2825
+	JNZ          loop2831
 	VZEROUPPER
 	RET
 
-other2824:
+other2830:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2830
+	JNE          other2836
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -51747,7 +51939,7 @@ other2824:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2831:
+loop2837:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -51755,9 +51947,9 @@ loop2831:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2833
+	JE     work2839
 
-fetch2832:
+fetch2838:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -51766,7 +51958,7 @@ fetch2832:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-work2833:
+work2839:
 	VMOVDDUP     -8(SI)(BX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -51784,15 +51976,15 @@ work2833:
 	VFMADD231PS  Y6, Y0, Y5
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2834
+	JZ           done2840
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2833
-	JMP          fetch2832
+	JE           work2839
+	JMP          fetch2838
 
-done2834:
+done2840:
 	MOVQ   shared+32(FP), DI
 	CMPQ   DI, $0x00
-	JE     none2835
+	JE     none2841
 	MOVQ   SI, R8
 	SUBQ   BX, R8
 	MOVQ   8(DI), R9
@@ -51805,7 +51997,7 @@ done2834:
 	VMULPS 64(R8), Y4, Y4
 	VMULPS 96(R8), Y5, Y5
 
-none2835:
+none2841:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -51825,11 +52017,11 @@ none2835:
 	VMOVUPS      Y5, 96(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2831
+	JNZ          loop2837
 	VZEROUPPER
 	RET
 
-other2830:
+other2836:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -51837,7 +52029,7 @@ other2830:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2837:
+loop2843:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -51845,13 +52037,13 @@ loop2837:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2839
+	JE     work2845
 
-fetch2838:
+fetch2844:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2839:
+work2845:
 	VMOVDDUP     -8(BX)(DX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -51863,7 +52055,7 @@ work2839:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2841:
+loop2847:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -51875,22 +52067,22 @@ loop2841:
 	VMULPS      96(R9), Y9, Y9
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2841
+	JNZ         loop2847
 	VFMADD231PS Y6, Y0, Y2
 	VFMADD231PS Y7, Y0, Y3
 	VFMADD231PS Y8, Y0, Y4
 	VFMADD231PS Y9, Y0, Y5
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2840
+	JZ          done2846
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2839
-	JMP         fetch2838
+	JE          work2845
+	JMP         fetch2844
 
-done2840:
+done2846:
 	MOVQ   shared+32(FP), SI
 	CMPQ   SI, $0x00
-	JE     none2842
+	JE     none2848
 	MOVQ   BX, DI
 	SUBQ   DX, DI
 	MOVQ   8(SI), R8
@@ -51903,7 +52095,7 @@ done2840:
 	VMULPS 64(DI), Y4, Y4
 	VMULPS 96(DI), Y5, Y5
 
-none2842:
+none2848:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -51923,15 +52115,15 @@ none2842:
 	VMOVUPS      Y5, 96(SI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2837
+	JNZ          loop2843
 	VZEROUPPER
 	RET
 
-wider2805:
+wider2811:
 	CMPQ         AX, $0x00000028
-	JG           wider2843
+	JG           wider2849
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2844
+	JNE          other2850
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -51943,7 +52135,7 @@ wider2805:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2845:
+loop2851:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -51952,9 +52144,9 @@ loop2845:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2847
+	JE     work2853
 
-fetch2846:
+fetch2852:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -51988,7 +52180,7 @@ fetch2846:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-work2847:
+work2853:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VMOVDDUP     -8(R11), X0
@@ -52042,15 +52234,15 @@ work2847:
 	VFMADD231PS  Y7, Y0, Y6
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2848
+	JZ           done2854
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2847
-	JMP          fetch2846
+	JE           work2853
+	JMP          fetch2852
 
-done2848:
+done2854:
 	MOVQ   shared+32(FP), R10
 	CMPQ   R10, $0x00
-	JE     none2849
+	JE     none2855
 	MOVQ   R9, R11
 	SUBQ   size+72(FP), R11
 	MOVQ   8(R10), R12
@@ -52064,7 +52256,7 @@ done2848:
 	VMULPS 96(R11), Y5, Y5
 	VMULPS 128(R11), Y6, Y6
 
-none2849:
+none2855:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -52087,13 +52279,13 @@ none2849:
 	VMOVUPS      Y6, 128(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2845
+	JNZ          loop2851
 	VZEROUPPER
 	RET
 
-other2844:
+other2850:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2850
+	JNE          other2856
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -52104,7 +52296,7 @@ other2844:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2851:
+loop2857:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -52113,9 +52305,9 @@ loop2851:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2853
+	JE     work2859
 
-fetch2852:
+fetch2858:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -52143,7 +52335,7 @@ fetch2852:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-work2853:
+work2859:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VMOVDDUP     -8(R10), X0
@@ -52189,15 +52381,15 @@ work2853:
 	VFMADD231PS  Y7, Y0, Y6
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2854
+	JZ           done2860
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2853
-	JMP          fetch2852
+	JE           work2859
+	JMP          fetch2858
 
-done2854:
+done2860:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2855
+	JE     none2861
 	MOVQ   R8, R10
 	SUBQ   size+72(FP), R10
 	MOVQ   8(R9), R11
@@ -52211,7 +52403,7 @@ done2854:
 	VMULPS 96(R10), Y5, Y5
 	VMULPS 128(R10), Y6, Y6
 
-none2855:
+none2861:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -52234,13 +52426,13 @@ none2855:
 	VMOVUPS      Y6, 128(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2851
+	JNZ          loop2857
 	VZEROUPPER
 	RET
 
-other2850:
+other2856:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2856
+	JNE          other2862
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -52254,7 +52446,7 @@ other2850:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2857:
+loop2863:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -52263,9 +52455,9 @@ loop2857:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2859
+	JE     work2865
 
-fetch2858:
+fetch2864:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -52287,7 +52479,7 @@ fetch2858:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-work2859:
+work2865:
 	VMOVDDUP     -8(R10)(DI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -52323,15 +52515,15 @@ work2859:
 	VFMADD231PS  Y7, Y0, Y6
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2860
+	JZ           done2866
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2859
-	JMP          fetch2858
+	JE           work2865
+	JMP          fetch2864
 
-done2860:
+done2866:
 	MOVQ   shared+32(FP), R11
 	CMPQ   R11, $0x00
-	JE     none2861
+	JE     none2867
 	MOVQ   R10, R12
 	SUBQ   DI, R12
 	MOVQ   8(R11), R13
@@ -52345,7 +52537,7 @@ done2860:
 	VMULPS 96(R12), Y5, Y5
 	VMULPS 128(R12), Y6, Y6
 
-none2861:
+none2867:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -52368,13 +52560,13 @@ none2861:
 	VMOVUPS      Y6, 128(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2857
+	JNZ          loop2863
 	VZEROUPPER
 	RET
 
-other2856:
+other2862:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2862
+	JNE          other2868
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -52386,7 +52578,7 @@ other2856:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2863:
+loop2869:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -52395,9 +52587,9 @@ loop2863:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2865
+	JE     work2871
 
-fetch2864:
+fetch2870:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -52413,7 +52605,7 @@ fetch2864:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-work2865:
+work2871:
 	VMOVDDUP     -8(R8)(SI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -52441,15 +52633,15 @@ work2865:
 	VFMADD231PS  Y7, Y0, Y6
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2866
+	JZ           done2872
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2865
-	JMP          fetch2864
+	JE           work2871
+	JMP          fetch2870
 
-done2866:
+done2872:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2867
+	JE     none2873
 	MOVQ   R8, R10
 	SUBQ   SI, R10
 	MOVQ   8(R9), R11
@@ -52463,7 +52655,7 @@ done2866:
 	VMULPS 96(R10), Y5, Y5
 	VMULPS 128(R10), Y6, Y6
 
-none2867:
+none2873:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -52486,13 +52678,13 @@ none2867:
 	VMOVUPS      Y6, 128(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2863
+	JNZ          loop2869
 	VZEROUPPER
 	RET
 
-other2862:
+other2868:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2868
+	JNE          other2874
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -52502,7 +52694,7 @@ other2862:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2869:
+loop2875:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -52511,9 +52703,9 @@ loop2869:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2871
+	JE     work2877
 
-fetch2870:
+fetch2876:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -52523,7 +52715,7 @@ fetch2870:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-work2871:
+work2877:
 	VMOVDDUP     -8(SI)(BX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -52543,15 +52735,15 @@ work2871:
 	VFMADD231PS  Y7, Y0, Y6
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2872
+	JZ           done2878
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2871
-	JMP          fetch2870
+	JE           work2877
+	JMP          fetch2876
 
-done2872:
+done2878:
 	MOVQ   shared+32(FP), DI
 	CMPQ   DI, $0x00
-	JE     none2873
+	JE     none2879
 	MOVQ   SI, R8
 	SUBQ   BX, R8
 	MOVQ   8(DI), R9
@@ -52565,7 +52757,7 @@ done2872:
 	VMULPS 96(R8), Y5, Y5
 	VMULPS 128(R8), Y6, Y6
 
-none2873:
+none2879:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -52588,11 +52780,11 @@ none2873:
 	VMOVUPS      Y6, 128(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2869
+	JNZ          loop2875
 	VZEROUPPER
 	RET
 
-other2868:
+other2874:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -52600,7 +52792,7 @@ other2868:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2875:
+loop2881:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -52609,13 +52801,13 @@ loop2875:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2877
+	JE     work2883
 
-fetch2876:
+fetch2882:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2877:
+work2883:
 	VMOVDDUP     -8(BX)(DX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -52627,7 +52819,7 @@ work2877:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2879:
+loop2885:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -52639,7 +52831,7 @@ loop2879:
 	VMULPS      96(R9), Y10, Y10
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2879
+	JNZ         loop2885
 	VFMADD231PS Y7, Y0, Y2
 	VFMADD231PS Y8, Y0, Y3
 	VFMADD231PS Y9, Y0, Y4
@@ -52648,7 +52840,7 @@ loop2879:
 	MOVQ        AX, DI
 	MOVQ        count+56(FP), R8
 
-loop2880:
+loop2886:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -52657,19 +52849,19 @@ loop2880:
 	VMULPS      128(R9), Y7, Y7
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2880
+	JNZ         loop2886
 	VFMADD231PS Y7, Y0, Y6
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2878
+	JZ          done2884
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2877
-	JMP         fetch2876
+	JE          work2883
+	JMP         fetch2882
 
-done2878:
+done2884:
 	MOVQ   shared+32(FP), SI
 	CMPQ   SI, $0x00
-	JE     none2881
+	JE     none2887
 	MOVQ   BX, DI
 	SUBQ   DX, DI
 	MOVQ   8(SI), R8
@@ -52683,7 +52875,7 @@ done2878:
 	VMULPS 96(DI), Y5, Y5
 	VMULPS 128(DI), Y6, Y6
 
-none2881:
+none2887:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -52706,15 +52898,15 @@ none2881:
 	VMOVUPS      Y6, 128(SI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2875
+	JNZ          loop2881
 	VZEROUPPER
 	RET
 
-wider2843:
+wider2849:
 	CMPQ         AX, $0x00000030
-	JG           wider2882
+	JG           wider2888
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2883
+	JNE          other2889
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -52726,7 +52918,7 @@ wider2843:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2884:
+loop2890:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -52736,9 +52928,9 @@ loop2884:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2886
+	JE     work2892
 
-fetch2885:
+fetch2891:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -52772,7 +52964,7 @@ fetch2885:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-work2886:
+work2892:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VMOVDDUP     -8(R11), X0
@@ -52832,15 +53024,15 @@ work2886:
 	VFMADD231PS  Y8, Y0, Y7
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2887
+	JZ           done2893
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2886
-	JMP          fetch2885
+	JE           work2892
+	JMP          fetch2891
 
-done2887:
+done2893:
 	MOVQ   shared+32(FP), R10
 	CMPQ   R10, $0x00
-	JE     none2888
+	JE     none2894
 	MOVQ   R9, R11
 	SUBQ   size+72(FP), R11
 	MOVQ   8(R10), R12
@@ -52855,7 +53047,7 @@ done2887:
 	VMULPS 128(R11), Y6, Y6
 	VMULPS 160(R11), Y7, Y7
 
-none2888:
+none2894:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -52881,13 +53073,13 @@ none2888:
 	VMOVUPS      Y7, 160(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2884
+	JNZ          loop2890
 	VZEROUPPER
 	RET
 
-other2883:
+other2889:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2889
+	JNE          other2895
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -52898,7 +53090,7 @@ other2883:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2890:
+loop2896:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -52908,9 +53100,9 @@ loop2890:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2892
+	JE     work2898
 
-fetch2891:
+fetch2897:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -52938,7 +53130,7 @@ fetch2891:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-work2892:
+work2898:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VMOVDDUP     -8(R10), X0
@@ -52989,15 +53181,15 @@ work2892:
 	VFMADD231PS  Y8, Y0, Y7
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2893
+	JZ           done2899
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2892
-	JMP          fetch2891
+	JE           work2898
+	JMP          fetch2897
 
-done2893:
+done2899:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2894
+	JE     none2900
 	MOVQ   R8, R10
 	SUBQ   size+72(FP), R10
 	MOVQ   8(R9), R11
@@ -53012,7 +53204,7 @@ done2893:
 	VMULPS 128(R10), Y6, Y6
 	VMULPS 160(R10), Y7, Y7
 
-none2894:
+none2900:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -53038,13 +53230,13 @@ none2894:
 	VMOVUPS      Y7, 160(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2890
+	JNZ          loop2896
 	VZEROUPPER
 	RET
 
-other2889:
+other2895:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2895
+	JNE          other2901
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -53058,7 +53250,7 @@ other2889:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2896:
+loop2902:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -53068,9 +53260,9 @@ loop2896:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2898
+	JE     work2904
 
-fetch2897:
+fetch2903:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -53092,7 +53284,7 @@ fetch2897:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-work2898:
+work2904:
 	VMOVDDUP     -8(R10)(DI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -53132,15 +53324,15 @@ work2898:
 	VFMADD231PS  Y8, Y0, Y7
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2899
+	JZ           done2905
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2898
-	JMP          fetch2897
+	JE           work2904
+	JMP          fetch2903
 
-done2899:
+done2905:
 	MOVQ   shared+32(FP), R11
 	CMPQ   R11, $0x00
-	JE     none2900
+	JE     none2906
 	MOVQ   R10, R12
 	SUBQ   DI, R12
 	MOVQ   8(R11), R13
@@ -53155,7 +53347,7 @@ done2899:
 	VMULPS 128(R12), Y6, Y6
 	VMULPS 160(R12), Y7, Y7
 
-none2900:
+none2906:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -53181,13 +53373,13 @@ none2900:
 	VMOVUPS      Y7, 160(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2896
+	JNZ          loop2902
 	VZEROUPPER
 	RET
 
-other2895:
+other2901:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2901
+	JNE          other2907
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -53199,7 +53391,7 @@ other2895:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2902:
+loop2908:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -53209,9 +53401,9 @@ loop2902:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2904
+	JE     work2910
 
-fetch2903:
+fetch2909:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -53227,7 +53419,7 @@ fetch2903:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-work2904:
+work2910:
 	VMOVDDUP     -8(R8)(SI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -53258,15 +53450,15 @@ work2904:
 	VFMADD231PS  Y8, Y0, Y7
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2905
+	JZ           done2911
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2904
-	JMP          fetch2903
+	JE           work2910
+	JMP          fetch2909
 
-done2905:
+done2911:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2906
+	JE     none2912
 	MOVQ   R8, R10
 	SUBQ   SI, R10
 	MOVQ   8(R9), R11
@@ -53281,7 +53473,7 @@ done2905:
 	VMULPS 128(R10), Y6, Y6
 	VMULPS 160(R10), Y7, Y7
 
-none2906:
+none2912:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -53307,13 +53499,13 @@ none2906:
 	VMOVUPS      Y7, 160(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2902
+	JNZ          loop2908
 	VZEROUPPER
 	RET
 
-other2901:
+other2907:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2907
+	JNE          other2913
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -53323,7 +53515,7 @@ other2901:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2908:
+loop2914:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -53333,9 +53525,9 @@ loop2908:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2910
+	JE     work2916
 
-fetch2909:
+fetch2915:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -53345,7 +53537,7 @@ fetch2909:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-work2910:
+work2916:
 	VMOVDDUP     -8(SI)(BX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -53367,15 +53559,15 @@ work2910:
 	VFMADD231PS  Y8, Y0, Y7
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2911
+	JZ           done2917
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2910
-	JMP          fetch2909
+	JE           work2916
+	JMP          fetch2915
 
-done2911:
+done2917:
 	MOVQ   shared+32(FP), DI
 	CMPQ   DI, $0x00
-	JE     none2912
+	JE     none2918
 	MOVQ   SI, R8
 	SUBQ   BX, R8
 	MOVQ   8(DI), R9
@@ -53390,7 +53582,7 @@ done2911:
 	VMULPS 128(R8), Y6, Y6
 	VMULPS 160(R8), Y7, Y7
 
-none2912:
+none2918:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -53416,11 +53608,11 @@ none2912:
 	VMOVUPS      Y7, 160(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2908
+	JNZ          loop2914
 	VZEROUPPER
 	RET
 
-other2907:
+other2913:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -53428,7 +53620,7 @@ other2907:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2914:
+loop2920:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -53438,13 +53630,13 @@ loop2914:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2916
+	JE     work2922
 
-fetch2915:
+fetch2921:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2916:
+work2922:
 	VMOVDDUP     -8(BX)(DX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -53456,7 +53648,7 @@ work2916:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2918:
+loop2924:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -53468,7 +53660,7 @@ loop2918:
 	VMULPS      96(R9), Y11, Y11
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2918
+	JNZ         loop2924
 	VFMADD231PS Y8, Y0, Y2
 	VFMADD231PS Y9, Y0, Y3
 	VFMADD231PS Y10, Y0, Y4
@@ -53478,7 +53670,7 @@ loop2918:
 	MOVQ        AX, DI
 	MOVQ        count+56(FP), R8
 
-loop2919:
+loop2925:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -53488,20 +53680,20 @@ loop2919:
 	VMULPS      160(R9), Y9, Y9
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2919
+	JNZ         loop2925
 	VFMADD231PS Y8, Y0, Y6
 	VFMADD231PS Y9, Y0, Y7
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2917
+	JZ          done2923
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2916
-	JMP         fetch2915
+	JE          work2922
+	JMP         fetch2921
 
-done2917:
+done2923:
 	MOVQ   shared+32(FP), SI
 	CMPQ   SI, $0x00
-	JE     none2920
+	JE     none2926
 	MOVQ   BX, DI
 	SUBQ   DX, DI
 	MOVQ   8(SI), R8
@@ -53516,7 +53708,7 @@ done2917:
 	VMULPS 128(DI), Y6, Y6
 	VMULPS 160(DI), Y7, Y7
 
-none2920:
+none2926:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -53542,15 +53734,15 @@ none2920:
 	VMOVUPS      Y7, 160(SI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2914
+	JNZ          loop2920
 	VZEROUPPER
 	RET
 
-wider2882:
+wider2888:
 	CMPQ         AX, $0x00000038
-	JG           wider2921
+	JG           wider2927
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2922
+	JNE          other2928
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -53562,7 +53754,7 @@ wider2882:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2923:
+loop2929:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -53573,9 +53765,9 @@ loop2923:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2925
+	JE     work2931
 
-fetch2924:
+fetch2930:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -53614,7 +53806,7 @@ fetch2924:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-work2925:
+work2931:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VMOVDDUP     -8(R11), X0
@@ -53680,15 +53872,15 @@ work2925:
 	VFMADD231PS  Y9, Y0, Y8
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2926
+	JZ           done2932
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2925
-	JMP          fetch2924
+	JE           work2931
+	JMP          fetch2930
 
-done2926:
+done2932:
 	MOVQ   shared+32(FP), R10
 	CMPQ   R10, $0x00
-	JE     none2927
+	JE     none2933
 	MOVQ   R9, R11
 	SUBQ   size+72(FP), R11
 	MOVQ   8(R10), R12
@@ -53704,7 +53896,7 @@ done2926:
 	VMULPS 160(R11), Y7, Y7
 	VMULPS 192(R11), Y8, Y8
 
-none2927:
+none2933:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -53733,13 +53925,13 @@ none2927:
 	VMOVUPS      Y8, 192(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2923
+	JNZ          loop2929
 	VZEROUPPER
 	RET
 
-other2922:
+other2928:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2928
+	JNE          other2934
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -53750,7 +53942,7 @@ other2922:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2929:
+loop2935:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -53761,9 +53953,9 @@ loop2929:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2931
+	JE     work2937
 
-fetch2930:
+fetch2936:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -53795,7 +53987,7 @@ fetch2930:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-work2931:
+work2937:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VMOVDDUP     -8(R10), X0
@@ -53851,15 +54043,15 @@ work2931:
 	VFMADD231PS  Y9, Y0, Y8
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2932
+	JZ           done2938
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2931
-	JMP          fetch2930
+	JE           work2937
+	JMP          fetch2936
 
-done2932:
+done2938:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2933
+	JE     none2939
 	MOVQ   R8, R10
 	SUBQ   size+72(FP), R10
 	MOVQ   8(R9), R11
@@ -53875,7 +54067,7 @@ done2932:
 	VMULPS 160(R10), Y7, Y7
 	VMULPS 192(R10), Y8, Y8
 
-none2933:
+none2939:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -53904,13 +54096,13 @@ none2933:
 	VMOVUPS      Y8, 192(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2929
+	JNZ          loop2935
 	VZEROUPPER
 	RET
 
-other2928:
+other2934:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2934
+	JNE          other2940
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -53924,7 +54116,7 @@ other2928:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2935:
+loop2941:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -53935,9 +54127,9 @@ loop2935:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2937
+	JE     work2943
 
-fetch2936:
+fetch2942:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -53962,7 +54154,7 @@ fetch2936:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-work2937:
+work2943:
 	VMOVDDUP     -8(R10)(DI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -54006,15 +54198,15 @@ work2937:
 	VFMADD231PS  Y9, Y0, Y8
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2938
+	JZ           done2944
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2937
-	JMP          fetch2936
+	JE           work2943
+	JMP          fetch2942
 
-done2938:
+done2944:
 	MOVQ   shared+32(FP), R11
 	CMPQ   R11, $0x00
-	JE     none2939
+	JE     none2945
 	MOVQ   R10, R12
 	SUBQ   DI, R12
 	MOVQ   8(R11), R13
@@ -54030,7 +54222,7 @@ done2938:
 	VMULPS 160(R12), Y7, Y7
 	VMULPS 192(R12), Y8, Y8
 
-none2939:
+none2945:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -54059,13 +54251,13 @@ none2939:
 	VMOVUPS      Y8, 192(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2935
+	JNZ          loop2941
 	VZEROUPPER
 	RET
 
-other2934:
+other2940:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2940
+	JNE          other2946
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -54077,7 +54269,7 @@ other2934:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2941:
+loop2947:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -54088,9 +54280,9 @@ loop2941:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2943
+	JE     work2949
 
-fetch2942:
+fetch2948:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -54108,7 +54300,7 @@ fetch2942:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-work2943:
+work2949:
 	VMOVDDUP     -8(R8)(SI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -54142,15 +54334,15 @@ work2943:
 	VFMADD231PS  Y9, Y0, Y8
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2944
+	JZ           done2950
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2943
-	JMP          fetch2942
+	JE           work2949
+	JMP          fetch2948
 
-done2944:
+done2950:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2945
+	JE     none2951
 	MOVQ   R8, R10
 	SUBQ   SI, R10
 	MOVQ   8(R9), R11
@@ -54166,7 +54358,7 @@ done2944:
 	VMULPS 160(R10), Y7, Y7
 	VMULPS 192(R10), Y8, Y8
 
-none2945:
+none2951:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -54195,13 +54387,13 @@ none2945:
 	VMOVUPS      Y8, 192(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2941
+	JNZ          loop2947
 	VZEROUPPER
 	RET
 
-other2940:
+other2946:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2946
+	JNE          other2952
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -54211,7 +54403,7 @@ other2940:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2947:
+loop2953:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -54222,9 +54414,9 @@ loop2947:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2949
+	JE     work2955
 
-fetch2948:
+fetch2954:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -54235,7 +54427,7 @@ fetch2948:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-work2949:
+work2955:
 	VMOVDDUP     -8(SI)(BX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -54259,15 +54451,15 @@ work2949:
 	VFMADD231PS  Y9, Y0, Y8
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2950
+	JZ           done2956
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2949
-	JMP          fetch2948
+	JE           work2955
+	JMP          fetch2954
 
-done2950:
+done2956:
 	MOVQ   shared+32(FP), DI
 	CMPQ   DI, $0x00
-	JE     none2951
+	JE     none2957
 	MOVQ   SI, R8
 	SUBQ   BX, R8
 	MOVQ   8(DI), R9
@@ -54283,7 +54475,7 @@ done2950:
 	VMULPS 160(R8), Y7, Y7
 	VMULPS 192(R8), Y8, Y8
 
-none2951:
+none2957:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -54312,11 +54504,11 @@ none2951:
 	VMOVUPS      Y8, 192(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2947
+	JNZ          loop2953
 	VZEROUPPER
 	RET
 
-other2946:
+other2952:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -54324,7 +54516,7 @@ other2946:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2953:
+loop2959:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -54335,13 +54527,13 @@ loop2953:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2955
+	JE     work2961
 
-fetch2954:
+fetch2960:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2955:
+work2961:
 	VMOVDDUP     -8(BX)(DX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -54353,7 +54545,7 @@ work2955:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2957:
+loop2963:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -54365,7 +54557,7 @@ loop2957:
 	VMULPS      96(R9), Y12, Y12
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2957
+	JNZ         loop2963
 	VFMADD231PS Y9, Y0, Y2
 	VFMADD231PS Y10, Y0, Y3
 	VFMADD231PS Y11, Y0, Y4
@@ -54376,7 +54568,7 @@ loop2957:
 	MOVQ        AX, DI
 	MOVQ        count+56(FP), R8
 
-loop2958:
+loop2964:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -54387,21 +54579,21 @@ loop2958:
 	VMULPS      192(R9), Y11, Y11
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2958
+	JNZ         loop2964
 	VFMADD231PS Y9, Y0, Y6
 	VFMADD231PS Y10, Y0, Y7
 	VFMADD231PS Y11, Y0, Y8
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2956
+	JZ          done2962
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2955
-	JMP         fetch2954
+	JE          work2961
+	JMP         fetch2960
 
-done2956:
+done2962:
 	MOVQ   shared+32(FP), SI
 	CMPQ   SI, $0x00
-	JE     none2959
+	JE     none2965
 	MOVQ   BX, DI
 	SUBQ   DX, DI
 	MOVQ   8(SI), R8
@@ -54417,7 +54609,7 @@ done2956:
 	VMULPS 160(DI), Y7, Y7
 	VMULPS 192(DI), Y8, Y8
 
-none2959:
+none2965:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -54446,13 +54638,13 @@ none2959:
 	VMOVUPS      Y8, 192(SI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2953
+	JNZ          loop2959
 	VZEROUPPER
 	RET
 
-wider2921:
+wider2927:
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2961
+	JNE          other2967
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -54464,7 +54656,7 @@ wider2921:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2962:
+loop2968:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -54476,9 +54668,9 @@ loop2962:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2964
+	JE     work2970
 
-fetch2963:
+fetch2969:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -54517,7 +54709,7 @@ fetch2963:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-work2964:
+work2970:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VMOVDDUP     -8(R11), X0
@@ -54589,15 +54781,15 @@ work2964:
 	VFMADD231PS  Y10, Y0, Y9
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2965
+	JZ           done2971
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2964
-	JMP          fetch2963
+	JE           work2970
+	JMP          fetch2969
 
-done2965:
+done2971:
 	MOVQ   shared+32(FP), R10
 	CMPQ   R10, $0x00
-	JE     none2966
+	JE     none2972
 	MOVQ   R9, R11
 	SUBQ   size+72(FP), R11
 	MOVQ   8(R10), R12
@@ -54614,7 +54806,7 @@ done2965:
 	VMULPS 192(R11), Y8, Y8
 	VMULPS 224(R11), Y9, Y9
 
-none2966:
+none2972:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -54646,13 +54838,13 @@ none2966:
 	VMOVUPS      Y9, 224(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2962
+	JNZ          loop2968
 	VZEROUPPER
 	RET
 
-other2961:
+other2967:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2967
+	JNE          other2973
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -54663,7 +54855,7 @@ other2961:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2968:
+loop2974:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -54675,9 +54867,9 @@ loop2968:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2970
+	JE     work2976
 
-fetch2969:
+fetch2975:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -54709,7 +54901,7 @@ fetch2969:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-work2970:
+work2976:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VMOVDDUP     -8(R10), X0
@@ -54770,15 +54962,15 @@ work2970:
 	VFMADD231PS  Y10, Y0, Y9
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2971
+	JZ           done2977
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2970
-	JMP          fetch2969
+	JE           work2976
+	JMP          fetch2975
 
-done2971:
+done2977:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2972
+	JE     none2978
 	MOVQ   R8, R10
 	SUBQ   size+72(FP), R10
 	MOVQ   8(R9), R11
@@ -54795,7 +54987,7 @@ done2971:
 	VMULPS 192(R10), Y8, Y8
 	VMULPS 224(R10), Y9, Y9
 
-none2972:
+none2978:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -54827,13 +55019,13 @@ none2972:
 	VMOVUPS      Y9, 224(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2968
+	JNZ          loop2974
 	VZEROUPPER
 	RET
 
-other2967:
+other2973:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2973
+	JNE          other2979
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -54847,7 +55039,7 @@ other2967:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2974:
+loop2980:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -54859,9 +55051,9 @@ loop2974:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2976
+	JE     work2982
 
-fetch2975:
+fetch2981:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -54886,7 +55078,7 @@ fetch2975:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-work2976:
+work2982:
 	VMOVDDUP     -8(R10)(DI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -54934,15 +55126,15 @@ work2976:
 	VFMADD231PS  Y10, Y0, Y9
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2977
+	JZ           done2983
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2976
-	JMP          fetch2975
+	JE           work2982
+	JMP          fetch2981
 
-done2977:
+done2983:
 	MOVQ   shared+32(FP), R11
 	CMPQ   R11, $0x00
-	JE     none2978
+	JE     none2984
 	MOVQ   R10, R12
 	SUBQ   DI, R12
 	MOVQ   8(R11), R13
@@ -54959,7 +55151,7 @@ done2977:
 	VMULPS 192(R12), Y8, Y8
 	VMULPS 224(R12), Y9, Y9
 
-none2978:
+none2984:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -54991,13 +55183,13 @@ none2978:
 	VMOVUPS      Y9, 224(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2974
+	JNZ          loop2980
 	VZEROUPPER
 	RET
 
-other2973:
+other2979:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2979
+	JNE          other2985
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -55009,7 +55201,7 @@ other2973:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2980:
+loop2986:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -55021,9 +55213,9 @@ loop2980:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2982
+	JE     work2988
 
-fetch2981:
+fetch2987:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -55041,7 +55233,7 @@ fetch2981:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-work2982:
+work2988:
 	VMOVDDUP     -8(R8)(SI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -55078,15 +55270,15 @@ work2982:
 	VFMADD231PS  Y10, Y0, Y9
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2983
+	JZ           done2989
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2982
-	JMP          fetch2981
+	JE           work2988
+	JMP          fetch2987
 
-done2983:
+done2989:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2984
+	JE     none2990
 	MOVQ   R8, R10
 	SUBQ   SI, R10
 	MOVQ   8(R9), R11
@@ -55103,7 +55295,7 @@ done2983:
 	VMULPS 192(R10), Y8, Y8
 	VMULPS 224(R10), Y9, Y9
 
-none2984:
+none2990:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -55135,13 +55327,13 @@ none2984:
 	VMOVUPS      Y9, 224(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2980
+	JNZ          loop2986
 	VZEROUPPER
 	RET
 
-other2979:
+other2985:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2985
+	JNE          other2991
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -55151,7 +55343,7 @@ other2979:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2986:
+loop2992:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -55163,9 +55355,9 @@ loop2986:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2988
+	JE     work2994
 
-fetch2987:
+fetch2993:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -55176,7 +55368,7 @@ fetch2987:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-work2988:
+work2994:
 	VMOVDDUP     -8(SI)(BX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -55202,15 +55394,15 @@ work2988:
 	VFMADD231PS  Y10, Y0, Y9
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2989
+	JZ           done2995
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2988
-	JMP          fetch2987
+	JE           work2994
+	JMP          fetch2993
 
-done2989:
+done2995:
 	MOVQ   shared+32(FP), DI
 	CMPQ   DI, $0x00
-	JE     none2990
+	JE     none2996
 	MOVQ   SI, R8
 	SUBQ   BX, R8
 	MOVQ   8(DI), R9
@@ -55227,7 +55419,7 @@ done2989:
 	VMULPS 192(R8), Y8, Y8
 	VMULPS 224(R8), Y9, Y9
 
-none2990:
+none2996:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -55259,11 +55451,11 @@ none2990:
 	VMOVUPS      Y9, 224(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2986
+	JNZ          loop2992
 	VZEROUPPER
 	RET
 
-other2985:
+other2991:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -55271,7 +55463,7 @@ other2985:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2992:
+loop2998:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -55283,13 +55475,13 @@ loop2992:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2994
+	JE     work3000
 
-fetch2993:
+fetch2999:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2994:
+work3000:
 	VMOVDDUP     -8(BX)(DX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -55301,7 +55493,7 @@ work2994:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2996:
+loop3002:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -55313,7 +55505,7 @@ loop2996:
 	VMULPS      96(R9), Y13, Y13
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2996
+	JNZ         loop3002
 	VFMADD231PS Y10, Y0, Y2
 	VFMADD231PS Y11, Y0, Y3
 	VFMADD231PS Y12, Y0, Y4
@@ -55325,7 +55517,7 @@ loop2996:
 	MOVQ        AX, DI
 	MOVQ        count+56(FP), R8
 
-loop2997:
+loop3003:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -55337,22 +55529,22 @@ loop2997:
 	VMULPS      224(R9), Y13, Y13
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2997
+	JNZ         loop3003
 	VFMADD231PS Y10, Y0, Y6
 	VFMADD231PS Y11, Y0, Y7
 	VFMADD231PS Y12, Y0, Y8
 	VFMADD231PS Y13, Y0, Y9
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2995
+	JZ          done3001
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2994
-	JMP         fetch2993
+	JE          work3000
+	JMP         fetch2999
 
-done2995:
+done3001:
 	MOVQ   shared+32(FP), SI
 	CMPQ   SI, $0x00
-	JE     none2998
+	JE     none3004
 	MOVQ   BX, DI
 	SUBQ   DX, DI
 	MOVQ   8(SI), R8
@@ -55369,7 +55561,7 @@ done2995:
 	VMULPS 192(DI), Y8, Y8
 	VMULPS 224(DI), Y9, Y9
 
-none2998:
+none3004:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -55401,7 +55593,7 @@ none2998:
 	VMOVUPS      Y9, 224(SI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2992
+	JNZ          loop2998
 	VZEROUPPER
 	RET
 
@@ -55417,9 +55609,9 @@ TEXT ·gather64AVX2(SB), NOSPLIT, $0-88
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider2999
+	JG      wider3005
 	CMPQ    unrolled+48(FP), $0x05
-	JNE     other3000
+	JNE     other3006
 	MOVQ    operands+16(FP), AX
 	MOVQ    ld+64(FP), CX
 	SHLQ    $0x03, CX
@@ -55431,9 +55623,9 @@ TEXT ·gather64AVX2(SB), NOSPLIT, $0-88
 	MOVQ    records+8(FP), R9
 	MOVQ    z+0(FP), R10
 	CMPQ    ahead+80(FP), $0x00
-	JE      work3002
+	JE      work3008
 
-fetch3001:
+fetch3007:
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -55457,7 +55649,7 @@ fetch3001:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-work3002:
+work3008:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -55483,40 +55675,40 @@ work3002:
 	VMASKMOVPD (R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3004
+	JZ         whole3010
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3005
+	JZ         single3011
 	VMOVUPD    X0, (R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3006
+	JZ         done3012
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3006
+	JMP        done3012
 
-single3005:
+single3011:
 	VMOVSD X0, (R10)
-	JMP    done3006
+	JMP    done3012
 
-whole3004:
+whole3010:
 	VMOVUPD Y0, (R10)
 
-done3006:
+done3012:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JZ   done3003
+	JZ   done3009
 	CMPQ ahead+80(FP), $0x00
-	JE   work3002
-	JMP  fetch3001
+	JE   work3008
+	JMP  fetch3007
 
-done3003:
+done3009:
 	VZEROUPPER
 	RET
 
-other3000:
+other3006:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other3007
+	JNE  other3013
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -55527,9 +55719,9 @@ other3000:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3009
+	JE   work3015
 
-fetch3008:
+fetch3014:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -55549,7 +55741,7 @@ fetch3008:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-work3009:
+work3015:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -55570,40 +55762,40 @@ work3009:
 	VMASKMOVPD (R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3011
+	JZ         whole3017
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3012
+	JZ         single3018
 	VMOVUPD    X0, (R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3013
+	JZ         done3019
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3013
+	JMP        done3019
 
-single3012:
+single3018:
 	VMOVSD X0, (R9)
-	JMP    done3013
+	JMP    done3019
 
-whole3011:
+whole3017:
 	VMOVUPD Y0, (R9)
 
-done3013:
+done3019:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3010
+	JZ   done3016
 	CMPQ ahead+80(FP), $0x00
-	JE   work3009
-	JMP  fetch3008
+	JE   work3015
+	JMP  fetch3014
 
-done3010:
+done3016:
 	VZEROUPPER
 	RET
 
-other3007:
+other3013:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other3014
+	JNE  other3020
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -55617,9 +55809,9 @@ other3007:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 	CMPQ ahead+80(FP), $0x00
-	JE   work3016
+	JE   work3022
 
-fetch3015:
+fetch3021:
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -55632,7 +55824,7 @@ fetch3015:
 	IMULQ      CX, R12
 	PREFETCHT0 (AX)(R12*1)
 
-work3016:
+work3022:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	BEXTRQ     BX, (R10), R13
@@ -55645,40 +55837,40 @@ work3016:
 	VMASKMOVPD (AX)(R14*1), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3018
+	JZ         whole3024
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3019
+	JZ         single3025
 	VMOVUPD    X0, (R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3020
+	JZ         done3026
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3020
+	JMP        done3026
 
-single3019:
+single3025:
 	VMOVSD X0, (R11)
-	JMP    done3020
+	JMP    done3026
 
-whole3018:
+whole3024:
 	VMOVUPD Y0, (R11)
 
-done3020:
+done3026:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JZ   done3017
+	JZ   done3023
 	CMPQ ahead+80(FP), $0x00
-	JE   work3016
-	JMP  fetch3015
+	JE   work3022
+	JMP  fetch3021
 
-done3017:
+done3023:
 	VZEROUPPER
 	RET
 
-other3014:
+other3020:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other3021
+	JNE  other3027
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -55690,9 +55882,9 @@ other3014:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3023
+	JE   work3029
 
-fetch3022:
+fetch3028:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -55702,7 +55894,7 @@ fetch3022:
 	IMULQ      CX, R10
 	PREFETCHT0 (AX)(R10*1)
 
-work3023:
+work3029:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	BEXTRQ     BX, (R8), R11
@@ -55711,40 +55903,40 @@ work3023:
 	VMASKMOVPD (AX)(R11*1), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3025
+	JZ         whole3031
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3026
+	JZ         single3032
 	VMOVUPD    X0, (R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3027
+	JZ         done3033
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3027
+	JMP        done3033
 
-single3026:
+single3032:
 	VMOVSD X0, (R9)
-	JMP    done3027
+	JMP    done3033
 
-whole3025:
+whole3031:
 	VMOVUPD Y0, (R9)
 
-done3027:
+done3033:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3024
+	JZ   done3030
 	CMPQ ahead+80(FP), $0x00
-	JE   work3023
-	JMP  fetch3022
+	JE   work3029
+	JMP  fetch3028
 
-done3024:
+done3030:
 	VZEROUPPER
 	RET
 
-other3021:
+other3027:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other3028
+	JNE  other3034
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -55754,52 +55946,52 @@ other3021:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3030
+	JE   work3036
 
-fetch3029:
+fetch3035:
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
 	IMULQ      CX, R8
 	PREFETCHT0 (AX)(R8*1)
 
-work3030:
+work3036:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	VMASKMOVPD (AX)(R8*1), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3032
+	JZ         whole3038
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3033
+	JZ         single3039
 	VMOVUPD    X0, (DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3034
+	JZ         done3040
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3034
+	JMP        done3040
 
-single3033:
+single3039:
 	VMOVSD X0, (DI)
-	JMP    done3034
+	JMP    done3040
 
-whole3032:
+whole3038:
 	VMOVUPD Y0, (DI)
 
-done3034:
+done3040:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JZ   done3031
+	JZ   done3037
 	CMPQ ahead+80(FP), $0x00
-	JE   work3030
-	JMP  fetch3029
+	JE   work3036
+	JMP  fetch3035
 
-done3031:
+done3037:
 	VZEROUPPER
 	RET
 
-other3028:
+other3034:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -55807,18 +55999,18 @@ other3028:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3037
+	JE   work3043
 
-fetch3036:
+fetch3042:
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-work3037:
+work3043:
 	VMOVUPD constant0<>+0(SB), Y0
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop3039:
+loop3045:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -55828,44 +56020,44 @@ loop3039:
 	VMULPD     Y4, Y0, Y0
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop3039
+	JNZ        loop3045
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3040
+	JZ         whole3046
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3041
+	JZ         single3047
 	VMOVUPD    X0, (SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3042
+	JZ         done3048
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(SI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3042
+	JMP        done3048
 
-single3041:
+single3047:
 	VMOVSD X0, (SI)
-	JMP    done3042
+	JMP    done3048
 
-whole3040:
+whole3046:
 	VMOVUPD Y0, (SI)
 
-done3042:
+done3048:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JZ   done3038
+	JZ   done3044
 	CMPQ ahead+80(FP), $0x00
-	JE   work3037
-	JMP  fetch3036
+	JE   work3043
+	JMP  fetch3042
 
-done3038:
+done3044:
 	VZEROUPPER
 	RET
 
-wider2999:
+wider3005:
 	CMPQ AX, $0x00000008
-	JG   wider3043
+	JG   wider3049
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other3044
+	JNE  other3050
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -55877,9 +56069,9 @@ wider2999:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 	CMPQ ahead+80(FP), $0x00
-	JE   work3046
+	JE   work3052
 
-fetch3045:
+fetch3051:
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -55903,7 +56095,7 @@ fetch3045:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-work3046:
+work3052:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -55935,40 +56127,40 @@ work3046:
 	VMASKMOVPD 32(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3048
+	JZ         whole3054
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3049
+	JZ         single3055
 	VMOVUPD    X0, 32(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3050
+	JZ         done3056
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3050
+	JMP        done3056
 
-single3049:
+single3055:
 	VMOVSD X0, 32(R10)
-	JMP    done3050
+	JMP    done3056
 
-whole3048:
+whole3054:
 	VMOVUPD Y0, 32(R10)
 
-done3050:
+done3056:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JZ   done3047
+	JZ   done3053
 	CMPQ ahead+80(FP), $0x00
-	JE   work3046
-	JMP  fetch3045
+	JE   work3052
+	JMP  fetch3051
 
-done3047:
+done3053:
 	VZEROUPPER
 	RET
 
-other3044:
+other3050:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other3051
+	JNE  other3057
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -55979,9 +56171,9 @@ other3044:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3053
+	JE   work3059
 
-fetch3052:
+fetch3058:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -56001,7 +56193,7 @@ fetch3052:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-work3053:
+work3059:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -56027,40 +56219,40 @@ work3053:
 	VMASKMOVPD 32(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3055
+	JZ         whole3061
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3056
+	JZ         single3062
 	VMOVUPD    X0, 32(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3057
+	JZ         done3063
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3057
+	JMP        done3063
 
-single3056:
+single3062:
 	VMOVSD X0, 32(R9)
-	JMP    done3057
+	JMP    done3063
 
-whole3055:
+whole3061:
 	VMOVUPD Y0, 32(R9)
 
-done3057:
+done3063:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3054
+	JZ   done3060
 	CMPQ ahead+80(FP), $0x00
-	JE   work3053
-	JMP  fetch3052
+	JE   work3059
+	JMP  fetch3058
 
-done3054:
+done3060:
 	VZEROUPPER
 	RET
 
-other3051:
+other3057:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other3058
+	JNE  other3064
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -56074,9 +56266,9 @@ other3051:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 	CMPQ ahead+80(FP), $0x00
-	JE   work3060
+	JE   work3066
 
-fetch3059:
+fetch3065:
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -56089,7 +56281,7 @@ fetch3059:
 	IMULQ      CX, R12
 	PREFETCHT0 (AX)(R12*1)
 
-work3060:
+work3066:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	BEXTRQ     BX, (R10), R13
@@ -56106,40 +56298,40 @@ work3060:
 	VMASKMOVPD 32(AX)(R14*1), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3062
+	JZ         whole3068
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3063
+	JZ         single3069
 	VMOVUPD    X0, 32(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3064
+	JZ         done3070
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3064
+	JMP        done3070
 
-single3063:
+single3069:
 	VMOVSD X0, 32(R11)
-	JMP    done3064
+	JMP    done3070
 
-whole3062:
+whole3068:
 	VMOVUPD Y0, 32(R11)
 
-done3064:
+done3070:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JZ   done3061
+	JZ   done3067
 	CMPQ ahead+80(FP), $0x00
-	JE   work3060
-	JMP  fetch3059
+	JE   work3066
+	JMP  fetch3065
 
-done3061:
+done3067:
 	VZEROUPPER
 	RET
 
-other3058:
+other3064:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other3065
+	JNE  other3071
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -56151,9 +56343,9 @@ other3058:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3067
+	JE   work3073
 
-fetch3066:
+fetch3072:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -56163,7 +56355,7 @@ fetch3066:
 	IMULQ      CX, R10
 	PREFETCHT0 (AX)(R10*1)
 
-work3067:
+work3073:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	BEXTRQ     BX, (R8), R11
@@ -56175,40 +56367,40 @@ work3067:
 	VMASKMOVPD 32(AX)(R11*1), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3069
+	JZ         whole3075
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3070
+	JZ         single3076
 	VMOVUPD    X0, 32(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3071
+	JZ         done3077
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3071
+	JMP        done3077
 
-single3070:
+single3076:
 	VMOVSD X0, 32(R9)
-	JMP    done3071
+	JMP    done3077
 
-whole3069:
+whole3075:
 	VMOVUPD Y0, 32(R9)
 
-done3071:
+done3077:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3068
+	JZ   done3074
 	CMPQ ahead+80(FP), $0x00
-	JE   work3067
-	JMP  fetch3066
+	JE   work3073
+	JMP  fetch3072
 
-done3068:
+done3074:
 	VZEROUPPER
 	RET
 
-other3065:
+other3071:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other3072
+	JNE  other3078
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -56218,54 +56410,54 @@ other3065:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3074
+	JE   work3080
 
-fetch3073:
+fetch3079:
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
 	IMULQ      CX, R8
 	PREFETCHT0 (AX)(R8*1)
 
-work3074:
+work3080:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	VMOVUPD    (AX)(R8*1), Y0
 	VMOVUPD    Y0, (DI)
 	VMASKMOVPD 32(AX)(R8*1), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3076
+	JZ         whole3082
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3077
+	JZ         single3083
 	VMOVUPD    X0, 32(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3078
+	JZ         done3084
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3078
+	JMP        done3084
 
-single3077:
+single3083:
 	VMOVSD X0, 32(DI)
-	JMP    done3078
+	JMP    done3084
 
-whole3076:
+whole3082:
 	VMOVUPD Y0, 32(DI)
 
-done3078:
+done3084:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JZ   done3075
+	JZ   done3081
 	CMPQ ahead+80(FP), $0x00
-	JE   work3074
-	JMP  fetch3073
+	JE   work3080
+	JMP  fetch3079
 
-done3075:
+done3081:
 	VZEROUPPER
 	RET
 
-other3072:
+other3078:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -56273,19 +56465,19 @@ other3072:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3081
+	JE   work3087
 
-fetch3080:
+fetch3086:
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-work3081:
+work3087:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop3083:
+loop3089:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -56296,45 +56488,45 @@ loop3083:
 	VMULPD     Y4, Y1, Y1
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop3083
+	JNZ        loop3089
 	VMOVUPD    Y0, (SI)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3084
+	JZ         whole3090
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3085
+	JZ         single3091
 	VMOVUPD    X1, 32(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3086
+	JZ         done3092
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 48(SI)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done3086
+	JMP        done3092
 
-single3085:
+single3091:
 	VMOVSD X1, 32(SI)
-	JMP    done3086
+	JMP    done3092
 
-whole3084:
+whole3090:
 	VMOVUPD Y1, 32(SI)
 
-done3086:
+done3092:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JZ   done3082
+	JZ   done3088
 	CMPQ ahead+80(FP), $0x00
-	JE   work3081
-	JMP  fetch3080
+	JE   work3087
+	JMP  fetch3086
 
-done3082:
+done3088:
 	VZEROUPPER
 	RET
 
-wider3043:
+wider3049:
 	CMPQ AX, $0x0000000c
-	JG   wider3087
+	JG   wider3093
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other3088
+	JNE  other3094
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -56346,9 +56538,9 @@ wider3043:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 	CMPQ ahead+80(FP), $0x00
-	JE   work3090
+	JE   work3096
 
-fetch3089:
+fetch3095:
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -56377,7 +56569,7 @@ fetch3089:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-work3090:
+work3096:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -56415,40 +56607,40 @@ work3090:
 	VMASKMOVPD 64(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3092
+	JZ         whole3098
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3093
+	JZ         single3099
 	VMOVUPD    X0, 64(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3094
+	JZ         done3100
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3094
+	JMP        done3100
 
-single3093:
+single3099:
 	VMOVSD X0, 64(R10)
-	JMP    done3094
+	JMP    done3100
 
-whole3092:
+whole3098:
 	VMOVUPD Y0, 64(R10)
 
-done3094:
+done3100:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JZ   done3091
+	JZ   done3097
 	CMPQ ahead+80(FP), $0x00
-	JE   work3090
-	JMP  fetch3089
+	JE   work3096
+	JMP  fetch3095
 
-done3091:
+done3097:
 	VZEROUPPER
 	RET
 
-other3088:
+other3094:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other3095
+	JNE  other3101
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -56459,9 +56651,9 @@ other3088:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3097
+	JE   work3103
 
-fetch3096:
+fetch3102:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -56485,7 +56677,7 @@ fetch3096:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-work3097:
+work3103:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -56516,40 +56708,40 @@ work3097:
 	VMASKMOVPD 64(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3099
+	JZ         whole3105
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3100
+	JZ         single3106
 	VMOVUPD    X0, 64(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3101
+	JZ         done3107
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3101
+	JMP        done3107
 
-single3100:
+single3106:
 	VMOVSD X0, 64(R9)
-	JMP    done3101
+	JMP    done3107
 
-whole3099:
+whole3105:
 	VMOVUPD Y0, 64(R9)
 
-done3101:
+done3107:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3098
+	JZ   done3104
 	CMPQ ahead+80(FP), $0x00
-	JE   work3097
-	JMP  fetch3096
+	JE   work3103
+	JMP  fetch3102
 
-done3098:
+done3104:
 	VZEROUPPER
 	RET
 
-other3095:
+other3101:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other3102
+	JNE  other3108
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -56563,9 +56755,9 @@ other3095:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 	CMPQ ahead+80(FP), $0x00
-	JE   work3104
+	JE   work3110
 
-fetch3103:
+fetch3109:
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -56584,7 +56776,7 @@ fetch3103:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-work3104:
+work3110:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -56608,40 +56800,40 @@ work3104:
 	VMASKMOVPD 64(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3106
+	JZ         whole3112
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3107
+	JZ         single3113
 	VMOVUPD    X0, 64(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3108
+	JZ         done3114
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3108
+	JMP        done3114
 
-single3107:
+single3113:
 	VMOVSD X0, 64(R11)
-	JMP    done3108
+	JMP    done3114
 
-whole3106:
+whole3112:
 	VMOVUPD Y0, 64(R11)
 
-done3108:
+done3114:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JZ   done3105
+	JZ   done3111
 	CMPQ ahead+80(FP), $0x00
-	JE   work3104
-	JMP  fetch3103
+	JE   work3110
+	JMP  fetch3109
 
-done3105:
+done3111:
 	VZEROUPPER
 	RET
 
-other3102:
+other3108:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other3109
+	JNE  other3115
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -56653,9 +56845,9 @@ other3102:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3111
+	JE   work3117
 
-fetch3110:
+fetch3116:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -56669,7 +56861,7 @@ fetch3110:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-work3111:
+work3117:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -56686,40 +56878,40 @@ work3111:
 	VMASKMOVPD 64(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3113
+	JZ         whole3119
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3114
+	JZ         single3120
 	VMOVUPD    X0, 64(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3115
+	JZ         done3121
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3115
+	JMP        done3121
 
-single3114:
+single3120:
 	VMOVSD X0, 64(R9)
-	JMP    done3115
+	JMP    done3121
 
-whole3113:
+whole3119:
 	VMOVUPD Y0, 64(R9)
 
-done3115:
+done3121:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3112
+	JZ   done3118
 	CMPQ ahead+80(FP), $0x00
-	JE   work3111
-	JMP  fetch3110
+	JE   work3117
+	JMP  fetch3116
 
-done3112:
+done3118:
 	VZEROUPPER
 	RET
 
-other3109:
+other3115:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other3116
+	JNE  other3122
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -56729,9 +56921,9 @@ other3109:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3118
+	JE   work3124
 
-fetch3117:
+fetch3123:
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -56740,7 +56932,7 @@ fetch3117:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-work3118:
+work3124:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -56750,38 +56942,38 @@ work3118:
 	VMOVUPD    Y0, 32(DI)
 	VMASKMOVPD 64(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3120
+	JZ         whole3126
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3121
+	JZ         single3127
 	VMOVUPD    X0, 64(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3122
+	JZ         done3128
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3122
+	JMP        done3128
 
-single3121:
+single3127:
 	VMOVSD X0, 64(DI)
-	JMP    done3122
+	JMP    done3128
 
-whole3120:
+whole3126:
 	VMOVUPD Y0, 64(DI)
 
-done3122:
+done3128:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JZ   done3119
+	JZ   done3125
 	CMPQ ahead+80(FP), $0x00
-	JE   work3118
-	JMP  fetch3117
+	JE   work3124
+	JMP  fetch3123
 
-done3119:
+done3125:
 	VZEROUPPER
 	RET
 
-other3116:
+other3122:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -56789,20 +56981,20 @@ other3116:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3125
+	JE   work3131
 
-fetch3124:
+fetch3130:
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-work3125:
+work3131:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop3127:
+loop3133:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -56814,46 +57006,46 @@ loop3127:
 	VMULPD     Y4, Y2, Y2
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop3127
+	JNZ        loop3133
 	VMOVUPD    Y0, (SI)
 	VMOVUPD    Y1, 32(SI)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3128
+	JZ         whole3134
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3129
+	JZ         single3135
 	VMOVUPD    X2, 64(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3130
+	JZ         done3136
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 80(SI)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done3130
+	JMP        done3136
 
-single3129:
+single3135:
 	VMOVSD X2, 64(SI)
-	JMP    done3130
+	JMP    done3136
 
-whole3128:
+whole3134:
 	VMOVUPD Y2, 64(SI)
 
-done3130:
+done3136:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JZ   done3126
+	JZ   done3132
 	CMPQ ahead+80(FP), $0x00
-	JE   work3125
-	JMP  fetch3124
+	JE   work3131
+	JMP  fetch3130
 
-done3126:
+done3132:
 	VZEROUPPER
 	RET
 
-wider3087:
+wider3093:
 	CMPQ AX, $0x00000010
-	JG   wider3131
+	JG   wider3137
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other3132
+	JNE  other3138
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -56865,9 +57057,9 @@ wider3087:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 	CMPQ ahead+80(FP), $0x00
-	JE   work3134
+	JE   work3140
 
-fetch3133:
+fetch3139:
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -56896,7 +57088,7 @@ fetch3133:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-work3134:
+work3140:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -56940,40 +57132,40 @@ work3134:
 	VMASKMOVPD 96(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3136
+	JZ         whole3142
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3137
+	JZ         single3143
 	VMOVUPD    X0, 96(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3138
+	JZ         done3144
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3138
+	JMP        done3144
 
-single3137:
+single3143:
 	VMOVSD X0, 96(R10)
-	JMP    done3138
+	JMP    done3144
 
-whole3136:
+whole3142:
 	VMOVUPD Y0, 96(R10)
 
-done3138:
+done3144:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JZ   done3135
+	JZ   done3141
 	CMPQ ahead+80(FP), $0x00
-	JE   work3134
-	JMP  fetch3133
+	JE   work3140
+	JMP  fetch3139
 
-done3135:
+done3141:
 	VZEROUPPER
 	RET
 
-other3132:
+other3138:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other3139
+	JNE  other3145
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -56984,9 +57176,9 @@ other3132:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3141
+	JE   work3147
 
-fetch3140:
+fetch3146:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -57010,7 +57202,7 @@ fetch3140:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-work3141:
+work3147:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -57046,40 +57238,40 @@ work3141:
 	VMASKMOVPD 96(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3143
+	JZ         whole3149
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3144
+	JZ         single3150
 	VMOVUPD    X0, 96(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3145
+	JZ         done3151
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3145
+	JMP        done3151
 
-single3144:
+single3150:
 	VMOVSD X0, 96(R9)
-	JMP    done3145
+	JMP    done3151
 
-whole3143:
+whole3149:
 	VMOVUPD Y0, 96(R9)
 
-done3145:
+done3151:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3142
+	JZ   done3148
 	CMPQ ahead+80(FP), $0x00
-	JE   work3141
-	JMP  fetch3140
+	JE   work3147
+	JMP  fetch3146
 
-done3142:
+done3148:
 	VZEROUPPER
 	RET
 
-other3139:
+other3145:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other3146
+	JNE  other3152
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -57093,9 +57285,9 @@ other3139:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 	CMPQ ahead+80(FP), $0x00
-	JE   work3148
+	JE   work3154
 
-fetch3147:
+fetch3153:
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -57114,7 +57306,7 @@ fetch3147:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-work3148:
+work3154:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -57142,40 +57334,40 @@ work3148:
 	VMASKMOVPD 96(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3150
+	JZ         whole3156
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3151
+	JZ         single3157
 	VMOVUPD    X0, 96(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3152
+	JZ         done3158
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3152
+	JMP        done3158
 
-single3151:
+single3157:
 	VMOVSD X0, 96(R11)
-	JMP    done3152
+	JMP    done3158
 
-whole3150:
+whole3156:
 	VMOVUPD Y0, 96(R11)
 
-done3152:
+done3158:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JZ   done3149
+	JZ   done3155
 	CMPQ ahead+80(FP), $0x00
-	JE   work3148
-	JMP  fetch3147
+	JE   work3154
+	JMP  fetch3153
 
-done3149:
+done3155:
 	VZEROUPPER
 	RET
 
-other3146:
+other3152:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other3153
+	JNE  other3159
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -57187,9 +57379,9 @@ other3146:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3155
+	JE   work3161
 
-fetch3154:
+fetch3160:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -57203,7 +57395,7 @@ fetch3154:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-work3155:
+work3161:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -57223,40 +57415,40 @@ work3155:
 	VMASKMOVPD 96(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3157
+	JZ         whole3163
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3158
+	JZ         single3164
 	VMOVUPD    X0, 96(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3159
+	JZ         done3165
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3159
+	JMP        done3165
 
-single3158:
+single3164:
 	VMOVSD X0, 96(R9)
-	JMP    done3159
+	JMP    done3165
 
-whole3157:
+whole3163:
 	VMOVUPD Y0, 96(R9)
 
-done3159:
+done3165:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3156
+	JZ   done3162
 	CMPQ ahead+80(FP), $0x00
-	JE   work3155
-	JMP  fetch3154
+	JE   work3161
+	JMP  fetch3160
 
-done3156:
+done3162:
 	VZEROUPPER
 	RET
 
-other3153:
+other3159:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other3160
+	JNE  other3166
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -57266,9 +57458,9 @@ other3153:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3162
+	JE   work3168
 
-fetch3161:
+fetch3167:
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -57277,7 +57469,7 @@ fetch3161:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-work3162:
+work3168:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -57289,38 +57481,38 @@ work3162:
 	VMOVUPD    Y0, 64(DI)
 	VMASKMOVPD 96(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3164
+	JZ         whole3170
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3165
+	JZ         single3171
 	VMOVUPD    X0, 96(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3166
+	JZ         done3172
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3166
+	JMP        done3172
 
-single3165:
+single3171:
 	VMOVSD X0, 96(DI)
-	JMP    done3166
+	JMP    done3172
 
-whole3164:
+whole3170:
 	VMOVUPD Y0, 96(DI)
 
-done3166:
+done3172:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JZ   done3163
+	JZ   done3169
 	CMPQ ahead+80(FP), $0x00
-	JE   work3162
-	JMP  fetch3161
+	JE   work3168
+	JMP  fetch3167
 
-done3163:
+done3169:
 	VZEROUPPER
 	RET
 
-other3160:
+other3166:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -57328,13 +57520,13 @@ other3160:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3169
+	JE   work3175
 
-fetch3168:
+fetch3174:
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-work3169:
+work3175:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -57342,7 +57534,7 @@ work3169:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop3171:
+loop3177:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -57355,47 +57547,47 @@ loop3171:
 	VMULPD     Y4, Y3, Y3
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop3171
+	JNZ        loop3177
 	VMOVUPD    Y0, (SI)
 	VMOVUPD    Y1, 32(SI)
 	VMOVUPD    Y2, 64(SI)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3172
+	JZ         whole3178
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3173
+	JZ         single3179
 	VMOVUPD    X3, 96(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3174
+	JZ         done3180
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 112(SI)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done3174
+	JMP        done3180
 
-single3173:
+single3179:
 	VMOVSD X3, 96(SI)
-	JMP    done3174
+	JMP    done3180
 
-whole3172:
+whole3178:
 	VMOVUPD Y3, 96(SI)
 
-done3174:
+done3180:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JZ   done3170
+	JZ   done3176
 	CMPQ ahead+80(FP), $0x00
-	JE   work3169
-	JMP  fetch3168
+	JE   work3175
+	JMP  fetch3174
 
-done3170:
+done3176:
 	VZEROUPPER
 	RET
 
-wider3131:
+wider3137:
 	CMPQ AX, $0x00000014
-	JG   wider3175
+	JG   wider3181
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other3176
+	JNE  other3182
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -57407,9 +57599,9 @@ wider3131:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 	CMPQ ahead+80(FP), $0x00
-	JE   work3178
+	JE   work3184
 
-fetch3177:
+fetch3183:
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -57443,7 +57635,7 @@ fetch3177:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-work3178:
+work3184:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -57493,40 +57685,40 @@ work3178:
 	VMASKMOVPD 128(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3180
+	JZ         whole3186
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3181
+	JZ         single3187
 	VMOVUPD    X0, 128(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3182
+	JZ         done3188
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3182
+	JMP        done3188
 
-single3181:
+single3187:
 	VMOVSD X0, 128(R10)
-	JMP    done3182
+	JMP    done3188
 
-whole3180:
+whole3186:
 	VMOVUPD Y0, 128(R10)
 
-done3182:
+done3188:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JZ   done3179
+	JZ   done3185
 	CMPQ ahead+80(FP), $0x00
-	JE   work3178
-	JMP  fetch3177
+	JE   work3184
+	JMP  fetch3183
 
-done3179:
+done3185:
 	VZEROUPPER
 	RET
 
-other3176:
+other3182:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other3183
+	JNE  other3189
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -57537,9 +57729,9 @@ other3176:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3185
+	JE   work3191
 
-fetch3184:
+fetch3190:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -57567,7 +57759,7 @@ fetch3184:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-work3185:
+work3191:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -57608,40 +57800,40 @@ work3185:
 	VMASKMOVPD 128(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3187
+	JZ         whole3193
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3188
+	JZ         single3194
 	VMOVUPD    X0, 128(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3189
+	JZ         done3195
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3189
+	JMP        done3195
 
-single3188:
+single3194:
 	VMOVSD X0, 128(R9)
-	JMP    done3189
+	JMP    done3195
 
-whole3187:
+whole3193:
 	VMOVUPD Y0, 128(R9)
 
-done3189:
+done3195:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3186
+	JZ   done3192
 	CMPQ ahead+80(FP), $0x00
-	JE   work3185
-	JMP  fetch3184
+	JE   work3191
+	JMP  fetch3190
 
-done3186:
+done3192:
 	VZEROUPPER
 	RET
 
-other3183:
+other3189:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other3190
+	JNE  other3196
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -57655,9 +57847,9 @@ other3183:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 	CMPQ ahead+80(FP), $0x00
-	JE   work3192
+	JE   work3198
 
-fetch3191:
+fetch3197:
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -57679,7 +57871,7 @@ fetch3191:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-work3192:
+work3198:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -57711,40 +57903,40 @@ work3192:
 	VMASKMOVPD 128(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3194
+	JZ         whole3200
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3195
+	JZ         single3201
 	VMOVUPD    X0, 128(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3196
+	JZ         done3202
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3196
+	JMP        done3202
 
-single3195:
+single3201:
 	VMOVSD X0, 128(R11)
-	JMP    done3196
+	JMP    done3202
 
-whole3194:
+whole3200:
 	VMOVUPD Y0, 128(R11)
 
-done3196:
+done3202:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JZ   done3193
+	JZ   done3199
 	CMPQ ahead+80(FP), $0x00
-	JE   work3192
-	JMP  fetch3191
+	JE   work3198
+	JMP  fetch3197
 
-done3193:
+done3199:
 	VZEROUPPER
 	RET
 
-other3190:
+other3196:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other3197
+	JNE  other3203
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -57756,9 +57948,9 @@ other3190:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3199
+	JE   work3205
 
-fetch3198:
+fetch3204:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -57774,7 +57966,7 @@ fetch3198:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-work3199:
+work3205:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -57797,40 +57989,40 @@ work3199:
 	VMASKMOVPD 128(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3201
+	JZ         whole3207
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3202
+	JZ         single3208
 	VMOVUPD    X0, 128(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3203
+	JZ         done3209
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3203
+	JMP        done3209
 
-single3202:
+single3208:
 	VMOVSD X0, 128(R9)
-	JMP    done3203
+	JMP    done3209
 
-whole3201:
+whole3207:
 	VMOVUPD Y0, 128(R9)
 
-done3203:
+done3209:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3200
+	JZ   done3206
 	CMPQ ahead+80(FP), $0x00
-	JE   work3199
-	JMP  fetch3198
+	JE   work3205
+	JMP  fetch3204
 
-done3200:
+done3206:
 	VZEROUPPER
 	RET
 
-other3197:
+other3203:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other3204
+	JNE  other3210
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -57840,9 +58032,9 @@ other3197:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3206
+	JE   work3212
 
-fetch3205:
+fetch3211:
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -57852,7 +58044,7 @@ fetch3205:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-work3206:
+work3212:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -57866,38 +58058,38 @@ work3206:
 	VMOVUPD    Y0, 96(DI)
 	VMASKMOVPD 128(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3208
+	JZ         whole3214
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3209
+	JZ         single3215
 	VMOVUPD    X0, 128(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3210
+	JZ         done3216
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3210
+	JMP        done3216
 
-single3209:
+single3215:
 	VMOVSD X0, 128(DI)
-	JMP    done3210
+	JMP    done3216
 
-whole3208:
+whole3214:
 	VMOVUPD Y0, 128(DI)
 
-done3210:
+done3216:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JZ   done3207
+	JZ   done3213
 	CMPQ ahead+80(FP), $0x00
-	JE   work3206
-	JMP  fetch3205
+	JE   work3212
+	JMP  fetch3211
 
-done3207:
+done3213:
 	VZEROUPPER
 	RET
 
-other3204:
+other3210:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -57905,13 +58097,13 @@ other3204:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3213
+	JE   work3219
 
-fetch3212:
+fetch3218:
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-work3213:
+work3219:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -57919,7 +58111,7 @@ work3213:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop3215:
+loop3221:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -57931,7 +58123,7 @@ loop3215:
 	VMULPD  96(R9), Y3, Y3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop3215
+	JNZ     loop3221
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -57940,7 +58132,7 @@ loop3215:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop3216:
+loop3222:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -57950,44 +58142,44 @@ loop3216:
 	VMULPD     Y4, Y0, Y0
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop3216
+	JNZ        loop3222
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3217
+	JZ         whole3223
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3218
+	JZ         single3224
 	VMOVUPD    X0, 128(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3219
+	JZ         done3225
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(SI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3219
+	JMP        done3225
 
-single3218:
+single3224:
 	VMOVSD X0, 128(SI)
-	JMP    done3219
+	JMP    done3225
 
-whole3217:
+whole3223:
 	VMOVUPD Y0, 128(SI)
 
-done3219:
+done3225:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JZ   done3214
+	JZ   done3220
 	CMPQ ahead+80(FP), $0x00
-	JE   work3213
-	JMP  fetch3212
+	JE   work3219
+	JMP  fetch3218
 
-done3214:
+done3220:
 	VZEROUPPER
 	RET
 
-wider3175:
+wider3181:
 	CMPQ AX, $0x00000018
-	JG   wider3220
+	JG   wider3226
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other3221
+	JNE  other3227
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -57999,9 +58191,9 @@ wider3175:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 	CMPQ ahead+80(FP), $0x00
-	JE   work3223
+	JE   work3229
 
-fetch3222:
+fetch3228:
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -58035,7 +58227,7 @@ fetch3222:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-work3223:
+work3229:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -58091,40 +58283,40 @@ work3223:
 	VMASKMOVPD 160(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3225
+	JZ         whole3231
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3226
+	JZ         single3232
 	VMOVUPD    X0, 160(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3227
+	JZ         done3233
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3227
+	JMP        done3233
 
-single3226:
+single3232:
 	VMOVSD X0, 160(R10)
-	JMP    done3227
+	JMP    done3233
 
-whole3225:
+whole3231:
 	VMOVUPD Y0, 160(R10)
 
-done3227:
+done3233:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JZ   done3224
+	JZ   done3230
 	CMPQ ahead+80(FP), $0x00
-	JE   work3223
-	JMP  fetch3222
+	JE   work3229
+	JMP  fetch3228
 
-done3224:
+done3230:
 	VZEROUPPER
 	RET
 
-other3221:
+other3227:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other3228
+	JNE  other3234
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -58135,9 +58327,9 @@ other3221:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3230
+	JE   work3236
 
-fetch3229:
+fetch3235:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -58165,7 +58357,7 @@ fetch3229:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-work3230:
+work3236:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -58211,40 +58403,40 @@ work3230:
 	VMASKMOVPD 160(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3232
+	JZ         whole3238
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3233
+	JZ         single3239
 	VMOVUPD    X0, 160(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3234
+	JZ         done3240
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3234
+	JMP        done3240
 
-single3233:
+single3239:
 	VMOVSD X0, 160(R9)
-	JMP    done3234
+	JMP    done3240
 
-whole3232:
+whole3238:
 	VMOVUPD Y0, 160(R9)
 
-done3234:
+done3240:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3231
+	JZ   done3237
 	CMPQ ahead+80(FP), $0x00
-	JE   work3230
-	JMP  fetch3229
+	JE   work3236
+	JMP  fetch3235
 
-done3231:
+done3237:
 	VZEROUPPER
 	RET
 
-other3228:
+other3234:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other3235
+	JNE  other3241
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -58258,9 +58450,9 @@ other3228:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 	CMPQ ahead+80(FP), $0x00
-	JE   work3237
+	JE   work3243
 
-fetch3236:
+fetch3242:
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -58282,7 +58474,7 @@ fetch3236:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-work3237:
+work3243:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -58318,40 +58510,40 @@ work3237:
 	VMASKMOVPD 160(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3239
+	JZ         whole3245
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3240
+	JZ         single3246
 	VMOVUPD    X0, 160(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3241
+	JZ         done3247
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3241
+	JMP        done3247
 
-single3240:
+single3246:
 	VMOVSD X0, 160(R11)
-	JMP    done3241
+	JMP    done3247
 
-whole3239:
+whole3245:
 	VMOVUPD Y0, 160(R11)
 
-done3241:
+done3247:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JZ   done3238
+	JZ   done3244
 	CMPQ ahead+80(FP), $0x00
-	JE   work3237
-	JMP  fetch3236
+	JE   work3243
+	JMP  fetch3242
 
-done3238:
+done3244:
 	VZEROUPPER
 	RET
 
-other3235:
+other3241:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other3242
+	JNE  other3248
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -58363,9 +58555,9 @@ other3235:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3244
+	JE   work3250
 
-fetch3243:
+fetch3249:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -58381,7 +58573,7 @@ fetch3243:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-work3244:
+work3250:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -58407,40 +58599,40 @@ work3244:
 	VMASKMOVPD 160(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3246
+	JZ         whole3252
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3247
+	JZ         single3253
 	VMOVUPD    X0, 160(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3248
+	JZ         done3254
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3248
+	JMP        done3254
 
-single3247:
+single3253:
 	VMOVSD X0, 160(R9)
-	JMP    done3248
+	JMP    done3254
 
-whole3246:
+whole3252:
 	VMOVUPD Y0, 160(R9)
 
-done3248:
+done3254:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3245
+	JZ   done3251
 	CMPQ ahead+80(FP), $0x00
-	JE   work3244
-	JMP  fetch3243
+	JE   work3250
+	JMP  fetch3249
 
-done3245:
+done3251:
 	VZEROUPPER
 	RET
 
-other3242:
+other3248:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other3249
+	JNE  other3255
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -58450,9 +58642,9 @@ other3242:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3251
+	JE   work3257
 
-fetch3250:
+fetch3256:
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -58462,7 +58654,7 @@ fetch3250:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-work3251:
+work3257:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -58478,38 +58670,38 @@ work3251:
 	VMOVUPD    Y0, 128(DI)
 	VMASKMOVPD 160(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3253
+	JZ         whole3259
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3254
+	JZ         single3260
 	VMOVUPD    X0, 160(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3255
+	JZ         done3261
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3255
+	JMP        done3261
 
-single3254:
+single3260:
 	VMOVSD X0, 160(DI)
-	JMP    done3255
+	JMP    done3261
 
-whole3253:
+whole3259:
 	VMOVUPD Y0, 160(DI)
 
-done3255:
+done3261:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JZ   done3252
+	JZ   done3258
 	CMPQ ahead+80(FP), $0x00
-	JE   work3251
-	JMP  fetch3250
+	JE   work3257
+	JMP  fetch3256
 
-done3252:
+done3258:
 	VZEROUPPER
 	RET
 
-other3249:
+other3255:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -58517,13 +58709,13 @@ other3249:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3258
+	JE   work3264
 
-fetch3257:
+fetch3263:
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-work3258:
+work3264:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -58531,7 +58723,7 @@ work3258:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop3260:
+loop3266:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -58543,7 +58735,7 @@ loop3260:
 	VMULPD  96(R9), Y3, Y3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop3260
+	JNZ     loop3266
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -58553,7 +58745,7 @@ loop3260:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop3261:
+loop3267:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -58564,45 +58756,45 @@ loop3261:
 	VMULPD     Y4, Y1, Y1
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop3261
+	JNZ        loop3267
 	VMOVUPD    Y0, 128(SI)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3262
+	JZ         whole3268
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3263
+	JZ         single3269
 	VMOVUPD    X1, 160(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3264
+	JZ         done3270
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 176(SI)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done3264
+	JMP        done3270
 
-single3263:
+single3269:
 	VMOVSD X1, 160(SI)
-	JMP    done3264
+	JMP    done3270
 
-whole3262:
+whole3268:
 	VMOVUPD Y1, 160(SI)
 
-done3264:
+done3270:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JZ   done3259
+	JZ   done3265
 	CMPQ ahead+80(FP), $0x00
-	JE   work3258
-	JMP  fetch3257
+	JE   work3264
+	JMP  fetch3263
 
-done3259:
+done3265:
 	VZEROUPPER
 	RET
 
-wider3220:
+wider3226:
 	CMPQ AX, $0x0000001c
-	JG   wider3265
+	JG   wider3271
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other3266
+	JNE  other3272
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -58614,9 +58806,9 @@ wider3220:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 	CMPQ ahead+80(FP), $0x00
-	JE   work3268
+	JE   work3274
 
-fetch3267:
+fetch3273:
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -58655,7 +58847,7 @@ fetch3267:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-work3268:
+work3274:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -58717,40 +58909,40 @@ work3268:
 	VMASKMOVPD 192(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3270
+	JZ         whole3276
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3271
+	JZ         single3277
 	VMOVUPD    X0, 192(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3272
+	JZ         done3278
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3272
+	JMP        done3278
 
-single3271:
+single3277:
 	VMOVSD X0, 192(R10)
-	JMP    done3272
+	JMP    done3278
 
-whole3270:
+whole3276:
 	VMOVUPD Y0, 192(R10)
 
-done3272:
+done3278:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JZ   done3269
+	JZ   done3275
 	CMPQ ahead+80(FP), $0x00
-	JE   work3268
-	JMP  fetch3267
+	JE   work3274
+	JMP  fetch3273
 
-done3269:
+done3275:
 	VZEROUPPER
 	RET
 
-other3266:
+other3272:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other3273
+	JNE  other3279
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -58761,9 +58953,9 @@ other3266:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3275
+	JE   work3281
 
-fetch3274:
+fetch3280:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -58795,7 +58987,7 @@ fetch3274:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-work3275:
+work3281:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -58846,40 +59038,40 @@ work3275:
 	VMASKMOVPD 192(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3277
+	JZ         whole3283
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3278
+	JZ         single3284
 	VMOVUPD    X0, 192(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3279
+	JZ         done3285
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3279
+	JMP        done3285
 
-single3278:
+single3284:
 	VMOVSD X0, 192(R9)
-	JMP    done3279
+	JMP    done3285
 
-whole3277:
+whole3283:
 	VMOVUPD Y0, 192(R9)
 
-done3279:
+done3285:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3276
+	JZ   done3282
 	CMPQ ahead+80(FP), $0x00
-	JE   work3275
-	JMP  fetch3274
+	JE   work3281
+	JMP  fetch3280
 
-done3276:
+done3282:
 	VZEROUPPER
 	RET
 
-other3273:
+other3279:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other3280
+	JNE  other3286
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -58893,9 +59085,9 @@ other3273:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 	CMPQ ahead+80(FP), $0x00
-	JE   work3282
+	JE   work3288
 
-fetch3281:
+fetch3287:
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -58920,7 +59112,7 @@ fetch3281:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-work3282:
+work3288:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -58960,40 +59152,40 @@ work3282:
 	VMASKMOVPD 192(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3284
+	JZ         whole3290
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3285
+	JZ         single3291
 	VMOVUPD    X0, 192(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3286
+	JZ         done3292
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3286
+	JMP        done3292
 
-single3285:
+single3291:
 	VMOVSD X0, 192(R11)
-	JMP    done3286
+	JMP    done3292
 
-whole3284:
+whole3290:
 	VMOVUPD Y0, 192(R11)
 
-done3286:
+done3292:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JZ   done3283
+	JZ   done3289
 	CMPQ ahead+80(FP), $0x00
-	JE   work3282
-	JMP  fetch3281
+	JE   work3288
+	JMP  fetch3287
 
-done3283:
+done3289:
 	VZEROUPPER
 	RET
 
-other3280:
+other3286:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other3287
+	JNE  other3293
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -59005,9 +59197,9 @@ other3280:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3289
+	JE   work3295
 
-fetch3288:
+fetch3294:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -59025,7 +59217,7 @@ fetch3288:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-work3289:
+work3295:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -59054,40 +59246,40 @@ work3289:
 	VMASKMOVPD 192(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3291
+	JZ         whole3297
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3292
+	JZ         single3298
 	VMOVUPD    X0, 192(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3293
+	JZ         done3299
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3293
+	JMP        done3299
 
-single3292:
+single3298:
 	VMOVSD X0, 192(R9)
-	JMP    done3293
+	JMP    done3299
 
-whole3291:
+whole3297:
 	VMOVUPD Y0, 192(R9)
 
-done3293:
+done3299:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3290
+	JZ   done3296
 	CMPQ ahead+80(FP), $0x00
-	JE   work3289
-	JMP  fetch3288
+	JE   work3295
+	JMP  fetch3294
 
-done3290:
+done3296:
 	VZEROUPPER
 	RET
 
-other3287:
+other3293:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other3294
+	JNE  other3300
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -59097,9 +59289,9 @@ other3287:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3296
+	JE   work3302
 
-fetch3295:
+fetch3301:
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -59110,7 +59302,7 @@ fetch3295:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-work3296:
+work3302:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -59128,38 +59320,38 @@ work3296:
 	VMOVUPD    Y0, 160(DI)
 	VMASKMOVPD 192(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3298
+	JZ         whole3304
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3299
+	JZ         single3305
 	VMOVUPD    X0, 192(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3300
+	JZ         done3306
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3300
+	JMP        done3306
 
-single3299:
+single3305:
 	VMOVSD X0, 192(DI)
-	JMP    done3300
+	JMP    done3306
 
-whole3298:
+whole3304:
 	VMOVUPD Y0, 192(DI)
 
-done3300:
+done3306:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JZ   done3297
+	JZ   done3303
 	CMPQ ahead+80(FP), $0x00
-	JE   work3296
-	JMP  fetch3295
+	JE   work3302
+	JMP  fetch3301
 
-done3297:
+done3303:
 	VZEROUPPER
 	RET
 
-other3294:
+other3300:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -59167,13 +59359,13 @@ other3294:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3303
+	JE   work3309
 
-fetch3302:
+fetch3308:
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-work3303:
+work3309:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -59181,7 +59373,7 @@ work3303:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop3305:
+loop3311:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -59193,7 +59385,7 @@ loop3305:
 	VMULPD  96(R9), Y3, Y3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop3305
+	JNZ     loop3311
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -59204,7 +59396,7 @@ loop3305:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop3306:
+loop3312:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -59216,44 +59408,44 @@ loop3306:
 	VMULPD     Y4, Y2, Y2
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop3306
+	JNZ        loop3312
 	VMOVUPD    Y0, 128(SI)
 	VMOVUPD    Y1, 160(SI)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3307
+	JZ         whole3313
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3308
+	JZ         single3314
 	VMOVUPD    X2, 192(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3309
+	JZ         done3315
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 208(SI)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done3309
+	JMP        done3315
 
-single3308:
+single3314:
 	VMOVSD X2, 192(SI)
-	JMP    done3309
+	JMP    done3315
 
-whole3307:
+whole3313:
 	VMOVUPD Y2, 192(SI)
 
-done3309:
+done3315:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JZ   done3304
+	JZ   done3310
 	CMPQ ahead+80(FP), $0x00
-	JE   work3303
-	JMP  fetch3302
+	JE   work3309
+	JMP  fetch3308
 
-done3304:
+done3310:
 	VZEROUPPER
 	RET
 
-wider3265:
+wider3271:
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other3311
+	JNE  other3317
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -59265,9 +59457,9 @@ wider3265:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 	CMPQ ahead+80(FP), $0x00
-	JE   work3313
+	JE   work3319
 
-fetch3312:
+fetch3318:
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -59306,7 +59498,7 @@ fetch3312:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-work3313:
+work3319:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -59374,40 +59566,40 @@ work3313:
 	VMASKMOVPD 224(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3315
+	JZ         whole3321
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3316
+	JZ         single3322
 	VMOVUPD    X0, 224(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3317
+	JZ         done3323
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3317
+	JMP        done3323
 
-single3316:
+single3322:
 	VMOVSD X0, 224(R10)
-	JMP    done3317
+	JMP    done3323
 
-whole3315:
+whole3321:
 	VMOVUPD Y0, 224(R10)
 
-done3317:
+done3323:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JZ   done3314
+	JZ   done3320
 	CMPQ ahead+80(FP), $0x00
-	JE   work3313
-	JMP  fetch3312
+	JE   work3319
+	JMP  fetch3318
 
-done3314:
+done3320:
 	VZEROUPPER
 	RET
 
-other3311:
+other3317:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other3318
+	JNE  other3324
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -59418,9 +59610,9 @@ other3311:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3320
+	JE   work3326
 
-fetch3319:
+fetch3325:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -59452,7 +59644,7 @@ fetch3319:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-work3320:
+work3326:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -59508,40 +59700,40 @@ work3320:
 	VMASKMOVPD 224(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3322
+	JZ         whole3328
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3323
+	JZ         single3329
 	VMOVUPD    X0, 224(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3324
+	JZ         done3330
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3324
+	JMP        done3330
 
-single3323:
+single3329:
 	VMOVSD X0, 224(R9)
-	JMP    done3324
+	JMP    done3330
 
-whole3322:
+whole3328:
 	VMOVUPD Y0, 224(R9)
 
-done3324:
+done3330:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3321
+	JZ   done3327
 	CMPQ ahead+80(FP), $0x00
-	JE   work3320
-	JMP  fetch3319
+	JE   work3326
+	JMP  fetch3325
 
-done3321:
+done3327:
 	VZEROUPPER
 	RET
 
-other3318:
+other3324:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other3325
+	JNE  other3331
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -59555,9 +59747,9 @@ other3318:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 	CMPQ ahead+80(FP), $0x00
-	JE   work3327
+	JE   work3333
 
-fetch3326:
+fetch3332:
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -59582,7 +59774,7 @@ fetch3326:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-work3327:
+work3333:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -59626,40 +59818,40 @@ work3327:
 	VMASKMOVPD 224(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3329
+	JZ         whole3335
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3330
+	JZ         single3336
 	VMOVUPD    X0, 224(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3331
+	JZ         done3337
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3331
+	JMP        done3337
 
-single3330:
+single3336:
 	VMOVSD X0, 224(R11)
-	JMP    done3331
+	JMP    done3337
 
-whole3329:
+whole3335:
 	VMOVUPD Y0, 224(R11)
 
-done3331:
+done3337:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JZ   done3328
+	JZ   done3334
 	CMPQ ahead+80(FP), $0x00
-	JE   work3327
-	JMP  fetch3326
+	JE   work3333
+	JMP  fetch3332
 
-done3328:
+done3334:
 	VZEROUPPER
 	RET
 
-other3325:
+other3331:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other3332
+	JNE  other3338
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -59671,9 +59863,9 @@ other3325:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3334
+	JE   work3340
 
-fetch3333:
+fetch3339:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -59691,7 +59883,7 @@ fetch3333:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-work3334:
+work3340:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -59723,40 +59915,40 @@ work3334:
 	VMASKMOVPD 224(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3336
+	JZ         whole3342
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3337
+	JZ         single3343
 	VMOVUPD    X0, 224(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3338
+	JZ         done3344
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3338
+	JMP        done3344
 
-single3337:
+single3343:
 	VMOVSD X0, 224(R9)
-	JMP    done3338
+	JMP    done3344
 
-whole3336:
+whole3342:
 	VMOVUPD Y0, 224(R9)
 
-done3338:
+done3344:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3335
+	JZ   done3341
 	CMPQ ahead+80(FP), $0x00
-	JE   work3334
-	JMP  fetch3333
+	JE   work3340
+	JMP  fetch3339
 
-done3335:
+done3341:
 	VZEROUPPER
 	RET
 
-other3332:
+other3338:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other3339
+	JNE  other3345
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -59766,9 +59958,9 @@ other3332:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3341
+	JE   work3347
 
-fetch3340:
+fetch3346:
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -59779,7 +59971,7 @@ fetch3340:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-work3341:
+work3347:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -59799,38 +59991,38 @@ work3341:
 	VMOVUPD    Y0, 192(DI)
 	VMASKMOVPD 224(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3343
+	JZ         whole3349
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3344
+	JZ         single3350
 	VMOVUPD    X0, 224(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3345
+	JZ         done3351
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3345
+	JMP        done3351
 
-single3344:
+single3350:
 	VMOVSD X0, 224(DI)
-	JMP    done3345
+	JMP    done3351
 
-whole3343:
+whole3349:
 	VMOVUPD Y0, 224(DI)
 
-done3345:
+done3351:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JZ   done3342
+	JZ   done3348
 	CMPQ ahead+80(FP), $0x00
-	JE   work3341
-	JMP  fetch3340
+	JE   work3347
+	JMP  fetch3346
 
-done3342:
+done3348:
 	VZEROUPPER
 	RET
 
-other3339:
+other3345:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -59838,13 +60030,13 @@ other3339:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3348
+	JE   work3354
 
-fetch3347:
+fetch3353:
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-work3348:
+work3354:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -59852,7 +60044,7 @@ work3348:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop3350:
+loop3356:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -59864,7 +60056,7 @@ loop3350:
 	VMULPD  96(R9), Y3, Y3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop3350
+	JNZ     loop3356
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -59876,7 +60068,7 @@ loop3350:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop3351:
+loop3357:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -59889,39 +60081,39 @@ loop3351:
 	VMULPD     Y4, Y3, Y3
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop3351
+	JNZ        loop3357
 	VMOVUPD    Y0, 128(SI)
 	VMOVUPD    Y1, 160(SI)
 	VMOVUPD    Y2, 192(SI)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3352
+	JZ         whole3358
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3353
+	JZ         single3359
 	VMOVUPD    X3, 224(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3354
+	JZ         done3360
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 240(SI)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done3354
+	JMP        done3360
 
-single3353:
+single3359:
 	VMOVSD X3, 224(SI)
-	JMP    done3354
+	JMP    done3360
 
-whole3352:
+whole3358:
 	VMOVUPD Y3, 224(SI)
 
-done3354:
+done3360:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JZ   done3349
+	JZ   done3355
 	CMPQ ahead+80(FP), $0x00
-	JE   work3348
-	JMP  fetch3347
+	JE   work3354
+	JMP  fetch3353
 
-done3349:
+done3355:
 	VZEROUPPER
 	RET
 
@@ -59937,7 +60129,7 @@ TEXT ·descend64AVX2(SB), NOSPLIT, $0-56
 	MOVQ   coordinates+32(FP), SI
 	MOVQ   rank+40(FP), DI
 
-loop3355:
+loop3361:
 	VBROADCASTSD (SI), Y10
 	VMULPD       (DX), Y10, Y0
 	VMULPD       32(DX), Y10, Y1
@@ -59950,7 +60142,7 @@ loop3355:
 	MOVQ         a+8(FP), R8
 	MOVQ         rank+40(FP), R9
 
-loop3356:
+loop3362:
 	VBROADCASTSD (BX), Y10
 	VFMADD231PD  (R8), Y10, Y0
 	VFMADD231PD  32(R8), Y10, Y1
@@ -59963,7 +60155,7 @@ loop3356:
 	ADDQ         $0x08, BX
 	ADDQ         $0x00000100, R8
 	DECQ         R9
-	JNZ          loop3356
+	JNZ          loop3362
 	VBROADCASTSD 8(SI), Y11
 	VBROADCASTSD 16(SI), Y12
 	VBROADCASTSD 24(SI), Y10
@@ -60028,7 +60220,7 @@ loop3356:
 	ADDQ         $0x00000100, DX
 	ADDQ         $0x20, SI
 	DECQ         DI
-	JNZ          loop3355
+	JNZ          loop3361
 	VADDPD       Y9, Y8, Y8
 	VEXTRACTF128 $0x01, Y8, X9
 	VADDPD       X9, X8, X8
@@ -60055,9 +60247,9 @@ TEXT ·extrapolate64AVX2(SB), NOSPLIT, $0-48
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop3357:
+loop3363:
 	CMPQ        BX, $0x00000004
-	JL          done3358
+	JL          done3364
 	VMOVUPD     (CX), Y2
 	VMOVUPD     (DX), Y3
 	VSUBPD      Y3, Y2, Y3
@@ -60068,34 +60260,34 @@ loop3357:
 	ADDQ        $0x20, CX
 	ADDQ        $0x20, DX
 	SUBQ        $0x00000004, BX
-	JMP         loop3357
+	JMP         loop3363
 
-done3358:
+done3364:
 	VMASKMOVPD  (CX), Y15, Y2
 	VMASKMOVPD  (DX), Y15, Y3
 	VSUBPD      Y3, Y2, Y3
 	VFMADD231PD Y3, Y0, Y2
 	VMAXPD      Y1, Y2, Y2
 	TESTQ       $0x00000003, n+24(FP)
-	JZ          whole3359
+	JZ          whole3365
 	TESTQ       $0x00000002, n+24(FP)
-	JZ          single3360
+	JZ          single3366
 	VMOVUPD     X2, (AX)
 	TESTQ       $0x00000001, n+24(FP)
-	JZ          done3361
+	JZ          done3367
 	VPERM2F128  $0x01, Y2, Y2, Y2
 	VMOVSD      X2, 16(AX)
 	VPERM2F128  $0x01, Y2, Y2, Y2
-	JMP         done3361
+	JMP         done3367
 
-single3360:
+single3366:
 	VMOVSD X2, (AX)
-	JMP    done3361
+	JMP    done3367
 
-whole3359:
+whole3365:
 	VMOVUPD Y2, (AX)
 
-done3361:
+done3367:
 	VZEROUPPER
 	RET
 
@@ -60115,9 +60307,9 @@ TEXT ·lift64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop3362:
+loop3368:
 	CMPQ    BX, $0x00000004
-	JL      done3363
+	JL      done3369
 	VMOVUPD (CX), Y1
 	VMOVUPD (DX), Y2
 	VANDPD  constant2<>+0(SB), Y2, Y2
@@ -60128,34 +60320,34 @@ loop3362:
 	ADDQ    $0x20, CX
 	ADDQ    $0x20, DX
 	SUBQ    $0x00000004, BX
-	JMP     loop3362
+	JMP     loop3368
 
-done3363:
+done3369:
 	VMASKMOVPD (CX), Y15, Y1
 	VMASKMOVPD (DX), Y15, Y2
 	VANDPD     constant2<>+0(SB), Y2, Y2
 	VMULPD     Y0, Y2, Y2
 	VMAXPD     Y2, Y1, Y1
 	TESTQ      $0x00000003, n+24(FP)
-	JZ         whole3364
+	JZ         whole3370
 	TESTQ      $0x00000002, n+24(FP)
-	JZ         single3365
+	JZ         single3371
 	VMOVUPD    X1, (AX)
 	TESTQ      $0x00000001, n+24(FP)
-	JZ         done3366
+	JZ         done3372
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(AX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done3366
+	JMP        done3372
 
-single3365:
+single3371:
 	VMOVSD X1, (AX)
-	JMP    done3366
+	JMP    done3372
 
-whole3364:
+whole3370:
 	VMOVUPD Y1, (AX)
 
-done3366:
+done3372:
 	VZEROUPPER
 	RET
 
@@ -60176,9 +60368,9 @@ TEXT ·rescale64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU 32(R9)(R8*8), Y15
 	DECQ    DI
 
-loop3367:
+loop3373:
 	CMPQ        DI, $0x00000004
-	JL          done3368
+	JL          done3374
 	VMOVUPD     (CX), Y0
 	VMOVUPD     (DX), Y1
 	VMOVUPD     (BX), Y2
@@ -60194,9 +60386,9 @@ loop3367:
 	ADDQ        $0x20, BX
 	ADDQ        $0x20, SI
 	SUBQ        $0x00000004, DI
-	JMP         loop3367
+	JMP         loop3373
 
-done3368:
+done3374:
 	VMASKMOVPD  (CX), Y15, Y0
 	VMASKMOVPD  (DX), Y15, Y1
 	VMASKMOVPD  (BX), Y15, Y2
@@ -60206,25 +60398,25 @@ done3368:
 	VFMADD231PD Y1, Y2, Y0
 	VMAXPD      constant4<>+0(SB), Y0, Y0
 	TESTQ       $0x00000003, n+32(FP)
-	JZ          whole3369
+	JZ          whole3375
 	TESTQ       $0x00000002, n+32(FP)
-	JZ          single3370
+	JZ          single3376
 	VMOVUPD     X0, (AX)
 	TESTQ       $0x00000001, n+32(FP)
-	JZ          done3371
+	JZ          done3377
 	VPERM2F128  $0x01, Y0, Y0, Y0
 	VMOVSD      X0, 16(AX)
 	VPERM2F128  $0x01, Y0, Y0, Y0
-	JMP         done3371
+	JMP         done3377
 
-single3370:
+single3376:
 	VMOVSD X0, (AX)
-	JMP    done3371
+	JMP    done3377
 
-whole3369:
+whole3375:
 	VMOVUPD Y0, (AX)
 
-done3371:
+done3377:
 	VZEROUPPER
 	RET
 
@@ -60242,7 +60434,7 @@ TEXT ·substitute64AVX2(SB), NOSPLIT, $0-48
 	XORQ DX, DX
 	MOVQ n+16(FP), R8
 
-loop3372:
+loop3378:
 	MOVQ    CX, R9
 	MOVQ    x+0(FP), R10
 	VMOVUPD (AX), Y0
@@ -60251,9 +60443,9 @@ loop3372:
 	VMOVUPD 96(AX), Y3
 	MOVQ    DX, R11
 
-loop3373:
+loop3379:
 	CMPQ         R11, $0x00000001
-	JL           done3374
+	JL           done3380
 	VMOVUPD      (R10), Y4
 	VFNMADD231PD (R9), Y4, Y0
 	VMOVUPD      32(R10), Y4
@@ -60265,9 +60457,9 @@ loop3373:
 	ADDQ         BX, R10
 	ADDQ         DI, R9
 	SUBQ         $0x00000001, R11
-	JMP          loop3373
+	JMP          loop3379
 
-done3374:
+done3380:
 	VMULPD  (R9), Y0, Y0
 	VMOVUPD Y0, (AX)
 	VMULPD  32(R9), Y1, Y1
@@ -60280,7 +60472,7 @@ done3374:
 	ADDQ    SI, CX
 	INCQ    DX
 	DECQ    R8
-	JNZ     loop3372
+	JNZ     loop3378
 	VZEROUPPER
 	RET
 
@@ -60300,9 +60492,9 @@ TEXT ·pivot64AVX2(SB), NOSPLIT, $0-24
 	VMOVUPD      64(CX), Y2
 	VMOVUPD      96(CX), Y3
 
-loop3375:
+loop3381:
 	CMPQ         AX, $0x00000001
-	JL           done3376
+	JL           done3382
 	VMOVUPD      (DX), Y4
 	VFNMADD231PD (BX), Y4, Y0
 	VMOVUPD      32(DX), Y4
@@ -60314,9 +60506,9 @@ loop3375:
 	ADDQ         $0x00000080, DX
 	ADDQ         $0x00000080, BX
 	SUBQ         $0x00000001, AX
-	JMP          loop3375
+	JMP          loop3381
 
-done3376:
+done3382:
 	VMULPD    (CX), Y6, Y5
 	VMAXPD    Y8, Y5, Y5
 	VSUBPD    Y5, Y0, Y5
@@ -60374,9 +60566,9 @@ TEXT ·sumSquares64AVX2(SB), NOSPLIT, $0-32
 	VMOVDQU      32(BX)(DX*8), Y15
 	DECQ         CX
 
-loop3377:
+loop3383:
 	CMPQ        CX, $0x00000020
-	JL          done3378
+	JL          done3384
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	VMULPD      32(AX), Y8, Y9
@@ -60395,19 +60587,19 @@ loop3377:
 	VFMADD231PD Y9, Y9, Y7
 	ADDQ        $0x00000100, AX
 	SUBQ        $0x00000020, CX
-	JMP         loop3377
+	JMP         loop3383
 
-done3378:
-loop3379:
+done3384:
+loop3385:
 	CMPQ        CX, $0x00000004
-	JL          done3380
+	JL          done3386
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x00000004, CX
-	JMP         loop3379
+	JMP         loop3385
 
-done3380:
+done3386:
 	VMASKMOVPD   (AX), Y15, Y9
 	VMULPD       Y9, Y8, Y9
 	VFMADD231PD  Y9, Y9, Y0
@@ -60442,9 +60634,9 @@ TEXT ·exp64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop3381:
+loop3387:
 	CMPQ         DX, $0x00000004
-	JL           done3382
+	JL           done3388
 	VMOVUPD      (CX), Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
@@ -60479,9 +60671,9 @@ loop3381:
 	ADDQ         $0x20, AX
 	ADDQ         $0x20, CX
 	SUBQ         $0x00000004, DX
-	JMP          loop3381
+	JMP          loop3387
 
-done3382:
+done3388:
 	VMASKMOVPD   (CX), Y15, Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
@@ -60513,25 +60705,25 @@ done3382:
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y1, Y1
 	TESTQ        $0x00000003, n+16(FP)
-	JZ           whole3383
+	JZ           whole3389
 	TESTQ        $0x00000002, n+16(FP)
-	JZ           single3384
+	JZ           single3390
 	VMOVUPD      X1, (AX)
 	TESTQ        $0x00000001, n+16(FP)
-	JZ           done3385
+	JZ           done3391
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 16(AX)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done3385
+	JMP          done3391
 
-single3384:
+single3390:
 	VMOVSD X1, (AX)
-	JMP    done3385
+	JMP    done3391
 
-whole3383:
+whole3389:
 	VMOVUPD Y1, (AX)
 
-done3385:
+done3391:
 	VZEROUPPER
 	RET
 
@@ -60569,9 +60761,9 @@ TEXT ·log64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop3386:
+loop3392:
 	CMPQ        DX, $0x00000004
-	JL          done3387
+	JL          done3393
 	VMOVUPD     (CX), Y0
 	VMOVUPD     constant0<>+0(SB), Y1
 	VCMPPD      $0x11, constant3<>+0(SB), Y0, Y3
@@ -60618,9 +60810,9 @@ loop3386:
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, CX
 	SUBQ        $0x00000004, DX
-	JMP         loop3386
+	JMP         loop3392
 
-done3387:
+done3393:
 	VMASKMOVPD  (CX), Y15, Y0
 	VMOVUPD     constant0<>+0(SB), Y1
 	VCMPPD      $0x11, constant3<>+0(SB), Y0, Y3
@@ -60664,25 +60856,25 @@ done3387:
 	VCMPPD      $0x15, constant43<>+0(SB), Y0, Y3
 	VBLENDVPD   Y3, Y0, Y2, Y2
 	TESTQ       $0x00000003, n+16(FP)
-	JZ          whole3388
+	JZ          whole3394
 	TESTQ       $0x00000002, n+16(FP)
-	JZ          single3389
+	JZ          single3395
 	VMOVUPD     X2, (AX)
 	TESTQ       $0x00000001, n+16(FP)
-	JZ          done3390
+	JZ          done3396
 	VPERM2F128  $0x01, Y2, Y2, Y2
 	VMOVSD      X2, 16(AX)
 	VPERM2F128  $0x01, Y2, Y2, Y2
-	JMP         done3390
+	JMP         done3396
 
-single3389:
+single3395:
 	VMOVSD X2, (AX)
-	JMP    done3390
+	JMP    done3396
 
-whole3388:
+whole3394:
 	VMOVUPD Y2, (AX)
 
-done3390:
+done3396:
 	VZEROUPPER
 	RET
 
@@ -60703,9 +60895,9 @@ TEXT ·quotient64AVX2(SB), NOSPLIT, $0-48
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop3391:
+loop3397:
 	CMPQ    BX, $0x00000004
-	JL      done3392
+	JL      done3398
 	VMOVUPD (CX), Y0
 	VMOVUPD (DX), Y1
 	VMULPD  Y2, Y0, Y0
@@ -60716,34 +60908,34 @@ loop3391:
 	ADDQ    $0x20, CX
 	ADDQ    $0x20, DX
 	SUBQ    $0x00000004, BX
-	JMP     loop3391
+	JMP     loop3397
 
-done3392:
+done3398:
 	VMASKMOVPD (CX), Y15, Y0
 	VMASKMOVPD (DX), Y15, Y1
 	VMULPD     Y2, Y0, Y0
 	VADDPD     Y3, Y1, Y1
 	VDIVPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+24(FP)
-	JZ         whole3393
+	JZ         whole3399
 	TESTQ      $0x00000002, n+24(FP)
-	JZ         single3394
+	JZ         single3400
 	VMOVUPD    X0, (AX)
 	TESTQ      $0x00000001, n+24(FP)
-	JZ         done3395
+	JZ         done3401
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(AX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3395
+	JMP        done3401
 
-single3394:
+single3400:
 	VMOVSD X0, (AX)
-	JMP    done3395
+	JMP    done3401
 
-whole3393:
+whole3399:
 	VMOVUPD Y0, (AX)
 
-done3395:
+done3401:
 	VZEROUPPER
 	RET
 
@@ -60764,9 +60956,9 @@ TEXT ·sumLogs64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU      32(SI)(BX*8), Y15
 	DECQ         DX
 
-loop3396:
+loop3402:
 	CMPQ        DX, $0x00000004
-	JL          done3397
+	JL          done3403
 	VMOVUPD     (CX), Y2
 	VADDPD      Y4, Y2, Y2
 	VMOVUPD     constant24<>+0(SB), Y3
@@ -60803,9 +60995,9 @@ loop3396:
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, CX
 	SUBQ        $0x00000004, DX
-	JMP         loop3396
+	JMP         loop3402
 
-done3397:
+done3403:
 	VMASKMOVPD   (CX), Y15, Y2
 	VADDPD       Y4, Y2, Y2
 	VMOVUPD      constant24<>+0(SB), Y3
@@ -60859,7 +61051,7 @@ TEXT ·dots64AVX2(SB), NOSPLIT, $0-57
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider3398
+	JG      wider3404
 	MOVQ    z+8(FP), AX
 	MOVQ    out+0(FP), CX
 	MOVQ    runs+24(FP), DX
@@ -60867,14 +61059,14 @@ TEXT ·dots64AVX2(SB), NOSPLIT, $0-57
 	SHLQ    $0x03, BX
 	MOVQ    m+32(FP), SI
 
-loop3399:
+loop3405:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
 	VMASKMOVPD (DI), Y15, Y2
 	MOVL       4(DX), DI
 
-loop3400:
+loop3406:
 	VXORPD       Y0, Y0, Y0
 	VMASKMOVPD   (AX), Y15, Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -60883,24 +61075,24 @@ loop3400:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip3401
+	JE           skip3407
 	VADDSD       (CX), X0, X0
 
-skip3401:
+skip3407:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop3400
+	JNZ    loop3406
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop3399
+	JNZ    loop3405
 	VZEROUPPER
 	RET
 
-wider3398:
+wider3404:
 	CMPQ AX, $0x00000008
-	JG   wider3402
+	JG   wider3408
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -60908,7 +61100,7 @@ wider3398:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop3403:
+loop3409:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
@@ -60916,7 +61108,7 @@ loop3403:
 	VMASKMOVPD 32(DI), Y15, Y3
 	MOVL       4(DX), DI
 
-loop3404:
+loop3410:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -60927,24 +61119,24 @@ loop3404:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip3405
+	JE           skip3411
 	VADDSD       (CX), X0, X0
 
-skip3405:
+skip3411:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop3404
+	JNZ    loop3410
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop3403
+	JNZ    loop3409
 	VZEROUPPER
 	RET
 
-wider3402:
+wider3408:
 	CMPQ AX, $0x0000000c
-	JG   wider3406
+	JG   wider3412
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -60952,7 +61144,7 @@ wider3402:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop3407:
+loop3413:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
@@ -60961,7 +61153,7 @@ loop3407:
 	VMASKMOVPD 64(DI), Y15, Y4
 	MOVL       4(DX), DI
 
-loop3408:
+loop3414:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -60974,22 +61166,22 @@ loop3408:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip3409
+	JE           skip3415
 	VADDSD       (CX), X0, X0
 
-skip3409:
+skip3415:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop3408
+	JNZ    loop3414
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop3407
+	JNZ    loop3413
 	VZEROUPPER
 	RET
 
-wider3406:
+wider3412:
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -60997,7 +61189,7 @@ wider3406:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop3411:
+loop3417:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
@@ -61007,7 +61199,7 @@ loop3411:
 	VMASKMOVPD 96(DI), Y15, Y5
 	MOVL       4(DX), DI
 
-loop3412:
+loop3418:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -61022,18 +61214,18 @@ loop3412:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip3413
+	JE           skip3419
 	VADDSD       (CX), X0, X0
 
-skip3413:
+skip3419:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop3412
+	JNZ    loop3418
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop3411
+	JNZ    loop3417
 	VZEROUPPER
 	RET
 
@@ -61048,7 +61240,7 @@ TEXT ·combine64AVX2(SB), NOSPLIT, $0-56
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider3414
+	JG      wider3420
 	MOVQ    z+8(FP), AX
 	MOVQ    y+16(FP), CX
 	MOVQ    runs+24(FP), DX
@@ -61056,93 +61248,39 @@ TEXT ·combine64AVX2(SB), NOSPLIT, $0-56
 	SHLQ    $0x03, BX
 	MOVQ    m+32(FP), SI
 
-loop3415:
+loop3421:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
 	VMASKMOVPD (DI), Y15, Y0
 	MOVL       4(DX), R8
 
-loop3416:
+loop3422:
 	VBROADCASTSD (CX), Y1
 	VMASKMOVPD   (AX), Y15, Y2
 	VFMADD231PD  Y2, Y1, Y0
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop3416
-	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole3417
-	TESTQ        $0x00000002, n+40(FP)
-	JZ           single3418
-	VMOVUPD      X0, (DI)
-	TESTQ        $0x00000001, n+40(FP)
-	JZ           done3419
-	VPERM2F128   $0x01, Y0, Y0, Y0
-	VMOVSD       X0, 16(DI)
-	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done3419
-
-single3418:
-	VMOVSD X0, (DI)
-	JMP    done3419
-
-whole3417:
-	VMOVUPD Y0, (DI)
-
-done3419:
-	ADDQ $0x08, DX
-	DECQ SI
-	JNZ  loop3415
-	VZEROUPPER
-	RET
-
-wider3414:
-	CMPQ AX, $0x00000008
-	JG   wider3420
-	MOVQ z+8(FP), AX
-	MOVQ y+16(FP), CX
-	MOVQ runs+24(FP), DX
-	MOVQ ld+48(FP), BX
-	SHLQ $0x03, BX
-	MOVQ m+32(FP), SI
-
-loop3421:
-	MOVL       (DX), DI
-	IMULQ      BX, DI
-	ADDQ       out+0(FP), DI
-	VMOVUPD    (DI), Y0
-	VMASKMOVPD 32(DI), Y15, Y1
-	MOVL       4(DX), R8
-
-loop3422:
-	VBROADCASTSD (CX), Y2
-	VFMADD231PD  (AX), Y2, Y0
-	VMASKMOVPD   32(AX), Y15, Y3
-	VFMADD231PD  Y3, Y2, Y1
-	ADDQ         BX, AX
-	ADDQ         $0x08, CX
-	DECQ         R8
 	JNZ          loop3422
-	VMOVUPD      Y0, (DI)
 	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole3423
 	TESTQ        $0x00000002, n+40(FP)
 	JZ           single3424
-	VMOVUPD      X1, 32(DI)
+	VMOVUPD      X0, (DI)
 	TESTQ        $0x00000001, n+40(FP)
 	JZ           done3425
-	VPERM2F128   $0x01, Y1, Y1, Y1
-	VMOVSD       X1, 48(DI)
-	VPERM2F128   $0x01, Y1, Y1, Y1
+	VPERM2F128   $0x01, Y0, Y0, Y0
+	VMOVSD       X0, 16(DI)
+	VPERM2F128   $0x01, Y0, Y0, Y0
 	JMP          done3425
 
 single3424:
-	VMOVSD X1, 32(DI)
+	VMOVSD X0, (DI)
 	JMP    done3425
 
 whole3423:
-	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y0, (DI)
 
 done3425:
 	ADDQ $0x08, DX
@@ -61152,7 +61290,7 @@ done3425:
 	RET
 
 wider3420:
-	CMPQ AX, $0x0000000c
+	CMPQ AX, $0x00000008
 	JG   wider3426
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
@@ -61166,40 +61304,37 @@ loop3427:
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
 	VMOVUPD    (DI), Y0
-	VMOVUPD    32(DI), Y1
-	VMASKMOVPD 64(DI), Y15, Y2
+	VMASKMOVPD 32(DI), Y15, Y1
 	MOVL       4(DX), R8
 
 loop3428:
-	VBROADCASTSD (CX), Y3
-	VFMADD231PD  (AX), Y3, Y0
-	VFMADD231PD  32(AX), Y3, Y1
-	VMASKMOVPD   64(AX), Y15, Y4
-	VFMADD231PD  Y4, Y3, Y2
+	VBROADCASTSD (CX), Y2
+	VFMADD231PD  (AX), Y2, Y0
+	VMASKMOVPD   32(AX), Y15, Y3
+	VFMADD231PD  Y3, Y2, Y1
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
 	JNZ          loop3428
 	VMOVUPD      Y0, (DI)
-	VMOVUPD      Y1, 32(DI)
 	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole3429
 	TESTQ        $0x00000002, n+40(FP)
 	JZ           single3430
-	VMOVUPD      X2, 64(DI)
+	VMOVUPD      X1, 32(DI)
 	TESTQ        $0x00000001, n+40(FP)
 	JZ           done3431
-	VPERM2F128   $0x01, Y2, Y2, Y2
-	VMOVSD       X2, 80(DI)
-	VPERM2F128   $0x01, Y2, Y2, Y2
+	VPERM2F128   $0x01, Y1, Y1, Y1
+	VMOVSD       X1, 48(DI)
+	VPERM2F128   $0x01, Y1, Y1, Y1
 	JMP          done3431
 
 single3430:
-	VMOVSD X2, 64(DI)
+	VMOVSD X1, 32(DI)
 	JMP    done3431
 
 whole3429:
-	VMOVUPD Y2, 64(DI)
+	VMOVUPD Y1, 32(DI)
 
 done3431:
 	ADDQ $0x08, DX
@@ -61209,6 +61344,8 @@ done3431:
 	RET
 
 wider3426:
+	CMPQ AX, $0x0000000c
+	JG   wider3432
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -61222,11 +61359,66 @@ loop3433:
 	ADDQ       out+0(FP), DI
 	VMOVUPD    (DI), Y0
 	VMOVUPD    32(DI), Y1
+	VMASKMOVPD 64(DI), Y15, Y2
+	MOVL       4(DX), R8
+
+loop3434:
+	VBROADCASTSD (CX), Y3
+	VFMADD231PD  (AX), Y3, Y0
+	VFMADD231PD  32(AX), Y3, Y1
+	VMASKMOVPD   64(AX), Y15, Y4
+	VFMADD231PD  Y4, Y3, Y2
+	ADDQ         BX, AX
+	ADDQ         $0x08, CX
+	DECQ         R8
+	JNZ          loop3434
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	TESTQ        $0x00000003, n+40(FP)
+	JZ           whole3435
+	TESTQ        $0x00000002, n+40(FP)
+	JZ           single3436
+	VMOVUPD      X2, 64(DI)
+	TESTQ        $0x00000001, n+40(FP)
+	JZ           done3437
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	VMOVSD       X2, 80(DI)
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	JMP          done3437
+
+single3436:
+	VMOVSD X2, 64(DI)
+	JMP    done3437
+
+whole3435:
+	VMOVUPD Y2, 64(DI)
+
+done3437:
+	ADDQ $0x08, DX
+	DECQ SI
+	JNZ  loop3433
+	VZEROUPPER
+	RET
+
+wider3432:
+	MOVQ z+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVQ runs+24(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ m+32(FP), SI
+
+loop3439:
+	MOVL       (DX), DI
+	IMULQ      BX, DI
+	ADDQ       out+0(FP), DI
+	VMOVUPD    (DI), Y0
+	VMOVUPD    32(DI), Y1
 	VMOVUPD    64(DI), Y2
 	VMASKMOVPD 96(DI), Y15, Y3
 	MOVL       4(DX), R8
 
-loop3434:
+loop3440:
 	VBROADCASTSD (CX), Y4
 	VFMADD231PD  (AX), Y4, Y0
 	VFMADD231PD  32(AX), Y4, Y1
@@ -61236,33 +61428,33 @@ loop3434:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop3434
+	JNZ          loop3440
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole3435
+	JZ           whole3441
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single3436
+	JZ           single3442
 	VMOVUPD      X3, 96(DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done3437
+	JZ           done3443
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(DI)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done3437
+	JMP          done3443
 
-single3436:
+single3442:
 	VMOVSD X3, 96(DI)
-	JMP    done3437
+	JMP    done3443
 
-whole3435:
+whole3441:
 	VMOVUPD Y3, 96(DI)
 
-done3437:
+done3443:
 	ADDQ $0x08, DX
 	DECQ SI
-	JNZ  loop3433
+	JNZ  loop3439
 	VZEROUPPER
 	RET
 
@@ -61277,9 +61469,9 @@ TEXT ·dotRuns64AVX2(SB), NOSPLIT, $0-90
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider3438
+	JG      wider3444
 	CMPB    pair+88(FP), $0x00
-	JE      skip3439
+	JE      skip3445
 	MOVQ    out+0(FP), AX
 	MOVQ    ahead+80(FP), CX
 	MOVQ    ld+72(FP), DX
@@ -61290,7 +61482,7 @@ TEXT ·dotRuns64AVX2(SB), NOSPLIT, $0-90
 	MOVQ    index2+40(FP), R9
 	XORQ    BX, BX
 
-loop3440:
+loop3446:
 	MOVQ       runs+48(FP), R10
 	MOVL       4(R10), R10
 	MOVQ       runs+48(FP), R11
@@ -61299,16 +61491,16 @@ loop3440:
 	ADDQ       a+8(FP), R11
 	VMASKMOVPD (R11), Y15, Y3
 
-loop3441:
+loop3447:
 	CMPQ       CX, $0x00
-	JE         skip3442
+	JE         skip3448
 	LEAQ       (BX)(CX*1), R11
 	MOVL       (DI)(R11*4), R11
 	IMULQ      DX, R11
 	ADDQ       SI, R11
 	PREFETCHT0 (R11)
 
-skip3442:
+skip3448:
 	MOVL         (DI)(BX*4), R11
 	IMULQ        DX, R11
 	ADDQ         SI, R11
@@ -61325,21 +61517,21 @@ skip3442:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+89(FP), $0x00
-	JE           skip3443
+	JE           skip3449
 	VADDSD       (AX)(BX*8), X0, X0
 
-skip3443:
+skip3449:
 	VMOVSD X0, (AX)(BX*8)
 	INCQ   BX
 	DECQ   R10
-	JNZ    loop3441
+	JNZ    loop3447
 	ADDQ   $0x08, runs+48(FP)
 	DECQ   m+56(FP)
-	JNZ    loop3440
+	JNZ    loop3446
 	VZEROUPPER
 	RET
 
-skip3439:
+skip3445:
 	MOVQ out+0(FP), AX
 	MOVQ ahead+80(FP), CX
 	MOVQ ld+72(FP), DX
@@ -61348,7 +61540,7 @@ skip3439:
 	MOVQ index+32(FP), DI
 	XORQ BX, BX
 
-loop3444:
+loop3450:
 	MOVQ       runs+48(FP), R8
 	MOVL       4(R8), R8
 	MOVQ       runs+48(FP), R9
@@ -61357,16 +61549,16 @@ loop3444:
 	ADDQ       a+8(FP), R9
 	VMASKMOVPD (R9), Y15, Y3
 
-loop3445:
+loop3451:
 	CMPQ       CX, $0x00
-	JE         skip3446
+	JE         skip3452
 	LEAQ       (BX)(CX*1), R9
 	MOVL       (DI)(R9*4), R9
 	IMULQ      DX, R9
 	ADDQ       SI, R9
 	PREFETCHT0 (R9)
 
-skip3446:
+skip3452:
 	MOVL         (DI)(BX*4), R9
 	IMULQ        DX, R9
 	ADDQ         SI, R9
@@ -61378,25 +61570,25 @@ skip3446:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+89(FP), $0x00
-	JE           skip3447
+	JE           skip3453
 	VADDSD       (AX)(BX*8), X0, X0
 
-skip3447:
+skip3453:
 	VMOVSD X0, (AX)(BX*8)
 	INCQ   BX
 	DECQ   R8
-	JNZ    loop3445
+	JNZ    loop3451
 	ADDQ   $0x08, runs+48(FP)
 	DECQ   m+56(FP)
-	JNZ    loop3444
+	JNZ    loop3450
 	VZEROUPPER
 	RET
 
-wider3438:
+wider3444:
 	CMPQ AX, $0x00000008
-	JG   wider3448
+	JG   wider3454
 	CMPB pair+88(FP), $0x00
-	JE   skip3449
+	JE   skip3455
 	MOVQ out+0(FP), AX
 	MOVQ ahead+80(FP), CX
 	MOVQ ld+72(FP), DX
@@ -61407,7 +61599,7 @@ wider3438:
 	MOVQ index2+40(FP), R9
 	XORQ BX, BX
 
-loop3450:
+loop3456:
 	MOVQ       runs+48(FP), R10
 	MOVL       4(R10), R10
 	MOVQ       runs+48(FP), R11
@@ -61417,16 +61609,16 @@ loop3450:
 	VMOVUPD    (R11), Y3
 	VMASKMOVPD 32(R11), Y15, Y4
 
-loop3451:
+loop3457:
 	CMPQ       CX, $0x00
-	JE         skip3452
+	JE         skip3458
 	LEAQ       (BX)(CX*1), R11
 	MOVL       (DI)(R11*4), R11
 	IMULQ      DX, R11
 	ADDQ       SI, R11
 	PREFETCHT0 (R11)
 
-skip3452:
+skip3458:
 	MOVL         (DI)(BX*4), R11
 	IMULQ        DX, R11
 	ADDQ         SI, R11
@@ -61446,21 +61638,21 @@ skip3452:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+89(FP), $0x00
-	JE           skip3453
+	JE           skip3459
 	VADDSD       (AX)(BX*8), X0, X0
 
-skip3453:
+skip3459:
 	VMOVSD X0, (AX)(BX*8)
 	INCQ   BX
 	DECQ   R10
-	JNZ    loop3451
+	JNZ    loop3457
 	ADDQ   $0x08, runs+48(FP)
 	DECQ   m+56(FP)
-	JNZ    loop3450
+	JNZ    loop3456
 	VZEROUPPER
 	RET
 
-skip3449:
+skip3455:
 	MOVQ out+0(FP), AX
 	MOVQ ahead+80(FP), CX
 	MOVQ ld+72(FP), DX
@@ -61469,7 +61661,7 @@ skip3449:
 	MOVQ index+32(FP), DI
 	XORQ BX, BX
 
-loop3454:
+loop3460:
 	MOVQ       runs+48(FP), R8
 	MOVL       4(R8), R8
 	MOVQ       runs+48(FP), R9
@@ -61479,16 +61671,16 @@ loop3454:
 	VMOVUPD    (R9), Y3
 	VMASKMOVPD 32(R9), Y15, Y4
 
-loop3455:
+loop3461:
 	CMPQ       CX, $0x00
-	JE         skip3456
+	JE         skip3462
 	LEAQ       (BX)(CX*1), R9
 	MOVL       (DI)(R9*4), R9
 	IMULQ      DX, R9
 	ADDQ       SI, R9
 	PREFETCHT0 (R9)
 
-skip3456:
+skip3462:
 	MOVL         (DI)(BX*4), R9
 	IMULQ        DX, R9
 	ADDQ         SI, R9
@@ -61501,25 +61693,25 @@ skip3456:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+89(FP), $0x00
-	JE           skip3457
+	JE           skip3463
 	VADDSD       (AX)(BX*8), X0, X0
 
-skip3457:
+skip3463:
 	VMOVSD X0, (AX)(BX*8)
 	INCQ   BX
 	DECQ   R8
-	JNZ    loop3455
+	JNZ    loop3461
 	ADDQ   $0x08, runs+48(FP)
 	DECQ   m+56(FP)
-	JNZ    loop3454
+	JNZ    loop3460
 	VZEROUPPER
 	RET
 
-wider3448:
+wider3454:
 	CMPQ AX, $0x0000000c
-	JG   wider3458
+	JG   wider3464
 	CMPB pair+88(FP), $0x00
-	JE   skip3459
+	JE   skip3465
 	MOVQ out+0(FP), AX
 	MOVQ ahead+80(FP), CX
 	MOVQ ld+72(FP), DX
@@ -61530,7 +61722,7 @@ wider3448:
 	MOVQ index2+40(FP), R9
 	XORQ BX, BX
 
-loop3460:
+loop3466:
 	MOVQ       runs+48(FP), R10
 	MOVL       4(R10), R10
 	MOVQ       runs+48(FP), R11
@@ -61541,9 +61733,9 @@ loop3460:
 	VMOVUPD    32(R11), Y4
 	VMASKMOVPD 64(R11), Y15, Y5
 
-loop3461:
+loop3467:
 	CMPQ       CX, $0x00
-	JE         skip3462
+	JE         skip3468
 	LEAQ       (BX)(CX*1), R11
 	MOVL       (DI)(R11*4), R11
 	IMULQ      DX, R11
@@ -61551,7 +61743,7 @@ loop3461:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-skip3462:
+skip3468:
 	MOVL         (DI)(BX*4), R11
 	IMULQ        DX, R11
 	ADDQ         SI, R11
@@ -61574,21 +61766,21 @@ skip3462:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+89(FP), $0x00
-	JE           skip3463
+	JE           skip3469
 	VADDSD       (AX)(BX*8), X0, X0
 
-skip3463:
+skip3469:
 	VMOVSD X0, (AX)(BX*8)
 	INCQ   BX
 	DECQ   R10
-	JNZ    loop3461
+	JNZ    loop3467
 	ADDQ   $0x08, runs+48(FP)
 	DECQ   m+56(FP)
-	JNZ    loop3460
+	JNZ    loop3466
 	VZEROUPPER
 	RET
 
-skip3459:
+skip3465:
 	MOVQ out+0(FP), AX
 	MOVQ ahead+80(FP), CX
 	MOVQ ld+72(FP), DX
@@ -61597,7 +61789,7 @@ skip3459:
 	MOVQ index+32(FP), DI
 	XORQ BX, BX
 
-loop3464:
+loop3470:
 	MOVQ       runs+48(FP), R8
 	MOVL       4(R8), R8
 	MOVQ       runs+48(FP), R9
@@ -61608,9 +61800,9 @@ loop3464:
 	VMOVUPD    32(R9), Y4
 	VMASKMOVPD 64(R9), Y15, Y5
 
-loop3465:
+loop3471:
 	CMPQ       CX, $0x00
-	JE         skip3466
+	JE         skip3472
 	LEAQ       (BX)(CX*1), R9
 	MOVL       (DI)(R9*4), R9
 	IMULQ      DX, R9
@@ -61618,7 +61810,7 @@ loop3465:
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 
-skip3466:
+skip3472:
 	MOVL         (DI)(BX*4), R9
 	IMULQ        DX, R9
 	ADDQ         SI, R9
@@ -61632,25 +61824,25 @@ skip3466:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+89(FP), $0x00
-	JE           skip3467
+	JE           skip3473
 	VADDSD       (AX)(BX*8), X0, X0
 
-skip3467:
+skip3473:
 	VMOVSD X0, (AX)(BX*8)
 	INCQ   BX
 	DECQ   R8
-	JNZ    loop3465
+	JNZ    loop3471
 	ADDQ   $0x08, runs+48(FP)
 	DECQ   m+56(FP)
-	JNZ    loop3464
+	JNZ    loop3470
 	VZEROUPPER
 	RET
 
-wider3458:
+wider3464:
 	CMPQ AX, $0x00000010
-	JG   wider3468
+	JG   wider3474
 	CMPB pair+88(FP), $0x00
-	JE   skip3469
+	JE   skip3475
 	MOVQ out+0(FP), AX
 	MOVQ ahead+80(FP), CX
 	MOVQ ld+72(FP), DX
@@ -61661,7 +61853,7 @@ wider3458:
 	MOVQ index2+40(FP), R9
 	XORQ BX, BX
 
-loop3470:
+loop3476:
 	MOVQ       runs+48(FP), R10
 	MOVL       4(R10), R10
 	MOVQ       runs+48(FP), R11
@@ -61673,9 +61865,9 @@ loop3470:
 	VMOVUPD    64(R11), Y5
 	VMASKMOVPD 96(R11), Y15, Y6
 
-loop3471:
+loop3477:
 	CMPQ       CX, $0x00
-	JE         skip3472
+	JE         skip3478
 	LEAQ       (BX)(CX*1), R11
 	MOVL       (DI)(R11*4), R11
 	IMULQ      DX, R11
@@ -61683,7 +61875,7 @@ loop3471:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-skip3472:
+skip3478:
 	MOVL         (DI)(BX*4), R11
 	IMULQ        DX, R11
 	ADDQ         SI, R11
@@ -61709,21 +61901,21 @@ skip3472:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+89(FP), $0x00
-	JE           skip3473
+	JE           skip3479
 	VADDSD       (AX)(BX*8), X0, X0
 
-skip3473:
+skip3479:
 	VMOVSD X0, (AX)(BX*8)
 	INCQ   BX
 	DECQ   R10
-	JNZ    loop3471
+	JNZ    loop3477
 	ADDQ   $0x08, runs+48(FP)
 	DECQ   m+56(FP)
-	JNZ    loop3470
+	JNZ    loop3476
 	VZEROUPPER
 	RET
 
-skip3469:
+skip3475:
 	MOVQ out+0(FP), AX
 	MOVQ ahead+80(FP), CX
 	MOVQ ld+72(FP), DX
@@ -61732,7 +61924,7 @@ skip3469:
 	MOVQ index+32(FP), DI
 	XORQ BX, BX
 
-loop3474:
+loop3480:
 	MOVQ       runs+48(FP), R8
 	MOVL       4(R8), R8
 	MOVQ       runs+48(FP), R9
@@ -61744,9 +61936,9 @@ loop3474:
 	VMOVUPD    64(R9), Y5
 	VMASKMOVPD 96(R9), Y15, Y6
 
-loop3475:
+loop3481:
 	CMPQ       CX, $0x00
-	JE         skip3476
+	JE         skip3482
 	LEAQ       (BX)(CX*1), R9
 	MOVL       (DI)(R9*4), R9
 	IMULQ      DX, R9
@@ -61754,7 +61946,7 @@ loop3475:
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 
-skip3476:
+skip3482:
 	MOVL         (DI)(BX*4), R9
 	IMULQ        DX, R9
 	ADDQ         SI, R9
@@ -61769,25 +61961,25 @@ skip3476:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+89(FP), $0x00
-	JE           skip3477
+	JE           skip3483
 	VADDSD       (AX)(BX*8), X0, X0
 
-skip3477:
+skip3483:
 	VMOVSD X0, (AX)(BX*8)
 	INCQ   BX
 	DECQ   R8
-	JNZ    loop3475
+	JNZ    loop3481
 	ADDQ   $0x08, runs+48(FP)
 	DECQ   m+56(FP)
-	JNZ    loop3474
+	JNZ    loop3480
 	VZEROUPPER
 	RET
 
-wider3468:
+wider3474:
 	CMPQ AX, $0x00000014
-	JG   wider3478
+	JG   wider3484
 	CMPB pair+88(FP), $0x00
-	JE   skip3479
+	JE   skip3485
 	MOVQ out+0(FP), AX
 	MOVQ ahead+80(FP), CX
 	MOVQ ld+72(FP), DX
@@ -61798,7 +61990,7 @@ wider3468:
 	MOVQ index2+40(FP), R9
 	XORQ BX, BX
 
-loop3480:
+loop3486:
 	MOVQ       runs+48(FP), R10
 	MOVL       4(R10), R10
 	MOVQ       runs+48(FP), R11
@@ -61811,9 +62003,9 @@ loop3480:
 	VMOVUPD    96(R11), Y7
 	VMASKMOVPD 128(R11), Y15, Y8
 
-loop3481:
+loop3487:
 	CMPQ       CX, $0x00
-	JE         skip3482
+	JE         skip3488
 	LEAQ       (BX)(CX*1), R11
 	MOVL       (DI)(R11*4), R11
 	IMULQ      DX, R11
@@ -61822,7 +62014,7 @@ loop3481:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-skip3482:
+skip3488:
 	MOVL         (DI)(BX*4), R11
 	IMULQ        DX, R11
 	ADDQ         SI, R11
@@ -61853,21 +62045,21 @@ skip3482:
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+89(FP), $0x00
-	JE           skip3483
+	JE           skip3489
 	VADDSD       (AX)(BX*8), X0, X0
 
-skip3483:
+skip3489:
 	VMOVSD X0, (AX)(BX*8)
 	INCQ   BX
 	DECQ   R10
-	JNZ    loop3481
+	JNZ    loop3487
 	ADDQ   $0x08, runs+48(FP)
 	DECQ   m+56(FP)
-	JNZ    loop3480
+	JNZ    loop3486
 	VZEROUPPER
 	RET
 
-skip3479:
+skip3485:
 	MOVQ out+0(FP), AX
 	MOVQ ahead+80(FP), CX
 	MOVQ ld+72(FP), DX
@@ -61876,7 +62068,7 @@ skip3479:
 	MOVQ index+32(FP), DI
 	XORQ BX, BX
 
-loop3484:
+loop3490:
 	MOVQ       runs+48(FP), R8
 	MOVL       4(R8), R8
 	MOVQ       runs+48(FP), R9
@@ -61889,9 +62081,9 @@ loop3484:
 	VMOVUPD    96(R9), Y7
 	VMASKMOVPD 128(R9), Y15, Y8
 
-loop3485:
+loop3491:
 	CMPQ       CX, $0x00
-	JE         skip3486
+	JE         skip3492
 	LEAQ       (BX)(CX*1), R9
 	MOVL       (DI)(R9*4), R9
 	IMULQ      DX, R9
@@ -61900,7 +62092,7 @@ loop3485:
 	PREFETCHT0 64(R9)
 	PREFETCHT0 128(R9)
 
-skip3486:
+skip3492:
 	MOVL         (DI)(BX*4), R9
 	IMULQ        DX, R9
 	ADDQ         SI, R9
@@ -61918,25 +62110,25 @@ skip3486:
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+89(FP), $0x00
-	JE           skip3487
+	JE           skip3493
 	VADDSD       (AX)(BX*8), X0, X0
 
-skip3487:
+skip3493:
 	VMOVSD X0, (AX)(BX*8)
 	INCQ   BX
 	DECQ   R8
-	JNZ    loop3485
+	JNZ    loop3491
 	ADDQ   $0x08, runs+48(FP)
 	DECQ   m+56(FP)
-	JNZ    loop3484
+	JNZ    loop3490
 	VZEROUPPER
 	RET
 
-wider3478:
+wider3484:
 	CMPQ AX, $0x00000018
-	JG   wider3488
+	JG   wider3494
 	CMPB pair+88(FP), $0x00
-	JE   skip3489
+	JE   skip3495
 	MOVQ out+0(FP), AX
 	MOVQ ahead+80(FP), CX
 	MOVQ ld+72(FP), DX
@@ -61947,7 +62139,7 @@ wider3478:
 	MOVQ index2+40(FP), R9
 	XORQ BX, BX
 
-loop3490:
+loop3496:
 	MOVQ       runs+48(FP), R10
 	MOVL       4(R10), R10
 	MOVQ       runs+48(FP), R11
@@ -61961,9 +62153,9 @@ loop3490:
 	VMOVUPD    128(R11), Y8
 	VMASKMOVPD 160(R11), Y15, Y9
 
-loop3491:
+loop3497:
 	CMPQ       CX, $0x00
-	JE         skip3492
+	JE         skip3498
 	LEAQ       (BX)(CX*1), R11
 	MOVL       (DI)(R11*4), R11
 	IMULQ      DX, R11
@@ -61972,7 +62164,7 @@ loop3491:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-skip3492:
+skip3498:
 	MOVL         (DI)(BX*4), R11
 	IMULQ        DX, R11
 	ADDQ         SI, R11
@@ -62006,21 +62198,21 @@ skip3492:
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+89(FP), $0x00
-	JE           skip3493
+	JE           skip3499
 	VADDSD       (AX)(BX*8), X0, X0
 
-skip3493:
+skip3499:
 	VMOVSD X0, (AX)(BX*8)
 	INCQ   BX
 	DECQ   R10
-	JNZ    loop3491
+	JNZ    loop3497
 	ADDQ   $0x08, runs+48(FP)
 	DECQ   m+56(FP)
-	JNZ    loop3490
+	JNZ    loop3496
 	VZEROUPPER
 	RET
 
-skip3489:
+skip3495:
 	MOVQ out+0(FP), AX
 	MOVQ ahead+80(FP), CX
 	MOVQ ld+72(FP), DX
@@ -62029,7 +62221,7 @@ skip3489:
 	MOVQ index+32(FP), DI
 	XORQ BX, BX
 
-loop3494:
+loop3500:
 	MOVQ       runs+48(FP), R8
 	MOVL       4(R8), R8
 	MOVQ       runs+48(FP), R9
@@ -62043,9 +62235,9 @@ loop3494:
 	VMOVUPD    128(R9), Y8
 	VMASKMOVPD 160(R9), Y15, Y9
 
-loop3495:
+loop3501:
 	CMPQ       CX, $0x00
-	JE         skip3496
+	JE         skip3502
 	LEAQ       (BX)(CX*1), R9
 	MOVL       (DI)(R9*4), R9
 	IMULQ      DX, R9
@@ -62054,7 +62246,7 @@ loop3495:
 	PREFETCHT0 64(R9)
 	PREFETCHT0 128(R9)
 
-skip3496:
+skip3502:
 	MOVL         (DI)(BX*4), R9
 	IMULQ        DX, R9
 	ADDQ         SI, R9
@@ -62073,25 +62265,25 @@ skip3496:
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+89(FP), $0x00
-	JE           skip3497
+	JE           skip3503
 	VADDSD       (AX)(BX*8), X0, X0
 
-skip3497:
+skip3503:
 	VMOVSD X0, (AX)(BX*8)
 	INCQ   BX
 	DECQ   R8
-	JNZ    loop3495
+	JNZ    loop3501
 	ADDQ   $0x08, runs+48(FP)
 	DECQ   m+56(FP)
-	JNZ    loop3494
+	JNZ    loop3500
 	VZEROUPPER
 	RET
 
-wider3488:
+wider3494:
 	CMPQ AX, $0x0000001c
-	JG   wider3498
+	JG   wider3504
 	CMPB pair+88(FP), $0x00
-	JE   skip3499
+	JE   skip3505
 	MOVQ out+0(FP), AX
 	MOVQ ahead+80(FP), CX
 	MOVQ ld+72(FP), DX
@@ -62102,7 +62294,7 @@ wider3488:
 	MOVQ index2+40(FP), R9
 	XORQ BX, BX
 
-loop3500:
+loop3506:
 	MOVQ       runs+48(FP), R10
 	MOVL       4(R10), R10
 	MOVQ       runs+48(FP), R11
@@ -62117,9 +62309,9 @@ loop3500:
 	VMOVUPD    160(R11), Y9
 	VMASKMOVPD 192(R11), Y15, Y10
 
-loop3501:
+loop3507:
 	CMPQ       CX, $0x00
-	JE         skip3502
+	JE         skip3508
 	LEAQ       (BX)(CX*1), R11
 	MOVL       (DI)(R11*4), R11
 	IMULQ      DX, R11
@@ -62129,7 +62321,7 @@ loop3501:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-skip3502:
+skip3508:
 	MOVL         (DI)(BX*4), R11
 	IMULQ        DX, R11
 	ADDQ         SI, R11
@@ -62166,21 +62358,21 @@ skip3502:
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+89(FP), $0x00
-	JE           skip3503
+	JE           skip3509
 	VADDSD       (AX)(BX*8), X0, X0
 
-skip3503:
+skip3509:
 	VMOVSD X0, (AX)(BX*8)
 	INCQ   BX
 	DECQ   R10
-	JNZ    loop3501
+	JNZ    loop3507
 	ADDQ   $0x08, runs+48(FP)
 	DECQ   m+56(FP)
-	JNZ    loop3500
+	JNZ    loop3506
 	VZEROUPPER
 	RET
 
-skip3499:
+skip3505:
 	MOVQ out+0(FP), AX
 	MOVQ ahead+80(FP), CX
 	MOVQ ld+72(FP), DX
@@ -62189,7 +62381,7 @@ skip3499:
 	MOVQ index+32(FP), DI
 	XORQ BX, BX
 
-loop3504:
+loop3510:
 	MOVQ       runs+48(FP), R8
 	MOVL       4(R8), R8
 	MOVQ       runs+48(FP), R9
@@ -62204,9 +62396,9 @@ loop3504:
 	VMOVUPD    160(R9), Y9
 	VMASKMOVPD 192(R9), Y15, Y10
 
-loop3505:
+loop3511:
 	CMPQ       CX, $0x00
-	JE         skip3506
+	JE         skip3512
 	LEAQ       (BX)(CX*1), R9
 	MOVL       (DI)(R9*4), R9
 	IMULQ      DX, R9
@@ -62216,7 +62408,7 @@ loop3505:
 	PREFETCHT0 128(R9)
 	PREFETCHT0 192(R9)
 
-skip3506:
+skip3512:
 	MOVL         (DI)(BX*4), R9
 	IMULQ        DX, R9
 	ADDQ         SI, R9
@@ -62236,23 +62428,23 @@ skip3506:
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+89(FP), $0x00
-	JE           skip3507
+	JE           skip3513
 	VADDSD       (AX)(BX*8), X0, X0
 
-skip3507:
+skip3513:
 	VMOVSD X0, (AX)(BX*8)
 	INCQ   BX
 	DECQ   R8
-	JNZ    loop3505
+	JNZ    loop3511
 	ADDQ   $0x08, runs+48(FP)
 	DECQ   m+56(FP)
-	JNZ    loop3504
+	JNZ    loop3510
 	VZEROUPPER
 	RET
 
-wider3498:
+wider3504:
 	CMPB pair+88(FP), $0x00
-	JE   skip3509
+	JE   skip3515
 	MOVQ out+0(FP), AX
 	MOVQ ahead+80(FP), CX
 	MOVQ ld+72(FP), DX
@@ -62263,7 +62455,7 @@ wider3498:
 	MOVQ index2+40(FP), R9
 	XORQ BX, BX
 
-loop3510:
+loop3516:
 	MOVQ       runs+48(FP), R10
 	MOVL       4(R10), R10
 	MOVQ       runs+48(FP), R11
@@ -62279,9 +62471,9 @@ loop3510:
 	VMOVUPD    192(R11), Y10
 	VMASKMOVPD 224(R11), Y15, Y11
 
-loop3511:
+loop3517:
 	CMPQ       CX, $0x00
-	JE         skip3512
+	JE         skip3518
 	LEAQ       (BX)(CX*1), R11
 	MOVL       (DI)(R11*4), R11
 	IMULQ      DX, R11
@@ -62291,7 +62483,7 @@ loop3511:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-skip3512:
+skip3518:
 	MOVL         (DI)(BX*4), R11
 	IMULQ        DX, R11
 	ADDQ         SI, R11
@@ -62331,21 +62523,21 @@ skip3512:
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+89(FP), $0x00
-	JE           skip3513
+	JE           skip3519
 	VADDSD       (AX)(BX*8), X0, X0
 
-skip3513:
+skip3519:
 	VMOVSD X0, (AX)(BX*8)
 	INCQ   BX
 	DECQ   R10
-	JNZ    loop3511
+	JNZ    loop3517
 	ADDQ   $0x08, runs+48(FP)
 	DECQ   m+56(FP)
-	JNZ    loop3510
+	JNZ    loop3516
 	VZEROUPPER
 	RET
 
-skip3509:
+skip3515:
 	MOVQ out+0(FP), AX
 	MOVQ ahead+80(FP), CX
 	MOVQ ld+72(FP), DX
@@ -62354,7 +62546,7 @@ skip3509:
 	MOVQ index+32(FP), DI
 	XORQ BX, BX
 
-loop3514:
+loop3520:
 	MOVQ       runs+48(FP), R8
 	MOVL       4(R8), R8
 	MOVQ       runs+48(FP), R9
@@ -62370,9 +62562,9 @@ loop3514:
 	VMOVUPD    192(R9), Y10
 	VMASKMOVPD 224(R9), Y15, Y11
 
-loop3515:
+loop3521:
 	CMPQ       CX, $0x00
-	JE         skip3516
+	JE         skip3522
 	LEAQ       (BX)(CX*1), R9
 	MOVL       (DI)(R9*4), R9
 	IMULQ      DX, R9
@@ -62382,7 +62574,7 @@ loop3515:
 	PREFETCHT0 128(R9)
 	PREFETCHT0 192(R9)
 
-skip3516:
+skip3522:
 	MOVL         (DI)(BX*4), R9
 	IMULQ        DX, R9
 	ADDQ         SI, R9
@@ -62403,17 +62595,17 @@ skip3516:
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+89(FP), $0x00
-	JE           skip3517
+	JE           skip3523
 	VADDSD       (AX)(BX*8), X0, X0
 
-skip3517:
+skip3523:
 	VMOVSD X0, (AX)(BX*8)
 	INCQ   BX
 	DECQ   R8
-	JNZ    loop3515
+	JNZ    loop3521
 	ADDQ   $0x08, runs+48(FP)
 	DECQ   m+56(FP)
-	JNZ    loop3514
+	JNZ    loop3520
 	VZEROUPPER
 	RET
 
@@ -62428,14 +62620,14 @@ TEXT ·sumRuns64AVX2(SB), NOSPLIT, $0-64
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider3518
+	JG      wider3524
 	MOVQ    y+8(FP), AX
 	MOVQ    z+16(FP), CX
 	MOVQ    index+24(FP), DX
 	MOVQ    ld+56(FP), BX
 	SHLQ    $0x03, BX
 
-loop3519:
+loop3525:
 	MOVQ       runs+32(FP), SI
 	MOVL       4(SI), SI
 	MOVQ       runs+32(FP), DI
@@ -62444,7 +62636,7 @@ loop3519:
 	ADDQ       out+0(FP), DI
 	VMASKMOVPD (DI), Y15, Y0
 
-loop3520:
+loop3526:
 	MOVL         (DX), R8
 	IMULQ        BX, R8
 	ADDQ         CX, R8
@@ -62454,83 +62646,25 @@ loop3520:
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, AX
 	DECQ         SI
-	JNZ          loop3520
-	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole3521
-	TESTQ        $0x00000002, n+48(FP)
-	JZ           single3522
-	VMOVUPD      X0, (DI)
-	TESTQ        $0x00000001, n+48(FP)
-	JZ           done3523
-	VPERM2F128   $0x01, Y0, Y0, Y0
-	VMOVSD       X0, 16(DI)
-	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done3523
-
-single3522:
-	VMOVSD X0, (DI)
-	JMP    done3523
-
-whole3521:
-	VMOVUPD Y0, (DI)
-
-done3523:
-	ADDQ $0x08, runs+32(FP)
-	DECQ m+40(FP)
-	JNZ  loop3519
-	VZEROUPPER
-	RET
-
-wider3518:
-	CMPQ AX, $0x00000008
-	JG   wider3524
-	MOVQ y+8(FP), AX
-	MOVQ z+16(FP), CX
-	MOVQ index+24(FP), DX
-	MOVQ ld+56(FP), BX
-	SHLQ $0x03, BX
-
-loop3525:
-	MOVQ       runs+32(FP), SI
-	MOVL       4(SI), SI
-	MOVQ       runs+32(FP), DI
-	MOVL       (DI), DI
-	IMULQ      BX, DI
-	ADDQ       out+0(FP), DI
-	VMOVUPD    (DI), Y0
-	VMASKMOVPD 32(DI), Y15, Y1
-
-loop3526:
-	MOVL         (DX), R8
-	IMULQ        BX, R8
-	ADDQ         CX, R8
-	VBROADCASTSD (AX), Y2
-	VFMADD231PD  (R8), Y2, Y0
-	VMASKMOVPD   32(R8), Y15, Y3
-	VFMADD231PD  Y3, Y2, Y1
-	ADDQ         $0x04, DX
-	ADDQ         $0x08, AX
-	DECQ         SI
 	JNZ          loop3526
-	VMOVUPD      Y0, (DI)
 	TESTQ        $0x00000003, n+48(FP)
 	JZ           whole3527
 	TESTQ        $0x00000002, n+48(FP)
 	JZ           single3528
-	VMOVUPD      X1, 32(DI)
+	VMOVUPD      X0, (DI)
 	TESTQ        $0x00000001, n+48(FP)
 	JZ           done3529
-	VPERM2F128   $0x01, Y1, Y1, Y1
-	VMOVSD       X1, 48(DI)
-	VPERM2F128   $0x01, Y1, Y1, Y1
+	VPERM2F128   $0x01, Y0, Y0, Y0
+	VMOVSD       X0, 16(DI)
+	VPERM2F128   $0x01, Y0, Y0, Y0
 	JMP          done3529
 
 single3528:
-	VMOVSD X1, 32(DI)
+	VMOVSD X0, (DI)
 	JMP    done3529
 
 whole3527:
-	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y0, (DI)
 
 done3529:
 	ADDQ $0x08, runs+32(FP)
@@ -62540,7 +62674,7 @@ done3529:
 	RET
 
 wider3524:
-	CMPQ AX, $0x0000000c
+	CMPQ AX, $0x00000008
 	JG   wider3530
 	MOVQ y+8(FP), AX
 	MOVQ z+16(FP), CX
@@ -62556,42 +62690,39 @@ loop3531:
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
 	VMOVUPD    (DI), Y0
-	VMOVUPD    32(DI), Y1
-	VMASKMOVPD 64(DI), Y15, Y2
+	VMASKMOVPD 32(DI), Y15, Y1
 
 loop3532:
 	MOVL         (DX), R8
 	IMULQ        BX, R8
 	ADDQ         CX, R8
-	VBROADCASTSD (AX), Y3
-	VFMADD231PD  (R8), Y3, Y0
-	VFMADD231PD  32(R8), Y3, Y1
-	VMASKMOVPD   64(R8), Y15, Y4
-	VFMADD231PD  Y4, Y3, Y2
+	VBROADCASTSD (AX), Y2
+	VFMADD231PD  (R8), Y2, Y0
+	VMASKMOVPD   32(R8), Y15, Y3
+	VFMADD231PD  Y3, Y2, Y1
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, AX
 	DECQ         SI
 	JNZ          loop3532
 	VMOVUPD      Y0, (DI)
-	VMOVUPD      Y1, 32(DI)
 	TESTQ        $0x00000003, n+48(FP)
 	JZ           whole3533
 	TESTQ        $0x00000002, n+48(FP)
 	JZ           single3534
-	VMOVUPD      X2, 64(DI)
+	VMOVUPD      X1, 32(DI)
 	TESTQ        $0x00000001, n+48(FP)
 	JZ           done3535
-	VPERM2F128   $0x01, Y2, Y2, Y2
-	VMOVSD       X2, 80(DI)
-	VPERM2F128   $0x01, Y2, Y2, Y2
+	VPERM2F128   $0x01, Y1, Y1, Y1
+	VMOVSD       X1, 48(DI)
+	VPERM2F128   $0x01, Y1, Y1, Y1
 	JMP          done3535
 
 single3534:
-	VMOVSD X2, 64(DI)
+	VMOVSD X1, 32(DI)
 	JMP    done3535
 
 whole3533:
-	VMOVUPD Y2, 64(DI)
+	VMOVUPD Y1, 32(DI)
 
 done3535:
 	ADDQ $0x08, runs+32(FP)
@@ -62601,7 +62732,7 @@ done3535:
 	RET
 
 wider3530:
-	CMPQ AX, $0x00000010
+	CMPQ AX, $0x0000000c
 	JG   wider3536
 	MOVQ y+8(FP), AX
 	MOVQ z+16(FP), CX
@@ -62618,44 +62749,41 @@ loop3537:
 	ADDQ       out+0(FP), DI
 	VMOVUPD    (DI), Y0
 	VMOVUPD    32(DI), Y1
-	VMOVUPD    64(DI), Y2
-	VMASKMOVPD 96(DI), Y15, Y3
+	VMASKMOVPD 64(DI), Y15, Y2
 
 loop3538:
 	MOVL         (DX), R8
 	IMULQ        BX, R8
 	ADDQ         CX, R8
-	VBROADCASTSD (AX), Y4
-	VFMADD231PD  (R8), Y4, Y0
-	VFMADD231PD  32(R8), Y4, Y1
-	VFMADD231PD  64(R8), Y4, Y2
-	VMASKMOVPD   96(R8), Y15, Y5
-	VFMADD231PD  Y5, Y4, Y3
+	VBROADCASTSD (AX), Y3
+	VFMADD231PD  (R8), Y3, Y0
+	VFMADD231PD  32(R8), Y3, Y1
+	VMASKMOVPD   64(R8), Y15, Y4
+	VFMADD231PD  Y4, Y3, Y2
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, AX
 	DECQ         SI
 	JNZ          loop3538
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
-	VMOVUPD      Y2, 64(DI)
 	TESTQ        $0x00000003, n+48(FP)
 	JZ           whole3539
 	TESTQ        $0x00000002, n+48(FP)
 	JZ           single3540
-	VMOVUPD      X3, 96(DI)
+	VMOVUPD      X2, 64(DI)
 	TESTQ        $0x00000001, n+48(FP)
 	JZ           done3541
-	VPERM2F128   $0x01, Y3, Y3, Y3
-	VMOVSD       X3, 112(DI)
-	VPERM2F128   $0x01, Y3, Y3, Y3
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	VMOVSD       X2, 80(DI)
+	VPERM2F128   $0x01, Y2, Y2, Y2
 	JMP          done3541
 
 single3540:
-	VMOVSD X3, 96(DI)
+	VMOVSD X2, 64(DI)
 	JMP    done3541
 
 whole3539:
-	VMOVUPD Y3, 96(DI)
+	VMOVUPD Y2, 64(DI)
 
 done3541:
 	ADDQ $0x08, runs+32(FP)
@@ -62665,7 +62793,7 @@ done3541:
 	RET
 
 wider3536:
-	CMPQ AX, $0x00000014
+	CMPQ AX, $0x00000010
 	JG   wider3542
 	MOVQ y+8(FP), AX
 	MOVQ z+16(FP), CX
@@ -62683,20 +62811,18 @@ loop3543:
 	VMOVUPD    (DI), Y0
 	VMOVUPD    32(DI), Y1
 	VMOVUPD    64(DI), Y2
-	VMOVUPD    96(DI), Y3
-	VMASKMOVPD 128(DI), Y15, Y4
+	VMASKMOVPD 96(DI), Y15, Y3
 
 loop3544:
 	MOVL         (DX), R8
 	IMULQ        BX, R8
 	ADDQ         CX, R8
-	VBROADCASTSD (AX), Y5
-	VFMADD231PD  (R8), Y5, Y0
-	VFMADD231PD  32(R8), Y5, Y1
-	VFMADD231PD  64(R8), Y5, Y2
-	VFMADD231PD  96(R8), Y5, Y3
-	VMASKMOVPD   128(R8), Y15, Y6
-	VFMADD231PD  Y6, Y5, Y4
+	VBROADCASTSD (AX), Y4
+	VFMADD231PD  (R8), Y4, Y0
+	VFMADD231PD  32(R8), Y4, Y1
+	VFMADD231PD  64(R8), Y4, Y2
+	VMASKMOVPD   96(R8), Y15, Y5
+	VFMADD231PD  Y5, Y4, Y3
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, AX
 	DECQ         SI
@@ -62704,25 +62830,24 @@ loop3544:
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
-	VMOVUPD      Y3, 96(DI)
 	TESTQ        $0x00000003, n+48(FP)
 	JZ           whole3545
 	TESTQ        $0x00000002, n+48(FP)
 	JZ           single3546
-	VMOVUPD      X4, 128(DI)
+	VMOVUPD      X3, 96(DI)
 	TESTQ        $0x00000001, n+48(FP)
 	JZ           done3547
-	VPERM2F128   $0x01, Y4, Y4, Y4
-	VMOVSD       X4, 144(DI)
-	VPERM2F128   $0x01, Y4, Y4, Y4
+	VPERM2F128   $0x01, Y3, Y3, Y3
+	VMOVSD       X3, 112(DI)
+	VPERM2F128   $0x01, Y3, Y3, Y3
 	JMP          done3547
 
 single3546:
-	VMOVSD X4, 128(DI)
+	VMOVSD X3, 96(DI)
 	JMP    done3547
 
 whole3545:
-	VMOVUPD Y4, 128(DI)
+	VMOVUPD Y3, 96(DI)
 
 done3547:
 	ADDQ $0x08, runs+32(FP)
@@ -62732,7 +62857,7 @@ done3547:
 	RET
 
 wider3542:
-	CMPQ AX, $0x00000018
+	CMPQ AX, $0x00000014
 	JG   wider3548
 	MOVQ y+8(FP), AX
 	MOVQ z+16(FP), CX
@@ -62751,21 +62876,19 @@ loop3549:
 	VMOVUPD    32(DI), Y1
 	VMOVUPD    64(DI), Y2
 	VMOVUPD    96(DI), Y3
-	VMOVUPD    128(DI), Y4
-	VMASKMOVPD 160(DI), Y15, Y5
+	VMASKMOVPD 128(DI), Y15, Y4
 
 loop3550:
 	MOVL         (DX), R8
 	IMULQ        BX, R8
 	ADDQ         CX, R8
-	VBROADCASTSD (AX), Y6
-	VFMADD231PD  (R8), Y6, Y0
-	VFMADD231PD  32(R8), Y6, Y1
-	VFMADD231PD  64(R8), Y6, Y2
-	VFMADD231PD  96(R8), Y6, Y3
-	VFMADD231PD  128(R8), Y6, Y4
-	VMASKMOVPD   160(R8), Y15, Y7
-	VFMADD231PD  Y7, Y6, Y5
+	VBROADCASTSD (AX), Y5
+	VFMADD231PD  (R8), Y5, Y0
+	VFMADD231PD  32(R8), Y5, Y1
+	VFMADD231PD  64(R8), Y5, Y2
+	VFMADD231PD  96(R8), Y5, Y3
+	VMASKMOVPD   128(R8), Y15, Y6
+	VFMADD231PD  Y6, Y5, Y4
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, AX
 	DECQ         SI
@@ -62774,25 +62897,24 @@ loop3550:
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
 	VMOVUPD      Y3, 96(DI)
-	VMOVUPD      Y4, 128(DI)
 	TESTQ        $0x00000003, n+48(FP)
 	JZ           whole3551
 	TESTQ        $0x00000002, n+48(FP)
 	JZ           single3552
-	VMOVUPD      X5, 160(DI)
+	VMOVUPD      X4, 128(DI)
 	TESTQ        $0x00000001, n+48(FP)
 	JZ           done3553
-	VPERM2F128   $0x01, Y5, Y5, Y5
-	VMOVSD       X5, 176(DI)
-	VPERM2F128   $0x01, Y5, Y5, Y5
+	VPERM2F128   $0x01, Y4, Y4, Y4
+	VMOVSD       X4, 144(DI)
+	VPERM2F128   $0x01, Y4, Y4, Y4
 	JMP          done3553
 
 single3552:
-	VMOVSD X5, 160(DI)
+	VMOVSD X4, 128(DI)
 	JMP    done3553
 
 whole3551:
-	VMOVUPD Y5, 160(DI)
+	VMOVUPD Y4, 128(DI)
 
 done3553:
 	ADDQ $0x08, runs+32(FP)
@@ -62802,7 +62924,7 @@ done3553:
 	RET
 
 wider3548:
-	CMPQ AX, $0x0000001c
+	CMPQ AX, $0x00000018
 	JG   wider3554
 	MOVQ y+8(FP), AX
 	MOVQ z+16(FP), CX
@@ -62822,22 +62944,20 @@ loop3555:
 	VMOVUPD    64(DI), Y2
 	VMOVUPD    96(DI), Y3
 	VMOVUPD    128(DI), Y4
-	VMOVUPD    160(DI), Y5
-	VMASKMOVPD 192(DI), Y15, Y6
+	VMASKMOVPD 160(DI), Y15, Y5
 
 loop3556:
 	MOVL         (DX), R8
 	IMULQ        BX, R8
 	ADDQ         CX, R8
-	VBROADCASTSD (AX), Y7
-	VFMADD231PD  (R8), Y7, Y0
-	VFMADD231PD  32(R8), Y7, Y1
-	VFMADD231PD  64(R8), Y7, Y2
-	VFMADD231PD  96(R8), Y7, Y3
-	VFMADD231PD  128(R8), Y7, Y4
-	VFMADD231PD  160(R8), Y7, Y5
-	VMASKMOVPD   192(R8), Y15, Y8
-	VFMADD231PD  Y8, Y7, Y6
+	VBROADCASTSD (AX), Y6
+	VFMADD231PD  (R8), Y6, Y0
+	VFMADD231PD  32(R8), Y6, Y1
+	VFMADD231PD  64(R8), Y6, Y2
+	VFMADD231PD  96(R8), Y6, Y3
+	VFMADD231PD  128(R8), Y6, Y4
+	VMASKMOVPD   160(R8), Y15, Y7
+	VFMADD231PD  Y7, Y6, Y5
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, AX
 	DECQ         SI
@@ -62847,25 +62967,24 @@ loop3556:
 	VMOVUPD      Y2, 64(DI)
 	VMOVUPD      Y3, 96(DI)
 	VMOVUPD      Y4, 128(DI)
-	VMOVUPD      Y5, 160(DI)
 	TESTQ        $0x00000003, n+48(FP)
 	JZ           whole3557
 	TESTQ        $0x00000002, n+48(FP)
 	JZ           single3558
-	VMOVUPD      X6, 192(DI)
+	VMOVUPD      X5, 160(DI)
 	TESTQ        $0x00000001, n+48(FP)
 	JZ           done3559
-	VPERM2F128   $0x01, Y6, Y6, Y6
-	VMOVSD       X6, 208(DI)
-	VPERM2F128   $0x01, Y6, Y6, Y6
+	VPERM2F128   $0x01, Y5, Y5, Y5
+	VMOVSD       X5, 176(DI)
+	VPERM2F128   $0x01, Y5, Y5, Y5
 	JMP          done3559
 
 single3558:
-	VMOVSD X6, 192(DI)
+	VMOVSD X5, 160(DI)
 	JMP    done3559
 
 whole3557:
-	VMOVUPD Y6, 192(DI)
+	VMOVUPD Y5, 160(DI)
 
 done3559:
 	ADDQ $0x08, runs+32(FP)
@@ -62875,6 +62994,8 @@ done3559:
 	RET
 
 wider3554:
+	CMPQ AX, $0x0000001c
+	JG   wider3560
 	MOVQ y+8(FP), AX
 	MOVQ z+16(FP), CX
 	MOVQ index+24(FP), DX
@@ -62894,10 +63015,81 @@ loop3561:
 	VMOVUPD    96(DI), Y3
 	VMOVUPD    128(DI), Y4
 	VMOVUPD    160(DI), Y5
+	VMASKMOVPD 192(DI), Y15, Y6
+
+loop3562:
+	MOVL         (DX), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (AX), Y7
+	VFMADD231PD  (R8), Y7, Y0
+	VFMADD231PD  32(R8), Y7, Y1
+	VFMADD231PD  64(R8), Y7, Y2
+	VFMADD231PD  96(R8), Y7, Y3
+	VFMADD231PD  128(R8), Y7, Y4
+	VFMADD231PD  160(R8), Y7, Y5
+	VMASKMOVPD   192(R8), Y15, Y8
+	VFMADD231PD  Y8, Y7, Y6
+	ADDQ         $0x04, DX
+	ADDQ         $0x08, AX
+	DECQ         SI
+	JNZ          loop3562
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      Y4, 128(DI)
+	VMOVUPD      Y5, 160(DI)
+	TESTQ        $0x00000003, n+48(FP)
+	JZ           whole3563
+	TESTQ        $0x00000002, n+48(FP)
+	JZ           single3564
+	VMOVUPD      X6, 192(DI)
+	TESTQ        $0x00000001, n+48(FP)
+	JZ           done3565
+	VPERM2F128   $0x01, Y6, Y6, Y6
+	VMOVSD       X6, 208(DI)
+	VPERM2F128   $0x01, Y6, Y6, Y6
+	JMP          done3565
+
+single3564:
+	VMOVSD X6, 192(DI)
+	JMP    done3565
+
+whole3563:
+	VMOVUPD Y6, 192(DI)
+
+done3565:
+	ADDQ $0x08, runs+32(FP)
+	DECQ m+40(FP)
+	JNZ  loop3561
+	VZEROUPPER
+	RET
+
+wider3560:
+	MOVQ y+8(FP), AX
+	MOVQ z+16(FP), CX
+	MOVQ index+24(FP), DX
+	MOVQ ld+56(FP), BX
+	SHLQ $0x03, BX
+
+loop3567:
+	MOVQ       runs+32(FP), SI
+	MOVL       4(SI), SI
+	MOVQ       runs+32(FP), DI
+	MOVL       (DI), DI
+	IMULQ      BX, DI
+	ADDQ       out+0(FP), DI
+	VMOVUPD    (DI), Y0
+	VMOVUPD    32(DI), Y1
+	VMOVUPD    64(DI), Y2
+	VMOVUPD    96(DI), Y3
+	VMOVUPD    128(DI), Y4
+	VMOVUPD    160(DI), Y5
 	VMOVUPD    192(DI), Y6
 	VMASKMOVPD 224(DI), Y15, Y7
 
-loop3562:
+loop3568:
 	MOVL         (DX), R8
 	IMULQ        BX, R8
 	ADDQ         CX, R8
@@ -62914,7 +63106,7 @@ loop3562:
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, AX
 	DECQ         SI
-	JNZ          loop3562
+	JNZ          loop3568
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
@@ -62923,28 +63115,28 @@ loop3562:
 	VMOVUPD      Y5, 160(DI)
 	VMOVUPD      Y6, 192(DI)
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole3563
+	JZ           whole3569
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single3564
+	JZ           single3570
 	VMOVUPD      X7, 224(DI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done3565
+	JZ           done3571
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(DI)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done3565
+	JMP          done3571
 
-single3564:
+single3570:
 	VMOVSD X7, 224(DI)
-	JMP    done3565
+	JMP    done3571
 
-whole3563:
+whole3569:
 	VMOVUPD Y7, 224(DI)
 
-done3565:
+done3571:
 	ADDQ $0x08, runs+32(FP)
 	DECQ m+40(FP)
-	JNZ  loop3561
+	JNZ  loop3567
 	VZEROUPPER
 	RET
 
@@ -62959,9 +63151,9 @@ TEXT ·spreadRuns64AVX2(SB), NOSPLIT, $0-105
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider3566
+	JG      wider3572
 	CMPB    pair+104(FP), $0x00
-	JE      skip3567
+	JE      skip3573
 	MOVQ    ld+96(FP), AX
 	SHLQ    $0x03, AX
 	XORQ    CX, CX
@@ -62972,7 +63164,7 @@ TEXT ·spreadRuns64AVX2(SB), NOSPLIT, $0-105
 	MOVL    (BX)(CX*4), BX
 	IMULQ   AX, BX
 
-loop3568:
+loop3574:
 	MOVQ    runs+72(FP), SI
 	MOVL    4(SI), SI
 	MOVQ    runs+72(FP), DI
@@ -62982,7 +63174,7 @@ loop3568:
 	VMOVUPD (DI), Y1
 	VXORPD  Y0, Y0, Y0
 
-loop3569:
+loop3575:
 	MOVQ         DX, DI
 	ADDQ         z+40(FP), DI
 	MOVQ         DX, R8
@@ -63011,7 +63203,7 @@ loop3569:
 	VMOVUPD      Y3, (R10)
 	INCQ         CX
 	DECQ         SI
-	JNZ          loop3569
+	JNZ          loop3575
 	MOVQ         runs+72(FP), SI
 	MOVL         (SI), SI
 	IMULQ        AX, SI
@@ -63019,11 +63211,11 @@ loop3569:
 	VMOVUPD      Y0, (SI)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop3568
+	JNZ          loop3574
 	VZEROUPPER
 	RET
 
-skip3567:
+skip3573:
 	MOVQ  ld+96(FP), AX
 	SHLQ  $0x03, AX
 	XORQ  CX, CX
@@ -63031,7 +63223,7 @@ skip3567:
 	MOVL  (DX)(CX*4), DX
 	IMULQ AX, DX
 
-loop3570:
+loop3576:
 	MOVQ    runs+72(FP), BX
 	MOVL    4(BX), BX
 	MOVQ    runs+72(FP), SI
@@ -63041,7 +63233,7 @@ loop3570:
 	VMOVUPD (SI), Y1
 	VXORPD  Y0, Y0, Y0
 
-loop3571:
+loop3577:
 	MOVQ         DX, SI
 	ADDQ         z+40(FP), SI
 	MOVQ         DX, DI
@@ -63057,7 +63249,7 @@ loop3571:
 	VMOVUPD      Y3, (DI)
 	INCQ         CX
 	DECQ         BX
-	JNZ          loop3571
+	JNZ          loop3577
 	MOVQ         runs+72(FP), BX
 	MOVL         (BX), BX
 	IMULQ        AX, BX
@@ -63065,15 +63257,15 @@ loop3571:
 	VMOVUPD      Y0, (BX)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop3570
+	JNZ          loop3576
 	VZEROUPPER
 	RET
 
-wider3566:
+wider3572:
 	CMPQ  AX, $0x00000008
-	JG    wider3572
+	JG    wider3578
 	CMPB  pair+104(FP), $0x00
-	JE    skip3573
+	JE    skip3579
 	MOVQ  ld+96(FP), AX
 	SHLQ  $0x03, AX
 	XORQ  CX, CX
@@ -63084,7 +63276,7 @@ wider3566:
 	MOVL  (BX)(CX*4), BX
 	IMULQ AX, BX
 
-loop3574:
+loop3580:
 	MOVQ    runs+72(FP), SI
 	MOVL    4(SI), SI
 	MOVQ    runs+72(FP), DI
@@ -63096,7 +63288,7 @@ loop3574:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 
-loop3575:
+loop3581:
 	MOVQ         DX, DI
 	ADDQ         z+40(FP), DI
 	MOVQ         DX, R8
@@ -63135,7 +63327,7 @@ loop3575:
 	VMOVUPD      Y5, 32(R10)
 	INCQ         CX
 	DECQ         SI
-	JNZ          loop3575
+	JNZ          loop3581
 	MOVQ         runs+72(FP), SI
 	MOVL         (SI), SI
 	IMULQ        AX, SI
@@ -63144,11 +63336,11 @@ loop3575:
 	VMOVUPD      Y1, 32(SI)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop3574
+	JNZ          loop3580
 	VZEROUPPER
 	RET
 
-skip3573:
+skip3579:
 	MOVQ  ld+96(FP), AX
 	SHLQ  $0x03, AX
 	XORQ  CX, CX
@@ -63156,7 +63348,7 @@ skip3573:
 	MOVL  (DX)(CX*4), DX
 	IMULQ AX, DX
 
-loop3576:
+loop3582:
 	MOVQ    runs+72(FP), BX
 	MOVL    4(BX), BX
 	MOVQ    runs+72(FP), SI
@@ -63168,7 +63360,7 @@ loop3576:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 
-loop3577:
+loop3583:
 	MOVQ         DX, SI
 	ADDQ         z+40(FP), SI
 	MOVQ         DX, DI
@@ -63188,7 +63380,7 @@ loop3577:
 	VMOVUPD      Y5, 32(DI)
 	INCQ         CX
 	DECQ         BX
-	JNZ          loop3577
+	JNZ          loop3583
 	MOVQ         runs+72(FP), BX
 	MOVL         (BX), BX
 	IMULQ        AX, BX
@@ -63197,15 +63389,15 @@ loop3577:
 	VMOVUPD      Y1, 32(BX)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop3576
+	JNZ          loop3582
 	VZEROUPPER
 	RET
 
-wider3572:
+wider3578:
 	CMPQ  AX, $0x0000000c
-	JG    wider3578
+	JG    wider3584
 	CMPB  pair+104(FP), $0x00
-	JE    skip3579
+	JE    skip3585
 	MOVQ  ld+96(FP), AX
 	SHLQ  $0x03, AX
 	XORQ  CX, CX
@@ -63216,7 +63408,7 @@ wider3572:
 	MOVL  (BX)(CX*4), BX
 	IMULQ AX, BX
 
-loop3580:
+loop3586:
 	MOVQ    runs+72(FP), SI
 	MOVL    4(SI), SI
 	MOVQ    runs+72(FP), DI
@@ -63230,7 +63422,7 @@ loop3580:
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 
-loop3581:
+loop3587:
 	MOVQ         DX, DI
 	ADDQ         z+40(FP), DI
 	MOVQ         DX, R8
@@ -63279,7 +63471,7 @@ loop3581:
 	VMOVUPD      Y7, 64(R10)
 	INCQ         CX
 	DECQ         SI
-	JNZ          loop3581
+	JNZ          loop3587
 	MOVQ         runs+72(FP), SI
 	MOVL         (SI), SI
 	IMULQ        AX, SI
@@ -63289,11 +63481,11 @@ loop3581:
 	VMOVUPD      Y2, 64(SI)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop3580
+	JNZ          loop3586
 	VZEROUPPER
 	RET
 
-skip3579:
+skip3585:
 	MOVQ  ld+96(FP), AX
 	SHLQ  $0x03, AX
 	XORQ  CX, CX
@@ -63301,7 +63493,7 @@ skip3579:
 	MOVL  (DX)(CX*4), DX
 	IMULQ AX, DX
 
-loop3582:
+loop3588:
 	MOVQ    runs+72(FP), BX
 	MOVL    4(BX), BX
 	MOVQ    runs+72(FP), SI
@@ -63315,7 +63507,7 @@ loop3582:
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 
-loop3583:
+loop3589:
 	MOVQ         DX, SI
 	ADDQ         z+40(FP), SI
 	MOVQ         DX, DI
@@ -63339,7 +63531,7 @@ loop3583:
 	VMOVUPD      Y7, 64(DI)
 	INCQ         CX
 	DECQ         BX
-	JNZ          loop3583
+	JNZ          loop3589
 	MOVQ         runs+72(FP), BX
 	MOVL         (BX), BX
 	IMULQ        AX, BX
@@ -63349,13 +63541,15 @@ loop3583:
 	VMOVUPD      Y2, 64(BX)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop3582
+	JNZ          loop3588
 	VZEROUPPER
 	RET
 
-wider3578:
+wider3584:
+	CMPQ  AX, $0x00000010
+	JG    wider3590
 	CMPB  pair+104(FP), $0x00
-	JE    skip3585
+	JE    skip3591
 	MOVQ  ld+96(FP), AX
 	SHLQ  $0x03, AX
 	XORQ  CX, CX
@@ -63366,7 +63560,7 @@ wider3578:
 	MOVL  (BX)(CX*4), BX
 	IMULQ AX, BX
 
-loop3586:
+loop3592:
 	MOVQ    runs+72(FP), SI
 	MOVL    4(SI), SI
 	MOVQ    runs+72(FP), DI
@@ -63382,7 +63576,7 @@ loop3586:
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
 
-loop3587:
+loop3593:
 	MOVQ         DX, DI
 	ADDQ         z+40(FP), DI
 	MOVQ         DX, R8
@@ -63441,7 +63635,7 @@ loop3587:
 	VMOVUPD      Y9, 96(R10)
 	INCQ         CX
 	DECQ         SI
-	JNZ          loop3587
+	JNZ          loop3593
 	MOVQ         runs+72(FP), SI
 	MOVL         (SI), SI
 	IMULQ        AX, SI
@@ -63452,11 +63646,11 @@ loop3587:
 	VMOVUPD      Y3, 96(SI)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop3586
+	JNZ          loop3592
 	VZEROUPPER
 	RET
 
-skip3585:
+skip3591:
 	MOVQ  ld+96(FP), AX
 	SHLQ  $0x03, AX
 	XORQ  CX, CX
@@ -63464,7 +63658,7 @@ skip3585:
 	MOVL  (DX)(CX*4), DX
 	IMULQ AX, DX
 
-loop3588:
+loop3594:
 	MOVQ    runs+72(FP), BX
 	MOVL    4(BX), BX
 	MOVQ    runs+72(FP), SI
@@ -63480,7 +63674,7 @@ loop3588:
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
 
-loop3589:
+loop3595:
 	MOVQ         DX, SI
 	ADDQ         z+40(FP), SI
 	MOVQ         DX, DI
@@ -63508,7 +63702,7 @@ loop3589:
 	VMOVUPD      Y9, 96(DI)
 	INCQ         CX
 	DECQ         BX
-	JNZ          loop3589
+	JNZ          loop3595
 	MOVQ         runs+72(FP), BX
 	MOVL         (BX), BX
 	IMULQ        AX, BX
@@ -63519,7 +63713,197 @@ loop3589:
 	VMOVUPD      Y3, 96(BX)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop3588
+	JNZ          loop3594
+	VZEROUPPER
+	RET
+
+wider3590:
+	CMPB  pair+104(FP), $0x00
+	JE    skip3597
+	MOVQ  ld+96(FP), AX
+	SHLQ  $0x03, AX
+	XORQ  CX, CX
+	MOVQ  index+56(FP), DX
+	MOVL  (DX)(CX*4), DX
+	IMULQ AX, DX
+	MOVQ  index2+64(FP), BX
+	MOVL  (BX)(CX*4), BX
+	IMULQ AX, BX
+
+loop3598:
+	MOVQ    runs+72(FP), SI
+	MOVL    4(SI), SI
+	MOVQ    runs+72(FP), DI
+	MOVL    (DI), DI
+	IMULQ   AX, DI
+	ADDQ    a+32(FP), DI
+	VMOVUPD (DI), Y5
+	VMOVUPD 32(DI), Y6
+	VMOVUPD 64(DI), Y7
+	VMOVUPD 96(DI), Y8
+	VMOVUPD 128(DI), Y9
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+
+loop3599:
+	MOVQ         DX, DI
+	ADDQ         z+40(FP), DI
+	MOVQ         DX, R8
+	ADDQ         grad+8(FP), R8
+	MOVQ         BX, R9
+	ADDQ         z2+48(FP), R9
+	MOVQ         BX, R10
+	ADDQ         grad2+16(FP), R10
+	MOVQ         index+56(FP), DX
+	MOVL         4(DX)(CX*4), DX
+	IMULQ        AX, DX
+	MOVQ         index2+64(FP), BX
+	MOVL         4(BX)(CX*4), BX
+	IMULQ        AX, BX
+	MOVQ         y+24(FP), R11
+	VBROADCASTSD (R11)(CX*8), Y10
+	VMULPD       (DI), Y10, Y12
+	VMOVUPD      (R9), Y13
+	VMULPD       Y5, Y10, Y14
+	VFMADD231PD  Y12, Y13, Y0
+	VMOVUPD      (R8), Y11
+	VFMADD231PD  Y14, Y13, Y11
+	VMOVUPD      Y11, (R8)
+	VMOVUPD      (R10), Y11
+	VFMADD231PD  Y5, Y12, Y11
+	VMOVUPD      Y11, (R10)
+	VMULPD       32(DI), Y10, Y12
+	VMOVUPD      32(R9), Y13
+	VMULPD       Y6, Y10, Y14
+	VFMADD231PD  Y12, Y13, Y1
+	VMOVUPD      32(R8), Y11
+	VFMADD231PD  Y14, Y13, Y11
+	VMOVUPD      Y11, 32(R8)
+	VMOVUPD      32(R10), Y11
+	VFMADD231PD  Y6, Y12, Y11
+	VMOVUPD      Y11, 32(R10)
+	VMULPD       64(DI), Y10, Y12
+	VMOVUPD      64(R9), Y13
+	VMULPD       Y7, Y10, Y14
+	VFMADD231PD  Y12, Y13, Y2
+	VMOVUPD      64(R8), Y11
+	VFMADD231PD  Y14, Y13, Y11
+	VMOVUPD      Y11, 64(R8)
+	VMOVUPD      64(R10), Y11
+	VFMADD231PD  Y7, Y12, Y11
+	VMOVUPD      Y11, 64(R10)
+	VMULPD       96(DI), Y10, Y12
+	VMOVUPD      96(R9), Y13
+	VMULPD       Y8, Y10, Y14
+	VFMADD231PD  Y12, Y13, Y3
+	VMOVUPD      96(R8), Y11
+	VFMADD231PD  Y14, Y13, Y11
+	VMOVUPD      Y11, 96(R8)
+	VMOVUPD      96(R10), Y11
+	VFMADD231PD  Y8, Y12, Y11
+	VMOVUPD      Y11, 96(R10)
+	VMULPD       128(DI), Y10, Y12
+	VMOVUPD      128(R9), Y13
+	VMULPD       Y9, Y10, Y14
+	VFMADD231PD  Y12, Y13, Y4
+	VMOVUPD      128(R8), Y11
+	VFMADD231PD  Y14, Y13, Y11
+	VMOVUPD      Y11, 128(R8)
+	VMOVUPD      128(R10), Y11
+	VFMADD231PD  Y9, Y12, Y11
+	VMOVUPD      Y11, 128(R10)
+	INCQ         CX
+	DECQ         SI
+	JNZ          loop3599
+	MOVQ         runs+72(FP), SI
+	MOVL         (SI), SI
+	IMULQ        AX, SI
+	ADDQ         sums+0(FP), SI
+	VMOVUPD      Y0, (SI)
+	VMOVUPD      Y1, 32(SI)
+	VMOVUPD      Y2, 64(SI)
+	VMOVUPD      Y3, 96(SI)
+	VMOVUPD      Y4, 128(SI)
+	ADDQ         $0x08, runs+72(FP)
+	DECQ         m+80(FP)
+	JNZ          loop3598
+	VZEROUPPER
+	RET
+
+skip3597:
+	MOVQ  ld+96(FP), AX
+	SHLQ  $0x03, AX
+	XORQ  CX, CX
+	MOVQ  index+56(FP), DX
+	MOVL  (DX)(CX*4), DX
+	IMULQ AX, DX
+
+loop3600:
+	MOVQ    runs+72(FP), BX
+	MOVL    4(BX), BX
+	MOVQ    runs+72(FP), SI
+	MOVL    (SI), SI
+	IMULQ   AX, SI
+	ADDQ    a+32(FP), SI
+	VMOVUPD (SI), Y5
+	VMOVUPD 32(SI), Y6
+	VMOVUPD 64(SI), Y7
+	VMOVUPD 96(SI), Y8
+	VMOVUPD 128(SI), Y9
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+
+loop3601:
+	MOVQ         DX, SI
+	ADDQ         z+40(FP), SI
+	MOVQ         DX, DI
+	ADDQ         grad+8(FP), DI
+	MOVQ         index+56(FP), DX
+	MOVL         4(DX)(CX*4), DX
+	IMULQ        AX, DX
+	MOVQ         y+24(FP), R8
+	VBROADCASTSD (R8)(CX*8), Y10
+	VFMADD231PD  (SI), Y10, Y0
+	VMOVUPD      (DI), Y11
+	VFMADD231PD  Y5, Y10, Y11
+	VMOVUPD      Y11, (DI)
+	VFMADD231PD  32(SI), Y10, Y1
+	VMOVUPD      32(DI), Y11
+	VFMADD231PD  Y6, Y10, Y11
+	VMOVUPD      Y11, 32(DI)
+	VFMADD231PD  64(SI), Y10, Y2
+	VMOVUPD      64(DI), Y11
+	VFMADD231PD  Y7, Y10, Y11
+	VMOVUPD      Y11, 64(DI)
+	VFMADD231PD  96(SI), Y10, Y3
+	VMOVUPD      96(DI), Y11
+	VFMADD231PD  Y8, Y10, Y11
+	VMOVUPD      Y11, 96(DI)
+	VFMADD231PD  128(SI), Y10, Y4
+	VMOVUPD      128(DI), Y11
+	VFMADD231PD  Y9, Y10, Y11
+	VMOVUPD      Y11, 128(DI)
+	INCQ         CX
+	DECQ         BX
+	JNZ          loop3601
+	MOVQ         runs+72(FP), BX
+	MOVL         (BX), BX
+	IMULQ        AX, BX
+	ADDQ         sums+0(FP), BX
+	VMOVUPD      Y0, (BX)
+	VMOVUPD      Y1, 32(BX)
+	VMOVUPD      Y2, 64(BX)
+	VMOVUPD      Y3, 96(BX)
+	VMOVUPD      Y4, 128(BX)
+	ADDQ         $0x08, runs+72(FP)
+	DECQ         m+80(FP)
+	JNZ          loop3600
 	VZEROUPPER
 	RET
 
@@ -63534,9 +63918,9 @@ TEXT ·evaluate64AVX2(SB), NOSPLIT, $0-65
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider3590
+	JG      wider3602
 	CMPQ    count+16(FP), $0x01
-	JNE     other3591
+	JNE     other3603
 	MOVQ    first+24(FP), AX
 	MOVQ    end+32(FP), CX
 	MOVQ    lookups+8(FP), DX
@@ -63546,7 +63930,7 @@ TEXT ·evaluate64AVX2(SB), NOSPLIT, $0-65
 	SHLQ    $0x03, SI
 	MOVQ    m+0(FP), DI
 
-loop3592:
+loop3604:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -63557,20 +63941,20 @@ loop3592:
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3593
+	JE           skip3605
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3593:
+skip3605:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3592
+	JL     loop3604
 	VZEROUPPER
 	RET
 
-other3591:
+other3603:
 	CMPQ count+16(FP), $0x02
-	JNE  other3594
+	JNE  other3606
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -63580,7 +63964,7 @@ other3591:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3595:
+loop3607:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -63597,20 +63981,20 @@ loop3595:
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3596
+	JE           skip3608
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3596:
+skip3608:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3595
+	JL     loop3607
 	VZEROUPPER
 	RET
 
-other3594:
+other3606:
 	CMPQ count+16(FP), $0x03
-	JNE  other3597
+	JNE  other3609
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -63620,7 +64004,7 @@ other3594:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3598:
+loop3610:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -63643,18 +64027,18 @@ loop3598:
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3599
+	JE           skip3611
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3599:
+skip3611:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3598
+	JL     loop3610
 	VZEROUPPER
 	RET
 
-other3597:
+other3609:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -63664,7 +64048,7 @@ other3597:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3600:
+loop3612:
 	MOVQ       8(DX), R8
 	MOVL       (R8)(AX*4), R8
 	IMULQ      BX, R8
@@ -63674,7 +64058,7 @@ loop3600:
 	MOVQ       count+16(FP), R9
 	DECQ       R9
 
-loop3601:
+loop3613:
 	ADDQ         $0x10, R8
 	MOVQ         8(R8), R10
 	MOVL         (R10)(AX*4), R10
@@ -63683,28 +64067,28 @@ loop3601:
 	VMASKMOVPD   (R10)(SI*1), Y15, Y1
 	VMULPD       Y1, Y0, Y0
 	DECQ         R9
-	JNZ          loop3601
+	JNZ          loop3613
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPD       X2, X0, X0
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3602
+	JE           skip3614
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3602:
+skip3614:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3600
+	JL     loop3612
 	VZEROUPPER
 	RET
 
-wider3590:
+wider3602:
 	CMPQ AX, $0x00000008
-	JG   wider3603
+	JG   wider3615
 	CMPQ count+16(FP), $0x01
-	JNE  other3604
+	JNE  other3616
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -63714,7 +64098,7 @@ wider3590:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3605:
+loop3617:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -63727,20 +64111,20 @@ loop3605:
 	VUNPCKHPD    X0, X0, X3
 	VADDSD       X3, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3606
+	JE           skip3618
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3606:
+skip3618:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3605
+	JL     loop3617
 	VZEROUPPER
 	RET
 
-other3604:
+other3616:
 	CMPQ count+16(FP), $0x02
-	JNE  other3607
+	JNE  other3619
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -63750,7 +64134,7 @@ other3604:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3608:
+loop3620:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -63770,20 +64154,20 @@ loop3608:
 	VUNPCKHPD    X0, X0, X3
 	VADDSD       X3, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3609
+	JE           skip3621
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3609:
+skip3621:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3608
+	JL     loop3620
 	VZEROUPPER
 	RET
 
-other3607:
+other3619:
 	CMPQ count+16(FP), $0x03
-	JNE  other3610
+	JNE  other3622
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -63793,7 +64177,7 @@ other3607:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3611:
+loop3623:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -63820,18 +64204,18 @@ loop3611:
 	VUNPCKHPD    X0, X0, X3
 	VADDSD       X3, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3612
+	JE           skip3624
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3612:
+skip3624:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3611
+	JL     loop3623
 	VZEROUPPER
 	RET
 
-other3610:
+other3622:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -63841,7 +64225,7 @@ other3610:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3613:
+loop3625:
 	MOVQ       8(DX), R8
 	MOVL       (R8)(AX*4), R8
 	IMULQ      BX, R8
@@ -63852,7 +64236,7 @@ loop3613:
 	MOVQ       count+16(FP), R9
 	DECQ       R9
 
-loop3614:
+loop3626:
 	ADDQ         $0x10, R8
 	MOVQ         8(R8), R10
 	MOVL         (R10)(AX*4), R10
@@ -63862,29 +64246,29 @@ loop3614:
 	VMASKMOVPD   32(R10)(SI*1), Y15, Y2
 	VMULPD       Y2, Y1, Y1
 	DECQ         R9
-	JNZ          loop3614
+	JNZ          loop3626
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X3
 	VADDPD       X3, X0, X0
 	VUNPCKHPD    X0, X0, X3
 	VADDSD       X3, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3615
+	JE           skip3627
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3615:
+skip3627:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3613
+	JL     loop3625
 	VZEROUPPER
 	RET
 
-wider3603:
+wider3615:
 	CMPQ AX, $0x0000000c
-	JG   wider3616
+	JG   wider3628
 	CMPQ count+16(FP), $0x01
-	JNE  other3617
+	JNE  other3629
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -63894,7 +64278,7 @@ wider3603:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3618:
+loop3630:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -63909,20 +64293,20 @@ loop3618:
 	VUNPCKHPD    X0, X0, X4
 	VADDSD       X4, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3619
+	JE           skip3631
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3619:
+skip3631:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3618
+	JL     loop3630
 	VZEROUPPER
 	RET
 
-other3617:
+other3629:
 	CMPQ count+16(FP), $0x02
-	JNE  other3620
+	JNE  other3632
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -63932,7 +64316,7 @@ other3617:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3621:
+loop3633:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -63955,20 +64339,20 @@ loop3621:
 	VUNPCKHPD    X0, X0, X4
 	VADDSD       X4, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3622
+	JE           skip3634
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3622:
+skip3634:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3621
+	JL     loop3633
 	VZEROUPPER
 	RET
 
-other3620:
+other3632:
 	CMPQ count+16(FP), $0x03
-	JNE  other3623
+	JNE  other3635
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -63978,7 +64362,7 @@ other3620:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3624:
+loop3636:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -64009,18 +64393,18 @@ loop3624:
 	VUNPCKHPD    X0, X0, X4
 	VADDSD       X4, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3625
+	JE           skip3637
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3625:
+skip3637:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3624
+	JL     loop3636
 	VZEROUPPER
 	RET
 
-other3623:
+other3635:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -64030,7 +64414,7 @@ other3623:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3626:
+loop3638:
 	MOVQ       8(DX), R8
 	MOVL       (R8)(AX*4), R8
 	IMULQ      BX, R8
@@ -64042,7 +64426,7 @@ loop3626:
 	MOVQ       count+16(FP), R9
 	DECQ       R9
 
-loop3627:
+loop3639:
 	ADDQ         $0x10, R8
 	MOVQ         8(R8), R10
 	MOVL         (R10)(AX*4), R10
@@ -64053,7 +64437,7 @@ loop3627:
 	VMASKMOVPD   64(R10)(SI*1), Y15, Y3
 	VMULPD       Y3, Y2, Y2
 	DECQ         R9
-	JNZ          loop3627
+	JNZ          loop3639
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X4
@@ -64061,20 +64445,20 @@ loop3627:
 	VUNPCKHPD    X0, X0, X4
 	VADDSD       X4, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3628
+	JE           skip3640
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3628:
+skip3640:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3626
+	JL     loop3638
 	VZEROUPPER
 	RET
 
-wider3616:
+wider3628:
 	CMPQ count+16(FP), $0x01
-	JNE  other3630
+	JNE  other3642
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -64084,7 +64468,7 @@ wider3616:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3631:
+loop3643:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -64101,20 +64485,20 @@ loop3631:
 	VUNPCKHPD    X0, X0, X5
 	VADDSD       X5, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3632
+	JE           skip3644
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3632:
+skip3644:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3631
+	JL     loop3643
 	VZEROUPPER
 	RET
 
-other3630:
+other3642:
 	CMPQ count+16(FP), $0x02
-	JNE  other3633
+	JNE  other3645
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -64124,7 +64508,7 @@ other3630:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3634:
+loop3646:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -64150,20 +64534,20 @@ loop3634:
 	VUNPCKHPD    X0, X0, X5
 	VADDSD       X5, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3635
+	JE           skip3647
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3635:
+skip3647:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3634
+	JL     loop3646
 	VZEROUPPER
 	RET
 
-other3633:
+other3645:
 	CMPQ count+16(FP), $0x03
-	JNE  other3636
+	JNE  other3648
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -64173,7 +64557,7 @@ other3633:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3637:
+loop3649:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -64208,18 +64592,18 @@ loop3637:
 	VUNPCKHPD    X0, X0, X5
 	VADDSD       X5, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3638
+	JE           skip3650
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3638:
+skip3650:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3637
+	JL     loop3649
 	VZEROUPPER
 	RET
 
-other3636:
+other3648:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -64229,7 +64613,7 @@ other3636:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3639:
+loop3651:
 	MOVQ       8(DX), R8
 	MOVL       (R8)(AX*4), R8
 	IMULQ      BX, R8
@@ -64242,7 +64626,7 @@ loop3639:
 	MOVQ       count+16(FP), R9
 	DECQ       R9
 
-loop3640:
+loop3652:
 	ADDQ         $0x10, R8
 	MOVQ         8(R8), R10
 	MOVL         (R10)(AX*4), R10
@@ -64254,7 +64638,7 @@ loop3640:
 	VMASKMOVPD   96(R10)(SI*1), Y15, Y4
 	VMULPD       Y4, Y3, Y3
 	DECQ         R9
-	JNZ          loop3640
+	JNZ          loop3652
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y0, Y0
@@ -64263,14 +64647,14 @@ loop3640:
 	VUNPCKHPD    X0, X0, X5
 	VADDSD       X5, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3641
+	JE           skip3653
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3641:
+skip3653:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3639
+	JL     loop3651
 	VZEROUPPER
 	RET
 
@@ -64285,9 +64669,9 @@ TEXT ·scatter64AVX2(SB), NOSPLIT, $0-88
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider3642
+	JG      wider3654
 	CMPQ    count+32(FP), $0x01
-	JNE     other3643
+	JNE     other3655
 	MOVQ    first+40(FP), AX
 	MOVQ    end+48(FP), CX
 	MOVQ    lookups+24(FP), DX
@@ -64302,7 +64686,7 @@ TEXT ·scatter64AVX2(SB), NOSPLIT, $0-88
 	IMULQ   R9, R10
 	ADDQ    DI, R10
 
-loop3644:
+loop3656:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -64321,13 +64705,13 @@ loop3644:
 	VMOVUPD      Y0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3644
+	JL           loop3656
 	VZEROUPPER
 	RET
 
-other3643:
+other3655:
 	CMPQ  count+32(FP), $0x02
-	JNE   other3645
+	JNE   other3657
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -64342,7 +64726,7 @@ other3643:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3646:
+loop3658:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -64367,13 +64751,13 @@ loop3646:
 	VMOVUPD      Y0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3646
+	JL           loop3658
 	VZEROUPPER
 	RET
 
-other3645:
+other3657:
 	CMPQ  count+32(FP), $0x03
-	JNE   other3647
+	JNE   other3659
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -64388,7 +64772,7 @@ other3645:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3648:
+loop3660:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -64419,11 +64803,11 @@ loop3648:
 	VMOVUPD      Y0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3648
+	JL           loop3660
 	VZEROUPPER
 	RET
 
-other3647:
+other3659:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -64438,7 +64822,7 @@ other3647:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3649:
+loop3661:
 	MOVQ       R10, R11
 	LEAQ       1(AX), R10
 	CMPQ       R10, CX
@@ -64455,7 +64839,7 @@ loop3649:
 	MOVQ       count+32(FP), R13
 	DECQ       R13
 
-loop3650:
+loop3662:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -64464,22 +64848,22 @@ loop3650:
 	VMASKMOVPD   (R14)(SI*1), Y15, Y1
 	VMULPD       Y1, Y0, Y0
 	DECQ         R13
-	JNZ          loop3650
+	JNZ          loop3662
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Y2
 	VFMADD213PD  (R11), Y2, Y0
 	VMOVUPD      Y0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3649
+	JL           loop3661
 	VZEROUPPER
 	RET
 
-wider3642:
+wider3654:
 	CMPQ  AX, $0x00000008
-	JG    wider3651
+	JG    wider3663
 	CMPQ  count+32(FP), $0x01
-	JNE   other3652
+	JNE   other3664
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -64494,7 +64878,7 @@ wider3642:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3653:
+loop3665:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -64516,13 +64900,13 @@ loop3653:
 	VMOVUPD      Y1, 32(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3653
+	JL           loop3665
 	VZEROUPPER
 	RET
 
-other3652:
+other3664:
 	CMPQ  count+32(FP), $0x02
-	JNE   other3654
+	JNE   other3666
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -64537,7 +64921,7 @@ other3652:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3655:
+loop3667:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -64566,13 +64950,13 @@ loop3655:
 	VMOVUPD      Y1, 32(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3655
+	JL           loop3667
 	VZEROUPPER
 	RET
 
-other3654:
+other3666:
 	CMPQ  count+32(FP), $0x03
-	JNE   other3656
+	JNE   other3668
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -64587,7 +64971,7 @@ other3654:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3657:
+loop3669:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -64623,11 +65007,11 @@ loop3657:
 	VMOVUPD      Y1, 32(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3657
+	JL           loop3669
 	VZEROUPPER
 	RET
 
-other3656:
+other3668:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -64642,7 +65026,7 @@ other3656:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3658:
+loop3670:
 	MOVQ       R10, R11
 	LEAQ       1(AX), R10
 	CMPQ       R10, CX
@@ -64660,7 +65044,7 @@ loop3658:
 	MOVQ       count+32(FP), R13
 	DECQ       R13
 
-loop3659:
+loop3671:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -64670,7 +65054,7 @@ loop3659:
 	VMASKMOVPD   32(R14)(SI*1), Y15, Y2
 	VMULPD       Y2, Y1, Y1
 	DECQ         R13
-	JNZ          loop3659
+	JNZ          loop3671
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Y3
 	VFMADD213PD  (R11), Y3, Y0
@@ -64679,15 +65063,15 @@ loop3659:
 	VMOVUPD      Y1, 32(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3658
+	JL           loop3670
 	VZEROUPPER
 	RET
 
-wider3651:
+wider3663:
 	CMPQ  AX, $0x0000000c
-	JG    wider3660
+	JG    wider3672
 	CMPQ  count+32(FP), $0x01
-	JNE   other3661
+	JNE   other3673
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -64702,7 +65086,7 @@ wider3651:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3662:
+loop3674:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -64727,13 +65111,13 @@ loop3662:
 	VMOVUPD      Y2, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3662
+	JL           loop3674
 	VZEROUPPER
 	RET
 
-other3661:
+other3673:
 	CMPQ  count+32(FP), $0x02
-	JNE   other3663
+	JNE   other3675
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -64748,7 +65132,7 @@ other3661:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3664:
+loop3676:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -64781,13 +65165,13 @@ loop3664:
 	VMOVUPD      Y2, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3664
+	JL           loop3676
 	VZEROUPPER
 	RET
 
-other3663:
+other3675:
 	CMPQ  count+32(FP), $0x03
-	JNE   other3665
+	JNE   other3677
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -64802,7 +65186,7 @@ other3663:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3666:
+loop3678:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -64843,11 +65227,11 @@ loop3666:
 	VMOVUPD      Y2, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3666
+	JL           loop3678
 	VZEROUPPER
 	RET
 
-other3665:
+other3677:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -64862,7 +65246,7 @@ other3665:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3667:
+loop3679:
 	MOVQ       R10, R11
 	LEAQ       1(AX), R10
 	CMPQ       R10, CX
@@ -64881,7 +65265,7 @@ loop3667:
 	MOVQ       count+32(FP), R13
 	DECQ       R13
 
-loop3668:
+loop3680:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -64892,7 +65276,7 @@ loop3668:
 	VMASKMOVPD   64(R14)(SI*1), Y15, Y3
 	VMULPD       Y3, Y2, Y2
 	DECQ         R13
-	JNZ          loop3668
+	JNZ          loop3680
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Y4
 	VFMADD213PD  (R11), Y4, Y0
@@ -64903,13 +65287,13 @@ loop3668:
 	VMOVUPD      Y2, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3667
+	JL           loop3679
 	VZEROUPPER
 	RET
 
-wider3660:
+wider3672:
 	CMPQ  count+32(FP), $0x01
-	JNE   other3670
+	JNE   other3682
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -64924,7 +65308,7 @@ wider3660:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3671:
+loop3683:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -64952,13 +65336,13 @@ loop3671:
 	VMOVUPD      Y3, 96(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3671
+	JL           loop3683
 	VZEROUPPER
 	RET
 
-other3670:
+other3682:
 	CMPQ  count+32(FP), $0x02
-	JNE   other3672
+	JNE   other3684
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -64973,7 +65357,7 @@ other3670:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3673:
+loop3685:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -65010,13 +65394,13 @@ loop3673:
 	VMOVUPD      Y3, 96(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3673
+	JL           loop3685
 	VZEROUPPER
 	RET
 
-other3672:
+other3684:
 	CMPQ  count+32(FP), $0x03
-	JNE   other3674
+	JNE   other3686
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -65031,7 +65415,7 @@ other3672:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3675:
+loop3687:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -65077,11 +65461,11 @@ loop3675:
 	VMOVUPD      Y3, 96(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3675
+	JL           loop3687
 	VZEROUPPER
 	RET
 
-other3674:
+other3686:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -65096,7 +65480,7 @@ other3674:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3676:
+loop3688:
 	MOVQ       R10, R11
 	LEAQ       1(AX), R10
 	CMPQ       R10, CX
@@ -65116,7 +65500,7 @@ loop3676:
 	MOVQ       count+32(FP), R13
 	DECQ       R13
 
-loop3677:
+loop3689:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -65128,7 +65512,7 @@ loop3677:
 	VMASKMOVPD   96(R14)(SI*1), Y15, Y4
 	VMULPD       Y4, Y3, Y3
 	DECQ         R13
-	JNZ          loop3677
+	JNZ          loop3689
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Y5
 	VFMADD213PD  (R11), Y5, Y0
@@ -65141,7 +65525,7 @@ loop3677:
 	VMOVUPD      Y3, 96(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3676
+	JL           loop3688
 	VZEROUPPER
 	RET
 
@@ -65156,14 +65540,14 @@ TEXT ·adam64AVX2(SB), NOSPLIT, $0-48
 	SHLQ $0x03, SI
 	MOVQ m+32(FP), DI
 
-loop3678:
+loop3690:
 	MOVL  (BX), R8
 	IMULQ SI, R8
 	MOVQ  n+40(FP), R9
 
-loop3679:
+loop3691:
 	CMPQ        R9, $0x00000004
-	JL          done3680
+	JL          done3692
 	VMOVUPD     (AX)(R8*1), Y0
 	VMOVUPD     (CX)(R8*1), Y1
 	VSUBPD      Y1, Y0, Y3
@@ -65180,12 +65564,12 @@ loop3679:
 	VMOVUPD     Y1, (AX)(R8*1)
 	ADDQ        $0x20, R8
 	SUBQ        $0x00000004, R9
-	JMP         loop3679
+	JMP         loop3691
 
-done3680:
+done3692:
 	ADDQ $0x04, BX
 	DECQ DI
-	JNZ  loop3678
+	JNZ  loop3690
 	VZEROUPPER
 	RET
 
@@ -65203,7 +65587,7 @@ TEXT ·loss64AVX2(SB), NOSPLIT, $0-73
 	MOVQ         x+16(FP), DX
 	MOVQ         m+24(FP), BX
 	CMPQ         family+40(FP), $0x00
-	JNE          other3681
+	JNE          other3693
 	MOVQ         n+32(FP), SI
 	LEAQ         -1(SI), DI
 	ANDQ         $0x00000003, DI
@@ -65213,14 +65597,14 @@ TEXT ·loss64AVX2(SB), NOSPLIT, $0-73
 	VMOVDQU      32(R8)(DI*8), Y15
 	DECQ         SI
 
-loop3682:
+loop3694:
 	CMPQ   SI, $0x00000004
-	JL     done3683
+	JL     done3695
 	CMPB   hasX+72(FP), $0x00
-	JE     skip3684
+	JE     skip3696
 	VMULPD (DX), Y12, Y0
 
-skip3684:
+skip3696:
 	VMOVUPD (BX), Y1
 	VSUBPD  Y0, Y1, Y6
 	VMULPD  Y6, Y6, Y2
@@ -65234,15 +65618,15 @@ skip3684:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, BX
 	SUBQ    $0x00000004, SI
-	JMP     loop3682
+	JMP     loop3694
 
-done3683:
+done3695:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip3685
+	JE         skip3697
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip3685:
+skip3697:
 	VMASKMOVPD (BX), Y15, Y1
 	VSUBPD     Y0, Y1, Y6
 	VMULPD     Y6, Y6, Y2
@@ -65250,51 +65634,51 @@ skip3685:
 	VMULPD     Y13, Y2, Y2
 	VMULPD     Y13, Y3, Y3
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3686
+	JZ         whole3698
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3687
+	JZ         single3699
 	VMOVUPD    X2, (AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3688
+	JZ         done3700
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(AX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done3688
+	JMP        done3700
 
-single3687:
+single3699:
 	VMOVSD X2, (AX)
-	JMP    done3688
+	JMP    done3700
 
-whole3686:
+whole3698:
 	VMOVUPD Y2, (AX)
 
-done3688:
+done3700:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3689
+	JZ         whole3701
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3690
+	JZ         single3702
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3691
+	JZ         done3703
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done3691
+	JMP        done3703
 
-single3690:
+single3702:
 	VMOVSD X3, (CX)
-	JMP    done3691
+	JMP    done3703
 
-whole3689:
+whole3701:
 	VMOVUPD Y3, (CX)
 
-done3691:
+done3703:
 	VZEROUPPER
 	RET
 
-other3681:
+other3693:
 	CMPQ    family+40(FP), $0x01
-	JNE     other3692
+	JNE     other3704
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -65304,19 +65688,19 @@ other3681:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop3693:
+loop3705:
 	CMPQ   SI, $0x00000004
-	JL     done3694
+	JL     done3706
 	CMPB   hasX+72(FP), $0x00
-	JE     skip3695
+	JE     skip3707
 	VMULPD (DX), Y12, Y0
 
-skip3695:
+skip3707:
 	VMOVUPD      (BX), Y1
 	VMOVUPD      Y1, Y2
 	VMOVUPD      constant0<>+0(SB), Y3
 	CMPB         hasX+72(FP), $0x00
-	JE           skip3696
+	JE           skip3708
 	VADDPD       constant47<>+0(SB), Y1, Y6
 	VDIVPD       Y6, Y0, Y7
 	VSUBPD       Y7, Y3, Y3
@@ -65355,7 +65739,7 @@ skip3695:
 	VFMADD231PD  constant9<>+0(SB), Y8, Y7
 	VFNMADD231PD Y0, Y7, Y2
 
-skip3696:
+skip3708:
 	VMULPD  Y13, Y2, Y2
 	VMULPD  Y13, Y3, Y3
 	VMOVUPD Y2, (AX)
@@ -65365,171 +65749,9 @@ skip3696:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, BX
 	SUBQ    $0x00000004, SI
-	JMP     loop3693
+	JMP     loop3705
 
-done3694:
-	CMPB       hasX+72(FP), $0x00
-	JE         skip3697
-	VMASKMOVPD (DX), Y15, Y0
-	VMULPD     Y0, Y12, Y0
-
-skip3697:
-	VMASKMOVPD   (BX), Y15, Y1
-	VMOVUPD      Y1, Y2
-	VMOVUPD      constant0<>+0(SB), Y3
-	CMPB         hasX+72(FP), $0x00
-	JE           skip3698
-	VADDPD       constant47<>+0(SB), Y1, Y6
-	VDIVPD       Y6, Y0, Y7
-	VSUBPD       Y7, Y3, Y3
-	VMULPD       constant0<>+0(SB), Y1, Y6
-	VADDPD       constant47<>+0(SB), Y6, Y6
-	VMOVUPD      constant24<>+0(SB), Y7
-	VCMPPD       $0x1a, constant4<>+0(SB), Y6, Y8
-	VBLENDVPD    Y8, constant41<>+0(SB), Y7, Y7
-	VPADDQ       constant26<>+0(SB), Y6, Y6
-	VPSRLQ       $0x34, Y6, Y8
-	VORPD        constant27<>+0(SB), Y8, Y8
-	VSUBPD       Y7, Y8, Y8
-	VANDPD       constant28<>+0(SB), Y6, Y6
-	VPADDQ       constant29<>+0(SB), Y6, Y6
-	VSUBPD       constant0<>+0(SB), Y6, Y6
-	VADDPD       constant30<>+0(SB), Y6, Y9
-	VDIVPD       Y9, Y6, Y9
-	VMULPD       Y9, Y9, Y11
-	VMOVUPD      constant31<>+0(SB), Y7
-	VFMADD213PD  constant32<>+0(SB), Y11, Y7
-	VFMADD213PD  constant33<>+0(SB), Y11, Y7
-	VFMADD213PD  constant34<>+0(SB), Y11, Y7
-	VFMADD213PD  constant35<>+0(SB), Y11, Y7
-	VFMADD213PD  constant36<>+0(SB), Y11, Y7
-	VFMADD213PD  constant37<>+0(SB), Y11, Y7
-	VFMADD213PD  constant38<>+0(SB), Y11, Y7
-	VFMADD213PD  constant39<>+0(SB), Y11, Y7
-	VFMADD213PD  constant40<>+0(SB), Y11, Y7
-	VMULPD       constant22<>+0(SB), Y6, Y10
-	VMULPD       Y6, Y10, Y10
-	VFMADD213PD  Y10, Y11, Y7
-	VMULPD       constant10<>+0(SB), Y8, Y11
-	VFMADD213PD  Y11, Y9, Y7
-	VSUBPD       Y10, Y7, Y7
-	VADDPD       Y6, Y7, Y7
-	VFMADD231PD  constant9<>+0(SB), Y8, Y7
-	VFNMADD231PD Y0, Y7, Y2
-
-skip3698:
-	VMULPD     Y13, Y2, Y2
-	VMULPD     Y13, Y3, Y3
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3699
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3700
-	VMOVUPD    X2, (AX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3701
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	VMOVSD     X2, 16(AX)
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done3701
-
-single3700:
-	VMOVSD X2, (AX)
-	JMP    done3701
-
-whole3699:
-	VMOVUPD Y2, (AX)
-
-done3701:
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3702
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3703
-	VMOVUPD    X3, (CX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3704
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	VMOVSD     X3, 16(CX)
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done3704
-
-single3703:
-	VMOVSD X3, (CX)
-	JMP    done3704
-
-whole3702:
-	VMOVUPD Y3, (CX)
-
-done3704:
-	VZEROUPPER
-	RET
-
-other3692:
-	CMPQ    family+40(FP), $0x02
-	JNE     other3705
-	MOVQ    n+32(FP), SI
-	LEAQ    -1(SI), DI
-	ANDQ    $0x00000003, DI
-	INCQ    DI
-	LEAQ    laneMasks<>+0(SB), R8
-	NEGQ    DI
-	VMOVDQU 32(R8)(DI*8), Y15
-	DECQ    SI
-
-loop3706:
-	CMPQ   SI, $0x00000004
-	JL     done3707
-	CMPB   hasX+72(FP), $0x00
-	JE     skip3708
-	VMULPD (DX), Y12, Y0
-
-skip3708:
-	VMOVUPD      (BX), Y1
-	VMOVUPD      Y1, Y6
-	VMOVUPD      constant5<>+0(SB), Y2
-	VMAXPD       Y6, Y2, Y6
-	VMOVUPD      constant6<>+0(SB), Y2
-	VMINPD       Y6, Y2, Y6
-	VMOVUPD      constant7<>+0(SB), Y8
-	VFMADD231PD  constant8<>+0(SB), Y6, Y8
-	VSUBPD       constant7<>+0(SB), Y8, Y8
-	VFNMADD231PD constant9<>+0(SB), Y8, Y6
-	VFNMADD231PD constant10<>+0(SB), Y8, Y6
-	VMOVUPD      constant11<>+0(SB), Y2
-	VFMADD213PD  constant12<>+0(SB), Y6, Y2
-	VFMADD213PD  constant13<>+0(SB), Y6, Y2
-	VFMADD213PD  constant14<>+0(SB), Y6, Y2
-	VFMADD213PD  constant15<>+0(SB), Y6, Y2
-	VFMADD213PD  constant16<>+0(SB), Y6, Y2
-	VFMADD213PD  constant17<>+0(SB), Y6, Y2
-	VFMADD213PD  constant18<>+0(SB), Y6, Y2
-	VFMADD213PD  constant19<>+0(SB), Y6, Y2
-	VFMADD213PD  constant20<>+0(SB), Y6, Y2
-	VFMADD213PD  constant21<>+0(SB), Y6, Y2
-	VFMADD213PD  constant22<>+0(SB), Y6, Y2
-	VFMADD213PD  constant0<>+0(SB), Y6, Y2
-	VFMADD213PD  constant0<>+0(SB), Y6, Y2
-	VMOVUPD      constant63<>+0(SB), Y6
-	VFMADD231PD  constant22<>+0(SB), Y8, Y6
-	VSUBPD       Y6, Y8, Y8
-	VADDPD       constant64<>+0(SB), Y8, Y8
-	VPSLLQ       $0x34, Y6, Y6
-	VMULPD       Y6, Y2, Y2
-	VPSLLQ       $0x34, Y8, Y8
-	VMULPD       Y8, Y2, Y2
-	VSUBPD       Y0, Y2, Y3
-	VFNMADD231PD Y0, Y1, Y2
-	VMULPD       Y13, Y2, Y2
-	VMULPD       Y13, Y3, Y3
-	VMOVUPD      Y2, (AX)
-	VMOVUPD      Y3, (CX)
-	ADDQ         $0x20, AX
-	ADDQ         $0x20, CX
-	ADDQ         $0x20, DX
-	ADDQ         $0x20, BX
-	SUBQ         $0x00000004, SI
-	JMP          loop3706
-
-done3707:
+done3706:
 	CMPB       hasX+72(FP), $0x00
 	JE         skip3709
 	VMASKMOVPD (DX), Y15, Y0
@@ -65537,6 +65759,168 @@ done3707:
 
 skip3709:
 	VMASKMOVPD   (BX), Y15, Y1
+	VMOVUPD      Y1, Y2
+	VMOVUPD      constant0<>+0(SB), Y3
+	CMPB         hasX+72(FP), $0x00
+	JE           skip3710
+	VADDPD       constant47<>+0(SB), Y1, Y6
+	VDIVPD       Y6, Y0, Y7
+	VSUBPD       Y7, Y3, Y3
+	VMULPD       constant0<>+0(SB), Y1, Y6
+	VADDPD       constant47<>+0(SB), Y6, Y6
+	VMOVUPD      constant24<>+0(SB), Y7
+	VCMPPD       $0x1a, constant4<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant41<>+0(SB), Y7, Y7
+	VPADDQ       constant26<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant27<>+0(SB), Y8, Y8
+	VSUBPD       Y7, Y8, Y8
+	VANDPD       constant28<>+0(SB), Y6, Y6
+	VPADDQ       constant29<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant30<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant31<>+0(SB), Y7
+	VFMADD213PD  constant32<>+0(SB), Y11, Y7
+	VFMADD213PD  constant33<>+0(SB), Y11, Y7
+	VFMADD213PD  constant34<>+0(SB), Y11, Y7
+	VFMADD213PD  constant35<>+0(SB), Y11, Y7
+	VFMADD213PD  constant36<>+0(SB), Y11, Y7
+	VFMADD213PD  constant37<>+0(SB), Y11, Y7
+	VFMADD213PD  constant38<>+0(SB), Y11, Y7
+	VFMADD213PD  constant39<>+0(SB), Y11, Y7
+	VFMADD213PD  constant40<>+0(SB), Y11, Y7
+	VMULPD       constant22<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y7
+	VMULPD       constant10<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y7
+	VSUBPD       Y10, Y7, Y7
+	VADDPD       Y6, Y7, Y7
+	VFMADD231PD  constant9<>+0(SB), Y8, Y7
+	VFNMADD231PD Y0, Y7, Y2
+
+skip3710:
+	VMULPD     Y13, Y2, Y2
+	VMULPD     Y13, Y3, Y3
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole3711
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single3712
+	VMOVUPD    X2, (AX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done3713
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(AX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done3713
+
+single3712:
+	VMOVSD X2, (AX)
+	JMP    done3713
+
+whole3711:
+	VMOVUPD Y2, (AX)
+
+done3713:
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole3714
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single3715
+	VMOVUPD    X3, (CX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done3716
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(CX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done3716
+
+single3715:
+	VMOVSD X3, (CX)
+	JMP    done3716
+
+whole3714:
+	VMOVUPD Y3, (CX)
+
+done3716:
+	VZEROUPPER
+	RET
+
+other3704:
+	CMPQ    family+40(FP), $0x02
+	JNE     other3717
+	MOVQ    n+32(FP), SI
+	LEAQ    -1(SI), DI
+	ANDQ    $0x00000003, DI
+	INCQ    DI
+	LEAQ    laneMasks<>+0(SB), R8
+	NEGQ    DI
+	VMOVDQU 32(R8)(DI*8), Y15
+	DECQ    SI
+
+loop3718:
+	CMPQ   SI, $0x00000004
+	JL     done3719
+	CMPB   hasX+72(FP), $0x00
+	JE     skip3720
+	VMULPD (DX), Y12, Y0
+
+skip3720:
+	VMOVUPD      (BX), Y1
+	VMOVUPD      Y1, Y6
+	VMOVUPD      constant5<>+0(SB), Y2
+	VMAXPD       Y6, Y2, Y6
+	VMOVUPD      constant6<>+0(SB), Y2
+	VMINPD       Y6, Y2, Y6
+	VMOVUPD      constant7<>+0(SB), Y8
+	VFMADD231PD  constant8<>+0(SB), Y6, Y8
+	VSUBPD       constant7<>+0(SB), Y8, Y8
+	VFNMADD231PD constant9<>+0(SB), Y8, Y6
+	VFNMADD231PD constant10<>+0(SB), Y8, Y6
+	VMOVUPD      constant11<>+0(SB), Y2
+	VFMADD213PD  constant12<>+0(SB), Y6, Y2
+	VFMADD213PD  constant13<>+0(SB), Y6, Y2
+	VFMADD213PD  constant14<>+0(SB), Y6, Y2
+	VFMADD213PD  constant15<>+0(SB), Y6, Y2
+	VFMADD213PD  constant16<>+0(SB), Y6, Y2
+	VFMADD213PD  constant17<>+0(SB), Y6, Y2
+	VFMADD213PD  constant18<>+0(SB), Y6, Y2
+	VFMADD213PD  constant19<>+0(SB), Y6, Y2
+	VFMADD213PD  constant20<>+0(SB), Y6, Y2
+	VFMADD213PD  constant21<>+0(SB), Y6, Y2
+	VFMADD213PD  constant22<>+0(SB), Y6, Y2
+	VFMADD213PD  constant0<>+0(SB), Y6, Y2
+	VFMADD213PD  constant0<>+0(SB), Y6, Y2
+	VMOVUPD      constant63<>+0(SB), Y6
+	VFMADD231PD  constant22<>+0(SB), Y8, Y6
+	VSUBPD       Y6, Y8, Y8
+	VADDPD       constant64<>+0(SB), Y8, Y8
+	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y6, Y2, Y2
+	VPSLLQ       $0x34, Y8, Y8
+	VMULPD       Y8, Y2, Y2
+	VSUBPD       Y0, Y2, Y3
+	VFNMADD231PD Y0, Y1, Y2
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y3, Y3
+	VMOVUPD      Y2, (AX)
+	VMOVUPD      Y3, (CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	ADDQ         $0x20, BX
+	SUBQ         $0x00000004, SI
+	JMP          loop3718
+
+done3719:
+	CMPB       hasX+72(FP), $0x00
+	JE         skip3721
+	VMASKMOVPD (DX), Y15, Y0
+	VMULPD     Y0, Y12, Y0
+
+skip3721:
+	VMASKMOVPD   (BX), Y15, Y1
 	VMOVUPD      Y1, Y6
 	VMOVUPD      constant5<>+0(SB), Y2
 	VMAXPD       Y6, Y2, Y6
@@ -65574,51 +65958,51 @@ skip3709:
 	VMULPD       Y13, Y2, Y2
 	VMULPD       Y13, Y3, Y3
 	TESTQ        $0x00000003, n+32(FP)
-	JZ           whole3710
+	JZ           whole3722
 	TESTQ        $0x00000002, n+32(FP)
-	JZ           single3711
+	JZ           single3723
 	VMOVUPD      X2, (AX)
 	TESTQ        $0x00000001, n+32(FP)
-	JZ           done3712
+	JZ           done3724
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(AX)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done3712
+	JMP          done3724
 
-single3711:
+single3723:
 	VMOVSD X2, (AX)
-	JMP    done3712
+	JMP    done3724
 
-whole3710:
+whole3722:
 	VMOVUPD Y2, (AX)
 
-done3712:
+done3724:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3713
+	JZ         whole3725
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3714
+	JZ         single3726
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3715
+	JZ         done3727
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done3715
+	JMP        done3727
 
-single3714:
+single3726:
 	VMOVSD X3, (CX)
-	JMP    done3715
+	JMP    done3727
 
-whole3713:
+whole3725:
 	VMOVUPD Y3, (CX)
 
-done3715:
+done3727:
 	VZEROUPPER
 	RET
 
-other3705:
+other3717:
 	CMPQ    family+40(FP), $0x03
-	JNE     other3716
+	JNE     other3728
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -65628,14 +66012,14 @@ other3705:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop3717:
+loop3729:
 	CMPQ   SI, $0x00000004
-	JL     done3718
+	JL     done3730
 	CMPB   hasX+72(FP), $0x00
-	JE     skip3719
+	JE     skip3731
 	VMULPD (DX), Y12, Y0
 
-skip3719:
+skip3731:
 	VMOVUPD      (BX), Y1
 	VADDPD       constant0<>+0(SB), Y1, Y6
 	VMOVUPD      constant0<>+0(SB), Y3
@@ -65672,7 +66056,7 @@ skip3719:
 	VADDPD       Y6, Y2, Y2
 	VFMADD231PD  constant9<>+0(SB), Y8, Y2
 	CMPB         hasX+72(FP), $0x00
-	JE           skip3720
+	JE           skip3732
 	VADDPD       constant47<>+0(SB), Y1, Y6
 	VDIVPD       Y6, Y0, Y7
 	VSUBPD       Y7, Y3, Y3
@@ -65711,7 +66095,7 @@ skip3719:
 	VFMADD231PD  constant9<>+0(SB), Y8, Y7
 	VFNMADD231PD Y0, Y7, Y2
 
-skip3720:
+skip3732:
 	VMULPD  Y13, Y2, Y2
 	VMULPD  Y13, Y3, Y3
 	VMOVUPD Y2, (AX)
@@ -65721,240 +66105,9 @@ skip3720:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, BX
 	SUBQ    $0x00000004, SI
-	JMP     loop3717
+	JMP     loop3729
 
-done3718:
-	CMPB       hasX+72(FP), $0x00
-	JE         skip3721
-	VMASKMOVPD (DX), Y15, Y0
-	VMULPD     Y0, Y12, Y0
-
-skip3721:
-	VMASKMOVPD   (BX), Y15, Y1
-	VADDPD       constant0<>+0(SB), Y1, Y6
-	VMOVUPD      constant0<>+0(SB), Y3
-	VDIVPD       Y6, Y3, Y3
-	VMOVUPD      constant24<>+0(SB), Y2
-	VCMPPD       $0x1a, constant4<>+0(SB), Y6, Y8
-	VBLENDVPD    Y8, constant41<>+0(SB), Y2, Y2
-	VPADDQ       constant26<>+0(SB), Y6, Y6
-	VPSRLQ       $0x34, Y6, Y8
-	VORPD        constant27<>+0(SB), Y8, Y8
-	VSUBPD       Y2, Y8, Y8
-	VANDPD       constant28<>+0(SB), Y6, Y6
-	VPADDQ       constant29<>+0(SB), Y6, Y6
-	VSUBPD       constant0<>+0(SB), Y6, Y6
-	VADDPD       constant30<>+0(SB), Y6, Y9
-	VDIVPD       Y9, Y6, Y9
-	VMULPD       Y9, Y9, Y11
-	VMOVUPD      constant31<>+0(SB), Y2
-	VFMADD213PD  constant32<>+0(SB), Y11, Y2
-	VFMADD213PD  constant33<>+0(SB), Y11, Y2
-	VFMADD213PD  constant34<>+0(SB), Y11, Y2
-	VFMADD213PD  constant35<>+0(SB), Y11, Y2
-	VFMADD213PD  constant36<>+0(SB), Y11, Y2
-	VFMADD213PD  constant37<>+0(SB), Y11, Y2
-	VFMADD213PD  constant38<>+0(SB), Y11, Y2
-	VFMADD213PD  constant39<>+0(SB), Y11, Y2
-	VFMADD213PD  constant40<>+0(SB), Y11, Y2
-	VMULPD       constant22<>+0(SB), Y6, Y10
-	VMULPD       Y6, Y10, Y10
-	VFMADD213PD  Y10, Y11, Y2
-	VMULPD       constant10<>+0(SB), Y8, Y11
-	VFMADD213PD  Y11, Y9, Y2
-	VSUBPD       Y10, Y2, Y2
-	VADDPD       Y6, Y2, Y2
-	VFMADD231PD  constant9<>+0(SB), Y8, Y2
-	CMPB         hasX+72(FP), $0x00
-	JE           skip3722
-	VADDPD       constant47<>+0(SB), Y1, Y6
-	VDIVPD       Y6, Y0, Y7
-	VSUBPD       Y7, Y3, Y3
-	VMULPD       constant0<>+0(SB), Y1, Y6
-	VADDPD       constant47<>+0(SB), Y6, Y6
-	VMOVUPD      constant24<>+0(SB), Y7
-	VCMPPD       $0x1a, constant4<>+0(SB), Y6, Y8
-	VBLENDVPD    Y8, constant41<>+0(SB), Y7, Y7
-	VPADDQ       constant26<>+0(SB), Y6, Y6
-	VPSRLQ       $0x34, Y6, Y8
-	VORPD        constant27<>+0(SB), Y8, Y8
-	VSUBPD       Y7, Y8, Y8
-	VANDPD       constant28<>+0(SB), Y6, Y6
-	VPADDQ       constant29<>+0(SB), Y6, Y6
-	VSUBPD       constant0<>+0(SB), Y6, Y6
-	VADDPD       constant30<>+0(SB), Y6, Y9
-	VDIVPD       Y9, Y6, Y9
-	VMULPD       Y9, Y9, Y11
-	VMOVUPD      constant31<>+0(SB), Y7
-	VFMADD213PD  constant32<>+0(SB), Y11, Y7
-	VFMADD213PD  constant33<>+0(SB), Y11, Y7
-	VFMADD213PD  constant34<>+0(SB), Y11, Y7
-	VFMADD213PD  constant35<>+0(SB), Y11, Y7
-	VFMADD213PD  constant36<>+0(SB), Y11, Y7
-	VFMADD213PD  constant37<>+0(SB), Y11, Y7
-	VFMADD213PD  constant38<>+0(SB), Y11, Y7
-	VFMADD213PD  constant39<>+0(SB), Y11, Y7
-	VFMADD213PD  constant40<>+0(SB), Y11, Y7
-	VMULPD       constant22<>+0(SB), Y6, Y10
-	VMULPD       Y6, Y10, Y10
-	VFMADD213PD  Y10, Y11, Y7
-	VMULPD       constant10<>+0(SB), Y8, Y11
-	VFMADD213PD  Y11, Y9, Y7
-	VSUBPD       Y10, Y7, Y7
-	VADDPD       Y6, Y7, Y7
-	VFMADD231PD  constant9<>+0(SB), Y8, Y7
-	VFNMADD231PD Y0, Y7, Y2
-
-skip3722:
-	VMULPD     Y13, Y2, Y2
-	VMULPD     Y13, Y3, Y3
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3723
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3724
-	VMOVUPD    X2, (AX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3725
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	VMOVSD     X2, 16(AX)
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done3725
-
-single3724:
-	VMOVSD X2, (AX)
-	JMP    done3725
-
-whole3723:
-	VMOVUPD Y2, (AX)
-
-done3725:
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3726
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3727
-	VMOVUPD    X3, (CX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3728
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	VMOVSD     X3, 16(CX)
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done3728
-
-single3727:
-	VMOVSD X3, (CX)
-	JMP    done3728
-
-whole3726:
-	VMOVUPD Y3, (CX)
-
-done3728:
-	VZEROUPPER
-	RET
-
-other3716:
-	CMPQ    family+40(FP), $0x04
-	JNE     other3729
-	MOVQ    n+32(FP), SI
-	LEAQ    -1(SI), DI
-	ANDQ    $0x00000003, DI
-	INCQ    DI
-	LEAQ    laneMasks<>+0(SB), R8
-	NEGQ    DI
-	VMOVDQU 32(R8)(DI*8), Y15
-	DECQ    SI
-
-loop3730:
-	CMPQ   SI, $0x00000004
-	JL     done3731
-	CMPB   hasX+72(FP), $0x00
-	JE     skip3732
-	VMULPD (DX), Y12, Y0
-
-skip3732:
-	VMOVUPD      (BX), Y1
-	VORPD        constant48<>+0(SB), Y1, Y6
-	VMOVUPD      constant5<>+0(SB), Y3
-	VMAXPD       Y6, Y3, Y6
-	VMOVUPD      constant6<>+0(SB), Y3
-	VMINPD       Y6, Y3, Y6
-	VMOVUPD      constant7<>+0(SB), Y8
-	VFMADD231PD  constant8<>+0(SB), Y6, Y8
-	VSUBPD       constant7<>+0(SB), Y8, Y8
-	VFNMADD231PD constant9<>+0(SB), Y8, Y6
-	VFNMADD231PD constant10<>+0(SB), Y8, Y6
-	VMOVUPD      constant11<>+0(SB), Y3
-	VFMADD213PD  constant12<>+0(SB), Y6, Y3
-	VFMADD213PD  constant13<>+0(SB), Y6, Y3
-	VFMADD213PD  constant14<>+0(SB), Y6, Y3
-	VFMADD213PD  constant15<>+0(SB), Y6, Y3
-	VFMADD213PD  constant16<>+0(SB), Y6, Y3
-	VFMADD213PD  constant17<>+0(SB), Y6, Y3
-	VFMADD213PD  constant18<>+0(SB), Y6, Y3
-	VFMADD213PD  constant19<>+0(SB), Y6, Y3
-	VFMADD213PD  constant20<>+0(SB), Y6, Y3
-	VFMADD213PD  constant21<>+0(SB), Y6, Y3
-	VFMADD213PD  constant22<>+0(SB), Y6, Y3
-	VFMADD213PD  constant0<>+0(SB), Y6, Y3
-	VFMADD213PD  constant0<>+0(SB), Y6, Y3
-	VMOVUPD      constant63<>+0(SB), Y6
-	VFMADD231PD  constant22<>+0(SB), Y8, Y6
-	VSUBPD       Y6, Y8, Y8
-	VADDPD       constant64<>+0(SB), Y8, Y8
-	VPSLLQ       $0x34, Y6, Y6
-	VMULPD       Y6, Y3, Y3
-	VPSLLQ       $0x34, Y8, Y8
-	VMULPD       Y8, Y3, Y3
-	VADDPD       constant0<>+0(SB), Y3, Y6
-	VCMPPD       $0x15, constant4<>+0(SB), Y1, Y7
-	VBLENDVPD    Y7, constant0<>+0(SB), Y3, Y3
-	VDIVPD       Y6, Y3, Y3
-	VSUBPD       Y0, Y3, Y3
-	VMOVUPD      constant24<>+0(SB), Y2
-	VCMPPD       $0x1a, constant4<>+0(SB), Y6, Y8
-	VBLENDVPD    Y8, constant41<>+0(SB), Y2, Y2
-	VPADDQ       constant26<>+0(SB), Y6, Y6
-	VPSRLQ       $0x34, Y6, Y8
-	VORPD        constant27<>+0(SB), Y8, Y8
-	VSUBPD       Y2, Y8, Y8
-	VANDPD       constant28<>+0(SB), Y6, Y6
-	VPADDQ       constant29<>+0(SB), Y6, Y6
-	VSUBPD       constant0<>+0(SB), Y6, Y6
-	VADDPD       constant30<>+0(SB), Y6, Y9
-	VDIVPD       Y9, Y6, Y9
-	VMULPD       Y9, Y9, Y11
-	VMOVUPD      constant31<>+0(SB), Y2
-	VFMADD213PD  constant32<>+0(SB), Y11, Y2
-	VFMADD213PD  constant33<>+0(SB), Y11, Y2
-	VFMADD213PD  constant34<>+0(SB), Y11, Y2
-	VFMADD213PD  constant35<>+0(SB), Y11, Y2
-	VFMADD213PD  constant36<>+0(SB), Y11, Y2
-	VFMADD213PD  constant37<>+0(SB), Y11, Y2
-	VFMADD213PD  constant38<>+0(SB), Y11, Y2
-	VFMADD213PD  constant39<>+0(SB), Y11, Y2
-	VFMADD213PD  constant40<>+0(SB), Y11, Y2
-	VMULPD       constant22<>+0(SB), Y6, Y10
-	VMULPD       Y6, Y10, Y10
-	VFMADD213PD  Y10, Y11, Y2
-	VMULPD       constant10<>+0(SB), Y8, Y11
-	VFMADD213PD  Y11, Y9, Y2
-	VSUBPD       Y10, Y2, Y2
-	VADDPD       Y6, Y2, Y2
-	VFMADD231PD  constant9<>+0(SB), Y8, Y2
-	VMAXPD       constant4<>+0(SB), Y1, Y6
-	VFNMADD231PD Y0, Y1, Y6
-	VADDPD       Y6, Y2, Y2
-	VMULPD       Y13, Y2, Y2
-	VMULPD       Y13, Y3, Y3
-	VMOVUPD      Y2, (AX)
-	VMOVUPD      Y3, (CX)
-	ADDQ         $0x20, AX
-	ADDQ         $0x20, CX
-	ADDQ         $0x20, DX
-	ADDQ         $0x20, BX
-	SUBQ         $0x00000004, SI
-	JMP          loop3730
-
-done3731:
+done3730:
 	CMPB       hasX+72(FP), $0x00
 	JE         skip3733
 	VMASKMOVPD (DX), Y15, Y0
@@ -65962,6 +66115,237 @@ done3731:
 
 skip3733:
 	VMASKMOVPD   (BX), Y15, Y1
+	VADDPD       constant0<>+0(SB), Y1, Y6
+	VMOVUPD      constant0<>+0(SB), Y3
+	VDIVPD       Y6, Y3, Y3
+	VMOVUPD      constant24<>+0(SB), Y2
+	VCMPPD       $0x1a, constant4<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant41<>+0(SB), Y2, Y2
+	VPADDQ       constant26<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant27<>+0(SB), Y8, Y8
+	VSUBPD       Y2, Y8, Y8
+	VANDPD       constant28<>+0(SB), Y6, Y6
+	VPADDQ       constant29<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant30<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant31<>+0(SB), Y2
+	VFMADD213PD  constant32<>+0(SB), Y11, Y2
+	VFMADD213PD  constant33<>+0(SB), Y11, Y2
+	VFMADD213PD  constant34<>+0(SB), Y11, Y2
+	VFMADD213PD  constant35<>+0(SB), Y11, Y2
+	VFMADD213PD  constant36<>+0(SB), Y11, Y2
+	VFMADD213PD  constant37<>+0(SB), Y11, Y2
+	VFMADD213PD  constant38<>+0(SB), Y11, Y2
+	VFMADD213PD  constant39<>+0(SB), Y11, Y2
+	VFMADD213PD  constant40<>+0(SB), Y11, Y2
+	VMULPD       constant22<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y2
+	VMULPD       constant10<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y2
+	VSUBPD       Y10, Y2, Y2
+	VADDPD       Y6, Y2, Y2
+	VFMADD231PD  constant9<>+0(SB), Y8, Y2
+	CMPB         hasX+72(FP), $0x00
+	JE           skip3734
+	VADDPD       constant47<>+0(SB), Y1, Y6
+	VDIVPD       Y6, Y0, Y7
+	VSUBPD       Y7, Y3, Y3
+	VMULPD       constant0<>+0(SB), Y1, Y6
+	VADDPD       constant47<>+0(SB), Y6, Y6
+	VMOVUPD      constant24<>+0(SB), Y7
+	VCMPPD       $0x1a, constant4<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant41<>+0(SB), Y7, Y7
+	VPADDQ       constant26<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant27<>+0(SB), Y8, Y8
+	VSUBPD       Y7, Y8, Y8
+	VANDPD       constant28<>+0(SB), Y6, Y6
+	VPADDQ       constant29<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant30<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant31<>+0(SB), Y7
+	VFMADD213PD  constant32<>+0(SB), Y11, Y7
+	VFMADD213PD  constant33<>+0(SB), Y11, Y7
+	VFMADD213PD  constant34<>+0(SB), Y11, Y7
+	VFMADD213PD  constant35<>+0(SB), Y11, Y7
+	VFMADD213PD  constant36<>+0(SB), Y11, Y7
+	VFMADD213PD  constant37<>+0(SB), Y11, Y7
+	VFMADD213PD  constant38<>+0(SB), Y11, Y7
+	VFMADD213PD  constant39<>+0(SB), Y11, Y7
+	VFMADD213PD  constant40<>+0(SB), Y11, Y7
+	VMULPD       constant22<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y7
+	VMULPD       constant10<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y7
+	VSUBPD       Y10, Y7, Y7
+	VADDPD       Y6, Y7, Y7
+	VFMADD231PD  constant9<>+0(SB), Y8, Y7
+	VFNMADD231PD Y0, Y7, Y2
+
+skip3734:
+	VMULPD     Y13, Y2, Y2
+	VMULPD     Y13, Y3, Y3
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole3735
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single3736
+	VMOVUPD    X2, (AX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done3737
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(AX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done3737
+
+single3736:
+	VMOVSD X2, (AX)
+	JMP    done3737
+
+whole3735:
+	VMOVUPD Y2, (AX)
+
+done3737:
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole3738
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single3739
+	VMOVUPD    X3, (CX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done3740
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(CX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done3740
+
+single3739:
+	VMOVSD X3, (CX)
+	JMP    done3740
+
+whole3738:
+	VMOVUPD Y3, (CX)
+
+done3740:
+	VZEROUPPER
+	RET
+
+other3728:
+	CMPQ    family+40(FP), $0x04
+	JNE     other3741
+	MOVQ    n+32(FP), SI
+	LEAQ    -1(SI), DI
+	ANDQ    $0x00000003, DI
+	INCQ    DI
+	LEAQ    laneMasks<>+0(SB), R8
+	NEGQ    DI
+	VMOVDQU 32(R8)(DI*8), Y15
+	DECQ    SI
+
+loop3742:
+	CMPQ   SI, $0x00000004
+	JL     done3743
+	CMPB   hasX+72(FP), $0x00
+	JE     skip3744
+	VMULPD (DX), Y12, Y0
+
+skip3744:
+	VMOVUPD      (BX), Y1
+	VORPD        constant48<>+0(SB), Y1, Y6
+	VMOVUPD      constant5<>+0(SB), Y3
+	VMAXPD       Y6, Y3, Y6
+	VMOVUPD      constant6<>+0(SB), Y3
+	VMINPD       Y6, Y3, Y6
+	VMOVUPD      constant7<>+0(SB), Y8
+	VFMADD231PD  constant8<>+0(SB), Y6, Y8
+	VSUBPD       constant7<>+0(SB), Y8, Y8
+	VFNMADD231PD constant9<>+0(SB), Y8, Y6
+	VFNMADD231PD constant10<>+0(SB), Y8, Y6
+	VMOVUPD      constant11<>+0(SB), Y3
+	VFMADD213PD  constant12<>+0(SB), Y6, Y3
+	VFMADD213PD  constant13<>+0(SB), Y6, Y3
+	VFMADD213PD  constant14<>+0(SB), Y6, Y3
+	VFMADD213PD  constant15<>+0(SB), Y6, Y3
+	VFMADD213PD  constant16<>+0(SB), Y6, Y3
+	VFMADD213PD  constant17<>+0(SB), Y6, Y3
+	VFMADD213PD  constant18<>+0(SB), Y6, Y3
+	VFMADD213PD  constant19<>+0(SB), Y6, Y3
+	VFMADD213PD  constant20<>+0(SB), Y6, Y3
+	VFMADD213PD  constant21<>+0(SB), Y6, Y3
+	VFMADD213PD  constant22<>+0(SB), Y6, Y3
+	VFMADD213PD  constant0<>+0(SB), Y6, Y3
+	VFMADD213PD  constant0<>+0(SB), Y6, Y3
+	VMOVUPD      constant63<>+0(SB), Y6
+	VFMADD231PD  constant22<>+0(SB), Y8, Y6
+	VSUBPD       Y6, Y8, Y8
+	VADDPD       constant64<>+0(SB), Y8, Y8
+	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y6, Y3, Y3
+	VPSLLQ       $0x34, Y8, Y8
+	VMULPD       Y8, Y3, Y3
+	VADDPD       constant0<>+0(SB), Y3, Y6
+	VCMPPD       $0x15, constant4<>+0(SB), Y1, Y7
+	VBLENDVPD    Y7, constant0<>+0(SB), Y3, Y3
+	VDIVPD       Y6, Y3, Y3
+	VSUBPD       Y0, Y3, Y3
+	VMOVUPD      constant24<>+0(SB), Y2
+	VCMPPD       $0x1a, constant4<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant41<>+0(SB), Y2, Y2
+	VPADDQ       constant26<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant27<>+0(SB), Y8, Y8
+	VSUBPD       Y2, Y8, Y8
+	VANDPD       constant28<>+0(SB), Y6, Y6
+	VPADDQ       constant29<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant30<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant31<>+0(SB), Y2
+	VFMADD213PD  constant32<>+0(SB), Y11, Y2
+	VFMADD213PD  constant33<>+0(SB), Y11, Y2
+	VFMADD213PD  constant34<>+0(SB), Y11, Y2
+	VFMADD213PD  constant35<>+0(SB), Y11, Y2
+	VFMADD213PD  constant36<>+0(SB), Y11, Y2
+	VFMADD213PD  constant37<>+0(SB), Y11, Y2
+	VFMADD213PD  constant38<>+0(SB), Y11, Y2
+	VFMADD213PD  constant39<>+0(SB), Y11, Y2
+	VFMADD213PD  constant40<>+0(SB), Y11, Y2
+	VMULPD       constant22<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y2
+	VMULPD       constant10<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y2
+	VSUBPD       Y10, Y2, Y2
+	VADDPD       Y6, Y2, Y2
+	VFMADD231PD  constant9<>+0(SB), Y8, Y2
+	VMAXPD       constant4<>+0(SB), Y1, Y6
+	VFNMADD231PD Y0, Y1, Y6
+	VADDPD       Y6, Y2, Y2
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y3, Y3
+	VMOVUPD      Y2, (AX)
+	VMOVUPD      Y3, (CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	ADDQ         $0x20, BX
+	SUBQ         $0x00000004, SI
+	JMP          loop3742
+
+done3743:
+	CMPB       hasX+72(FP), $0x00
+	JE         skip3745
+	VMASKMOVPD (DX), Y15, Y0
+	VMULPD     Y0, Y12, Y0
+
+skip3745:
+	VMASKMOVPD   (BX), Y15, Y1
 	VORPD        constant48<>+0(SB), Y1, Y6
 	VMOVUPD      constant5<>+0(SB), Y3
 	VMAXPD       Y6, Y3, Y6
@@ -66036,51 +66420,51 @@ skip3733:
 	VMULPD       Y13, Y2, Y2
 	VMULPD       Y13, Y3, Y3
 	TESTQ        $0x00000003, n+32(FP)
-	JZ           whole3734
+	JZ           whole3746
 	TESTQ        $0x00000002, n+32(FP)
-	JZ           single3735
+	JZ           single3747
 	VMOVUPD      X2, (AX)
 	TESTQ        $0x00000001, n+32(FP)
-	JZ           done3736
+	JZ           done3748
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(AX)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done3736
+	JMP          done3748
 
-single3735:
+single3747:
 	VMOVSD X2, (AX)
-	JMP    done3736
+	JMP    done3748
 
-whole3734:
+whole3746:
 	VMOVUPD Y2, (AX)
 
-done3736:
+done3748:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3737
+	JZ         whole3749
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3738
+	JZ         single3750
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3739
+	JZ         done3751
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done3739
+	JMP        done3751
 
-single3738:
+single3750:
 	VMOVSD X3, (CX)
-	JMP    done3739
+	JMP    done3751
 
-whole3737:
+whole3749:
 	VMOVUPD Y3, (CX)
 
-done3739:
+done3751:
 	VZEROUPPER
 	RET
 
-other3729:
+other3741:
 	CMPQ    family+40(FP), $0x05
-	JNE     other3740
+	JNE     other3752
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -66090,235 +66474,235 @@ other3729:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop3741:
+loop3753:
 	CMPQ   SI, $0x00000004
-	JL     done3742
+	JL     done3754
 	CMPB   hasX+72(FP), $0x00
-	JE     skip3743
+	JE     skip3755
 	VMULPD (DX), Y12, Y0
-
-skip3743:
-	VMOVUPD      (BX), Y1
-	VADDPD       constant47<>+0(SB), Y1, Y1
-	VMOVUPD      constant0<>+0(SB), Y7
-	VDIVPD       Y1, Y7, Y7
-	VMULPD       Y0, Y7, Y6
-	VMOVUPD      constant24<>+0(SB), Y2
-	VCMPPD       $0x1a, constant4<>+0(SB), Y1, Y8
-	VBLENDVPD    Y8, constant41<>+0(SB), Y2, Y2
-	VPADDQ       constant26<>+0(SB), Y1, Y1
-	VPSRLQ       $0x34, Y1, Y8
-	VORPD        constant27<>+0(SB), Y8, Y8
-	VSUBPD       Y2, Y8, Y8
-	VANDPD       constant28<>+0(SB), Y1, Y1
-	VPADDQ       constant29<>+0(SB), Y1, Y1
-	VSUBPD       constant0<>+0(SB), Y1, Y1
-	VADDPD       constant30<>+0(SB), Y1, Y9
-	VDIVPD       Y9, Y1, Y9
-	VMULPD       Y9, Y9, Y11
-	VMOVUPD      constant31<>+0(SB), Y2
-	VFMADD213PD  constant32<>+0(SB), Y11, Y2
-	VFMADD213PD  constant33<>+0(SB), Y11, Y2
-	VFMADD213PD  constant34<>+0(SB), Y11, Y2
-	VFMADD213PD  constant35<>+0(SB), Y11, Y2
-	VFMADD213PD  constant36<>+0(SB), Y11, Y2
-	VFMADD213PD  constant37<>+0(SB), Y11, Y2
-	VFMADD213PD  constant38<>+0(SB), Y11, Y2
-	VFMADD213PD  constant39<>+0(SB), Y11, Y2
-	VFMADD213PD  constant40<>+0(SB), Y11, Y2
-	VMULPD       constant22<>+0(SB), Y1, Y10
-	VMULPD       Y1, Y10, Y10
-	VFMADD213PD  Y10, Y11, Y2
-	VMULPD       constant10<>+0(SB), Y8, Y11
-	VFMADD213PD  Y11, Y9, Y2
-	VSUBPD       Y10, Y2, Y2
-	VADDPD       Y1, Y2, Y2
-	VFMADD231PD  constant9<>+0(SB), Y8, Y2
-	VADDPD       Y6, Y2, Y2
-	VMOVUPD      Y7, Y3
-	VFNMADD231PD Y6, Y7, Y3
-	VMULPD       Y13, Y2, Y2
-	VMULPD       Y13, Y3, Y3
-	VMOVUPD      Y2, (AX)
-	VMOVUPD      Y3, (CX)
-	ADDQ         $0x20, AX
-	ADDQ         $0x20, CX
-	ADDQ         $0x20, DX
-	ADDQ         $0x20, BX
-	SUBQ         $0x00000004, SI
-	JMP          loop3741
-
-done3742:
-	CMPB       hasX+72(FP), $0x00
-	JE         skip3744
-	VMASKMOVPD (DX), Y15, Y0
-	VMULPD     Y0, Y12, Y0
-
-skip3744:
-	VMASKMOVPD   (BX), Y15, Y1
-	VADDPD       constant47<>+0(SB), Y1, Y1
-	VMOVUPD      constant0<>+0(SB), Y7
-	VDIVPD       Y1, Y7, Y7
-	VMULPD       Y0, Y7, Y6
-	VMOVUPD      constant24<>+0(SB), Y2
-	VCMPPD       $0x1a, constant4<>+0(SB), Y1, Y8
-	VBLENDVPD    Y8, constant41<>+0(SB), Y2, Y2
-	VPADDQ       constant26<>+0(SB), Y1, Y1
-	VPSRLQ       $0x34, Y1, Y8
-	VORPD        constant27<>+0(SB), Y8, Y8
-	VSUBPD       Y2, Y8, Y8
-	VANDPD       constant28<>+0(SB), Y1, Y1
-	VPADDQ       constant29<>+0(SB), Y1, Y1
-	VSUBPD       constant0<>+0(SB), Y1, Y1
-	VADDPD       constant30<>+0(SB), Y1, Y9
-	VDIVPD       Y9, Y1, Y9
-	VMULPD       Y9, Y9, Y11
-	VMOVUPD      constant31<>+0(SB), Y2
-	VFMADD213PD  constant32<>+0(SB), Y11, Y2
-	VFMADD213PD  constant33<>+0(SB), Y11, Y2
-	VFMADD213PD  constant34<>+0(SB), Y11, Y2
-	VFMADD213PD  constant35<>+0(SB), Y11, Y2
-	VFMADD213PD  constant36<>+0(SB), Y11, Y2
-	VFMADD213PD  constant37<>+0(SB), Y11, Y2
-	VFMADD213PD  constant38<>+0(SB), Y11, Y2
-	VFMADD213PD  constant39<>+0(SB), Y11, Y2
-	VFMADD213PD  constant40<>+0(SB), Y11, Y2
-	VMULPD       constant22<>+0(SB), Y1, Y10
-	VMULPD       Y1, Y10, Y10
-	VFMADD213PD  Y10, Y11, Y2
-	VMULPD       constant10<>+0(SB), Y8, Y11
-	VFMADD213PD  Y11, Y9, Y2
-	VSUBPD       Y10, Y2, Y2
-	VADDPD       Y1, Y2, Y2
-	VFMADD231PD  constant9<>+0(SB), Y8, Y2
-	VADDPD       Y6, Y2, Y2
-	VMOVUPD      Y7, Y3
-	VFNMADD231PD Y6, Y7, Y3
-	VMULPD       Y13, Y2, Y2
-	VMULPD       Y13, Y3, Y3
-	TESTQ        $0x00000003, n+32(FP)
-	JZ           whole3745
-	TESTQ        $0x00000002, n+32(FP)
-	JZ           single3746
-	VMOVUPD      X2, (AX)
-	TESTQ        $0x00000001, n+32(FP)
-	JZ           done3747
-	VPERM2F128   $0x01, Y2, Y2, Y2
-	VMOVSD       X2, 16(AX)
-	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done3747
-
-single3746:
-	VMOVSD X2, (AX)
-	JMP    done3747
-
-whole3745:
-	VMOVUPD Y2, (AX)
-
-done3747:
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3748
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3749
-	VMOVUPD    X3, (CX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3750
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	VMOVSD     X3, 16(CX)
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done3750
-
-single3749:
-	VMOVSD X3, (CX)
-	JMP    done3750
-
-whole3748:
-	VMOVUPD Y3, (CX)
-
-done3750:
-	VZEROUPPER
-	RET
-
-other3740:
-	CMPQ    family+40(FP), $0x06
-	JNE     other3751
-	MOVQ    n+32(FP), SI
-	LEAQ    -1(SI), DI
-	ANDQ    $0x00000003, DI
-	INCQ    DI
-	LEAQ    laneMasks<>+0(SB), R8
-	NEGQ    DI
-	VMOVDQU 32(R8)(DI*8), Y15
-	DECQ    SI
-
-loop3752:
-	CMPQ   SI, $0x00000004
-	JL     done3753
-	CMPB   hasX+72(FP), $0x00
-	JE     skip3754
-	VMULPD (DX), Y12, Y0
-
-skip3754:
-	VMOVUPD      (BX), Y1
-	VADDPD       constant47<>+0(SB), Y1, Y1
-	VMOVUPD      constant0<>+0(SB), Y7
-	VDIVPD       Y1, Y7, Y7
-	VMULPD       Y0, Y7, Y6
-	VMOVUPD      constant24<>+0(SB), Y2
-	VCMPPD       $0x1a, constant4<>+0(SB), Y1, Y8
-	VBLENDVPD    Y8, constant41<>+0(SB), Y2, Y2
-	VPADDQ       constant26<>+0(SB), Y1, Y1
-	VPSRLQ       $0x34, Y1, Y8
-	VORPD        constant27<>+0(SB), Y8, Y8
-	VSUBPD       Y2, Y8, Y8
-	VANDPD       constant28<>+0(SB), Y1, Y1
-	VPADDQ       constant29<>+0(SB), Y1, Y1
-	VSUBPD       constant0<>+0(SB), Y1, Y1
-	VADDPD       constant30<>+0(SB), Y1, Y9
-	VDIVPD       Y9, Y1, Y9
-	VMULPD       Y9, Y9, Y11
-	VMOVUPD      constant31<>+0(SB), Y2
-	VFMADD213PD  constant32<>+0(SB), Y11, Y2
-	VFMADD213PD  constant33<>+0(SB), Y11, Y2
-	VFMADD213PD  constant34<>+0(SB), Y11, Y2
-	VFMADD213PD  constant35<>+0(SB), Y11, Y2
-	VFMADD213PD  constant36<>+0(SB), Y11, Y2
-	VFMADD213PD  constant37<>+0(SB), Y11, Y2
-	VFMADD213PD  constant38<>+0(SB), Y11, Y2
-	VFMADD213PD  constant39<>+0(SB), Y11, Y2
-	VFMADD213PD  constant40<>+0(SB), Y11, Y2
-	VMULPD       constant22<>+0(SB), Y1, Y10
-	VMULPD       Y1, Y10, Y10
-	VFMADD213PD  Y10, Y11, Y2
-	VMULPD       constant10<>+0(SB), Y8, Y11
-	VFMADD213PD  Y11, Y9, Y2
-	VSUBPD       Y10, Y2, Y2
-	VADDPD       Y1, Y2, Y2
-	VFMADD231PD  constant9<>+0(SB), Y8, Y2
-	VMULPD       Y6, Y6, Y6
-	VADDPD       Y2, Y2, Y2
-	VFMADD231PD  constant49<>+0(SB), Y6, Y2
-	VMOVUPD      constant30<>+0(SB), Y3
-	VFNMADD231PD constant50<>+0(SB), Y6, Y3
-	VMULPD       Y7, Y3, Y3
-	VMULPD       Y13, Y2, Y2
-	VMULPD       Y13, Y3, Y3
-	VMOVUPD      Y2, (AX)
-	VMOVUPD      Y3, (CX)
-	ADDQ         $0x20, AX
-	ADDQ         $0x20, CX
-	ADDQ         $0x20, DX
-	ADDQ         $0x20, BX
-	SUBQ         $0x00000004, SI
-	JMP          loop3752
-
-done3753:
-	CMPB       hasX+72(FP), $0x00
-	JE         skip3755
-	VMASKMOVPD (DX), Y15, Y0
-	VMULPD     Y0, Y12, Y0
 
 skip3755:
+	VMOVUPD      (BX), Y1
+	VADDPD       constant47<>+0(SB), Y1, Y1
+	VMOVUPD      constant0<>+0(SB), Y7
+	VDIVPD       Y1, Y7, Y7
+	VMULPD       Y0, Y7, Y6
+	VMOVUPD      constant24<>+0(SB), Y2
+	VCMPPD       $0x1a, constant4<>+0(SB), Y1, Y8
+	VBLENDVPD    Y8, constant41<>+0(SB), Y2, Y2
+	VPADDQ       constant26<>+0(SB), Y1, Y1
+	VPSRLQ       $0x34, Y1, Y8
+	VORPD        constant27<>+0(SB), Y8, Y8
+	VSUBPD       Y2, Y8, Y8
+	VANDPD       constant28<>+0(SB), Y1, Y1
+	VPADDQ       constant29<>+0(SB), Y1, Y1
+	VSUBPD       constant0<>+0(SB), Y1, Y1
+	VADDPD       constant30<>+0(SB), Y1, Y9
+	VDIVPD       Y9, Y1, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant31<>+0(SB), Y2
+	VFMADD213PD  constant32<>+0(SB), Y11, Y2
+	VFMADD213PD  constant33<>+0(SB), Y11, Y2
+	VFMADD213PD  constant34<>+0(SB), Y11, Y2
+	VFMADD213PD  constant35<>+0(SB), Y11, Y2
+	VFMADD213PD  constant36<>+0(SB), Y11, Y2
+	VFMADD213PD  constant37<>+0(SB), Y11, Y2
+	VFMADD213PD  constant38<>+0(SB), Y11, Y2
+	VFMADD213PD  constant39<>+0(SB), Y11, Y2
+	VFMADD213PD  constant40<>+0(SB), Y11, Y2
+	VMULPD       constant22<>+0(SB), Y1, Y10
+	VMULPD       Y1, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y2
+	VMULPD       constant10<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y2
+	VSUBPD       Y10, Y2, Y2
+	VADDPD       Y1, Y2, Y2
+	VFMADD231PD  constant9<>+0(SB), Y8, Y2
+	VADDPD       Y6, Y2, Y2
+	VMOVUPD      Y7, Y3
+	VFNMADD231PD Y6, Y7, Y3
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y3, Y3
+	VMOVUPD      Y2, (AX)
+	VMOVUPD      Y3, (CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	ADDQ         $0x20, BX
+	SUBQ         $0x00000004, SI
+	JMP          loop3753
+
+done3754:
+	CMPB       hasX+72(FP), $0x00
+	JE         skip3756
+	VMASKMOVPD (DX), Y15, Y0
+	VMULPD     Y0, Y12, Y0
+
+skip3756:
+	VMASKMOVPD   (BX), Y15, Y1
+	VADDPD       constant47<>+0(SB), Y1, Y1
+	VMOVUPD      constant0<>+0(SB), Y7
+	VDIVPD       Y1, Y7, Y7
+	VMULPD       Y0, Y7, Y6
+	VMOVUPD      constant24<>+0(SB), Y2
+	VCMPPD       $0x1a, constant4<>+0(SB), Y1, Y8
+	VBLENDVPD    Y8, constant41<>+0(SB), Y2, Y2
+	VPADDQ       constant26<>+0(SB), Y1, Y1
+	VPSRLQ       $0x34, Y1, Y8
+	VORPD        constant27<>+0(SB), Y8, Y8
+	VSUBPD       Y2, Y8, Y8
+	VANDPD       constant28<>+0(SB), Y1, Y1
+	VPADDQ       constant29<>+0(SB), Y1, Y1
+	VSUBPD       constant0<>+0(SB), Y1, Y1
+	VADDPD       constant30<>+0(SB), Y1, Y9
+	VDIVPD       Y9, Y1, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant31<>+0(SB), Y2
+	VFMADD213PD  constant32<>+0(SB), Y11, Y2
+	VFMADD213PD  constant33<>+0(SB), Y11, Y2
+	VFMADD213PD  constant34<>+0(SB), Y11, Y2
+	VFMADD213PD  constant35<>+0(SB), Y11, Y2
+	VFMADD213PD  constant36<>+0(SB), Y11, Y2
+	VFMADD213PD  constant37<>+0(SB), Y11, Y2
+	VFMADD213PD  constant38<>+0(SB), Y11, Y2
+	VFMADD213PD  constant39<>+0(SB), Y11, Y2
+	VFMADD213PD  constant40<>+0(SB), Y11, Y2
+	VMULPD       constant22<>+0(SB), Y1, Y10
+	VMULPD       Y1, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y2
+	VMULPD       constant10<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y2
+	VSUBPD       Y10, Y2, Y2
+	VADDPD       Y1, Y2, Y2
+	VFMADD231PD  constant9<>+0(SB), Y8, Y2
+	VADDPD       Y6, Y2, Y2
+	VMOVUPD      Y7, Y3
+	VFNMADD231PD Y6, Y7, Y3
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y3, Y3
+	TESTQ        $0x00000003, n+32(FP)
+	JZ           whole3757
+	TESTQ        $0x00000002, n+32(FP)
+	JZ           single3758
+	VMOVUPD      X2, (AX)
+	TESTQ        $0x00000001, n+32(FP)
+	JZ           done3759
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	VMOVSD       X2, 16(AX)
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	JMP          done3759
+
+single3758:
+	VMOVSD X2, (AX)
+	JMP    done3759
+
+whole3757:
+	VMOVUPD Y2, (AX)
+
+done3759:
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole3760
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single3761
+	VMOVUPD    X3, (CX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done3762
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(CX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done3762
+
+single3761:
+	VMOVSD X3, (CX)
+	JMP    done3762
+
+whole3760:
+	VMOVUPD Y3, (CX)
+
+done3762:
+	VZEROUPPER
+	RET
+
+other3752:
+	CMPQ    family+40(FP), $0x06
+	JNE     other3763
+	MOVQ    n+32(FP), SI
+	LEAQ    -1(SI), DI
+	ANDQ    $0x00000003, DI
+	INCQ    DI
+	LEAQ    laneMasks<>+0(SB), R8
+	NEGQ    DI
+	VMOVDQU 32(R8)(DI*8), Y15
+	DECQ    SI
+
+loop3764:
+	CMPQ   SI, $0x00000004
+	JL     done3765
+	CMPB   hasX+72(FP), $0x00
+	JE     skip3766
+	VMULPD (DX), Y12, Y0
+
+skip3766:
+	VMOVUPD      (BX), Y1
+	VADDPD       constant47<>+0(SB), Y1, Y1
+	VMOVUPD      constant0<>+0(SB), Y7
+	VDIVPD       Y1, Y7, Y7
+	VMULPD       Y0, Y7, Y6
+	VMOVUPD      constant24<>+0(SB), Y2
+	VCMPPD       $0x1a, constant4<>+0(SB), Y1, Y8
+	VBLENDVPD    Y8, constant41<>+0(SB), Y2, Y2
+	VPADDQ       constant26<>+0(SB), Y1, Y1
+	VPSRLQ       $0x34, Y1, Y8
+	VORPD        constant27<>+0(SB), Y8, Y8
+	VSUBPD       Y2, Y8, Y8
+	VANDPD       constant28<>+0(SB), Y1, Y1
+	VPADDQ       constant29<>+0(SB), Y1, Y1
+	VSUBPD       constant0<>+0(SB), Y1, Y1
+	VADDPD       constant30<>+0(SB), Y1, Y9
+	VDIVPD       Y9, Y1, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant31<>+0(SB), Y2
+	VFMADD213PD  constant32<>+0(SB), Y11, Y2
+	VFMADD213PD  constant33<>+0(SB), Y11, Y2
+	VFMADD213PD  constant34<>+0(SB), Y11, Y2
+	VFMADD213PD  constant35<>+0(SB), Y11, Y2
+	VFMADD213PD  constant36<>+0(SB), Y11, Y2
+	VFMADD213PD  constant37<>+0(SB), Y11, Y2
+	VFMADD213PD  constant38<>+0(SB), Y11, Y2
+	VFMADD213PD  constant39<>+0(SB), Y11, Y2
+	VFMADD213PD  constant40<>+0(SB), Y11, Y2
+	VMULPD       constant22<>+0(SB), Y1, Y10
+	VMULPD       Y1, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y2
+	VMULPD       constant10<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y2
+	VSUBPD       Y10, Y2, Y2
+	VADDPD       Y1, Y2, Y2
+	VFMADD231PD  constant9<>+0(SB), Y8, Y2
+	VMULPD       Y6, Y6, Y6
+	VADDPD       Y2, Y2, Y2
+	VFMADD231PD  constant49<>+0(SB), Y6, Y2
+	VMOVUPD      constant30<>+0(SB), Y3
+	VFNMADD231PD constant50<>+0(SB), Y6, Y3
+	VMULPD       Y7, Y3, Y3
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y3, Y3
+	VMOVUPD      Y2, (AX)
+	VMOVUPD      Y3, (CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	ADDQ         $0x20, BX
+	SUBQ         $0x00000004, SI
+	JMP          loop3764
+
+done3765:
+	CMPB       hasX+72(FP), $0x00
+	JE         skip3767
+	VMASKMOVPD (DX), Y15, Y0
+	VMULPD     Y0, Y12, Y0
+
+skip3767:
 	VMASKMOVPD   (BX), Y15, Y1
 	VADDPD       constant47<>+0(SB), Y1, Y1
 	VMOVUPD      constant0<>+0(SB), Y7
@@ -66364,51 +66748,51 @@ skip3755:
 	VMULPD       Y13, Y2, Y2
 	VMULPD       Y13, Y3, Y3
 	TESTQ        $0x00000003, n+32(FP)
-	JZ           whole3756
+	JZ           whole3768
 	TESTQ        $0x00000002, n+32(FP)
-	JZ           single3757
+	JZ           single3769
 	VMOVUPD      X2, (AX)
 	TESTQ        $0x00000001, n+32(FP)
-	JZ           done3758
+	JZ           done3770
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(AX)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done3758
+	JMP          done3770
 
-single3757:
+single3769:
 	VMOVSD X2, (AX)
-	JMP    done3758
+	JMP    done3770
 
-whole3756:
+whole3768:
 	VMOVUPD Y2, (AX)
 
-done3758:
+done3770:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3759
+	JZ         whole3771
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3760
+	JZ         single3772
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3761
+	JZ         done3773
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done3761
+	JMP        done3773
 
-single3760:
+single3772:
 	VMOVSD X3, (CX)
-	JMP    done3761
+	JMP    done3773
 
-whole3759:
+whole3771:
 	VMOVUPD Y3, (CX)
 
-done3761:
+done3773:
 	VZEROUPPER
 	RET
 
-other3751:
+other3763:
 	CMPQ    family+40(FP), $0x07
-	JNE     other3762
+	JNE     other3774
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -66418,14 +66802,14 @@ other3751:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop3763:
+loop3775:
 	CMPQ   SI, $0x00000004
-	JL     done3764
+	JL     done3776
 	CMPB   hasX+72(FP), $0x00
-	JE     skip3765
+	JE     skip3777
 	VMULPD (DX), Y12, Y0
 
-skip3765:
+skip3777:
 	VMOVUPD      (BX), Y1
 	VADDPD       Y4, Y0, Y7
 	VADDPD       Y4, Y1, Y3
@@ -66465,7 +66849,7 @@ skip3765:
 	VFMADD231PD  constant9<>+0(SB), Y8, Y2
 	VMULPD       Y7, Y2, Y2
 	CMPB         hasX+72(FP), $0x00
-	JE           skip3766
+	JE           skip3778
 	VADDPD       constant47<>+0(SB), Y1, Y6
 	VDIVPD       Y6, Y0, Y7
 	VSUBPD       Y7, Y3, Y3
@@ -66504,7 +66888,7 @@ skip3765:
 	VFMADD231PD  constant9<>+0(SB), Y8, Y7
 	VFNMADD231PD Y0, Y7, Y2
 
-skip3766:
+skip3778:
 	VMULPD  Y13, Y2, Y2
 	VMULPD  Y13, Y3, Y3
 	VMOVUPD Y2, (AX)
@@ -66514,15 +66898,15 @@ skip3766:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, BX
 	SUBQ    $0x00000004, SI
-	JMP     loop3763
+	JMP     loop3775
 
-done3764:
+done3776:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip3767
+	JE         skip3779
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip3767:
+skip3779:
 	VMASKMOVPD   (BX), Y15, Y1
 	VADDPD       Y4, Y0, Y7
 	VADDPD       Y4, Y1, Y3
@@ -66562,7 +66946,7 @@ skip3767:
 	VFMADD231PD  constant9<>+0(SB), Y8, Y2
 	VMULPD       Y7, Y2, Y2
 	CMPB         hasX+72(FP), $0x00
-	JE           skip3768
+	JE           skip3780
 	VADDPD       constant47<>+0(SB), Y1, Y6
 	VDIVPD       Y6, Y0, Y7
 	VSUBPD       Y7, Y3, Y3
@@ -66601,55 +66985,55 @@ skip3767:
 	VFMADD231PD  constant9<>+0(SB), Y8, Y7
 	VFNMADD231PD Y0, Y7, Y2
 
-skip3768:
+skip3780:
 	VMULPD     Y13, Y2, Y2
 	VMULPD     Y13, Y3, Y3
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3769
+	JZ         whole3781
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3770
+	JZ         single3782
 	VMOVUPD    X2, (AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3771
+	JZ         done3783
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(AX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done3771
+	JMP        done3783
 
-single3770:
+single3782:
 	VMOVSD X2, (AX)
-	JMP    done3771
+	JMP    done3783
 
-whole3769:
+whole3781:
 	VMOVUPD Y2, (AX)
 
-done3771:
+done3783:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3772
+	JZ         whole3784
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3773
+	JZ         single3785
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3774
+	JZ         done3786
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done3774
+	JMP        done3786
 
-single3773:
+single3785:
 	VMOVSD X3, (CX)
-	JMP    done3774
+	JMP    done3786
 
-whole3772:
+whole3784:
 	VMOVUPD Y3, (CX)
 
-done3774:
+done3786:
 	VZEROUPPER
 	RET
 
-other3762:
+other3774:
 	CMPQ    family+40(FP), $0x08
-	JNE     other3775
+	JNE     other3787
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -66659,14 +67043,14 @@ other3762:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop3776:
+loop3788:
 	CMPQ   SI, $0x00000004
-	JL     done3777
+	JL     done3789
 	CMPB   hasX+72(FP), $0x00
-	JE     skip3778
+	JE     skip3790
 	VMULPD (DX), Y12, Y0
 
-skip3778:
+skip3790:
 	VMOVUPD      (BX), Y1
 	VADDPD       constant47<>+0(SB), Y1, Y1
 	VMOVUPD      Y1, Y6
@@ -66751,15 +67135,15 @@ skip3778:
 	ADDQ         $0x20, DX
 	ADDQ         $0x20, BX
 	SUBQ         $0x00000004, SI
-	JMP          loop3776
+	JMP          loop3788
 
-done3777:
+done3789:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip3779
+	JE         skip3791
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip3779:
+skip3791:
 	VMASKMOVPD   (BX), Y15, Y1
 	VADDPD       constant47<>+0(SB), Y1, Y1
 	VMOVUPD      Y1, Y6
@@ -66838,51 +67222,51 @@ skip3779:
 	VMULPD       Y13, Y2, Y2
 	VMULPD       Y13, Y3, Y3
 	TESTQ        $0x00000003, n+32(FP)
-	JZ           whole3780
+	JZ           whole3792
 	TESTQ        $0x00000002, n+32(FP)
-	JZ           single3781
+	JZ           single3793
 	VMOVUPD      X2, (AX)
 	TESTQ        $0x00000001, n+32(FP)
-	JZ           done3782
+	JZ           done3794
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(AX)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done3782
+	JMP          done3794
 
-single3781:
+single3793:
 	VMOVSD X2, (AX)
-	JMP    done3782
+	JMP    done3794
 
-whole3780:
+whole3792:
 	VMOVUPD Y2, (AX)
 
-done3782:
+done3794:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3783
+	JZ         whole3795
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3784
+	JZ         single3796
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3785
+	JZ         done3797
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done3785
+	JMP        done3797
 
-single3784:
+single3796:
 	VMOVSD X3, (CX)
-	JMP    done3785
+	JMP    done3797
 
-whole3783:
+whole3795:
 	VMOVUPD Y3, (CX)
 
-done3785:
+done3797:
 	VZEROUPPER
 	RET
 
-other3775:
+other3787:
 	CMPQ    family+40(FP), $0x09
-	JNE     other3786
+	JNE     other3798
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -66892,14 +67276,14 @@ other3775:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop3787:
+loop3799:
 	CMPQ   SI, $0x00000004
-	JL     done3788
+	JL     done3800
 	CMPB   hasX+72(FP), $0x00
-	JE     skip3789
+	JE     skip3801
 	VMULPD (DX), Y12, Y0
 
-skip3789:
+skip3801:
 	VMOVUPD (BX), Y1
 	VSUBPD  Y0, Y1, Y6
 	VMULPD  constant51<>+0(SB), Y4, Y7
@@ -66918,15 +67302,15 @@ skip3789:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, BX
 	SUBQ    $0x00000004, SI
-	JMP     loop3787
+	JMP     loop3799
 
-done3788:
+done3800:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip3790
+	JE         skip3802
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip3790:
+skip3802:
 	VMASKMOVPD (BX), Y15, Y1
 	VSUBPD     Y0, Y1, Y6
 	VMULPD     constant51<>+0(SB), Y4, Y7
@@ -66939,49 +67323,49 @@ skip3790:
 	VMULPD     Y13, Y2, Y2
 	VMULPD     Y13, Y3, Y3
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3791
+	JZ         whole3803
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3792
+	JZ         single3804
 	VMOVUPD    X2, (AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3793
+	JZ         done3805
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(AX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done3793
+	JMP        done3805
 
-single3792:
+single3804:
 	VMOVSD X2, (AX)
-	JMP    done3793
+	JMP    done3805
 
-whole3791:
+whole3803:
 	VMOVUPD Y2, (AX)
 
-done3793:
+done3805:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3794
+	JZ         whole3806
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3795
+	JZ         single3807
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3796
+	JZ         done3808
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done3796
+	JMP        done3808
 
-single3795:
+single3807:
 	VMOVSD X3, (CX)
-	JMP    done3796
+	JMP    done3808
 
-whole3794:
+whole3806:
 	VMOVUPD Y3, (CX)
 
-done3796:
+done3808:
 	VZEROUPPER
 	RET
 
-other3786:
+other3798:
 	VZEROUPPER
 	RET
 
@@ -66996,7 +67380,7 @@ TEXT ·expColumns32AVX2(SB), NOSPLIT, $0-48
 	NEGQ       CX
 	VMOVDQU    32(DX)(CX*4), Y15
 	CMPQ       AX, $0x00000008
-	JG         wider3797
+	JG         wider3809
 	MOVQ       peak+8(FP), AX
 	VMASKMOVPS (AX), Y15, Y0
 	MOVQ       x+0(FP), AX
@@ -67004,19 +67388,19 @@ TEXT ·expColumns32AVX2(SB), NOSPLIT, $0-48
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop3798:
+loop3810:
 	VMASKMOVPS (AX), Y15, Y2
 	VMAXPS     Y2, Y0, Y0
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop3798
+	JNZ        loop3810
 	VXORPD     Y1, Y1, Y1
 	MOVQ       x+0(FP), AX
 	MOVQ       ld+40(FP), CX
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop3799:
+loop3811:
 	VMASKMOVPS   (AX), Y15, Y2
 	VSUBPS       Y0, Y2, Y2
 	VMAXPS       constant52<>+0(SB), Y2, Y2
@@ -67040,7 +67424,7 @@ loop3799:
 	VMASKMOVPS   Y3, Y15, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop3799
+	JNZ          loop3811
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMASKMOVPS   Y0, Y15, (AX)
@@ -67048,9 +67432,9 @@ loop3799:
 	VZEROUPPER
 	RET
 
-wider3797:
+wider3809:
 	CMPQ       AX, $0x00000010
-	JG         wider3800
+	JG         wider3812
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMASKMOVPS 32(AX), Y15, Y1
@@ -67059,13 +67443,13 @@ wider3797:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop3801:
+loop3813:
 	VMAXPS     (AX), Y0, Y0
 	VMASKMOVPS 32(AX), Y15, Y4
 	VMAXPS     Y4, Y1, Y1
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop3801
+	JNZ        loop3813
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	MOVQ       x+0(FP), AX
@@ -67073,7 +67457,7 @@ loop3801:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop3802:
+loop3814:
 	VMOVUPS      (AX), Y4
 	VSUBPS       Y0, Y4, Y4
 	VMAXPS       constant52<>+0(SB), Y4, Y4
@@ -67118,7 +67502,7 @@ loop3802:
 	VMASKMOVPS   Y5, Y15, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop3802
+	JNZ          loop3814
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -67128,9 +67512,9 @@ loop3802:
 	VZEROUPPER
 	RET
 
-wider3800:
+wider3812:
 	CMPQ       AX, $0x00000018
-	JG         wider3803
+	JG         wider3815
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMOVUPS    32(AX), Y1
@@ -67140,14 +67524,14 @@ wider3800:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop3804:
+loop3816:
 	VMAXPS     (AX), Y0, Y0
 	VMAXPS     32(AX), Y1, Y1
 	VMASKMOVPS 64(AX), Y15, Y6
 	VMAXPS     Y6, Y2, Y2
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop3804
+	JNZ        loop3816
 	VXORPD     Y3, Y3, Y3
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
@@ -67156,7 +67540,7 @@ loop3804:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop3805:
+loop3817:
 	VMOVUPS      (AX), Y6
 	VSUBPS       Y0, Y6, Y6
 	VMAXPS       constant52<>+0(SB), Y6, Y6
@@ -67222,7 +67606,7 @@ loop3805:
 	VMASKMOVPS   Y7, Y15, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop3805
+	JNZ          loop3817
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -67234,7 +67618,7 @@ loop3805:
 	VZEROUPPER
 	RET
 
-wider3803:
+wider3815:
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMOVUPS    32(AX), Y1
@@ -67245,7 +67629,7 @@ wider3803:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop3807:
+loop3819:
 	VMAXPS     (AX), Y0, Y0
 	VMAXPS     32(AX), Y1, Y1
 	VMAXPS     64(AX), Y2, Y2
@@ -67253,7 +67637,7 @@ loop3807:
 	VMAXPS     Y8, Y3, Y3
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop3807
+	JNZ        loop3819
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
 	VXORPD     Y6, Y6, Y6
@@ -67263,7 +67647,7 @@ loop3807:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop3808:
+loop3820:
 	VMOVUPS      (AX), Y8
 	VSUBPS       Y0, Y8, Y8
 	VMAXPS       constant52<>+0(SB), Y8, Y8
@@ -67350,7 +67734,7 @@ loop3808:
 	VMASKMOVPS   Y9, Y15, 96(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop3808
+	JNZ          loop3820
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -67385,7 +67769,7 @@ TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
 	NEGQ       CX
 	VMOVDQU    32(DX)(CX*4), Y15
 	CMPQ       AX, $0x00000008
-	JG         wider3809
+	JG         wider3821
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -67396,20 +67780,20 @@ TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop3810:
+loop3822:
 	VMASKMOVPS (AX), Y15, Y1
 	VMULPS     Y1, Y0, Y1
 	VMASKMOVPS Y1, Y15, (CX)
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop3810
+	JNZ        loop3822
 	VZEROUPPER
 	RET
 
-wider3809:
+wider3821:
 	CMPQ       AX, $0x00000010
-	JG         wider3811
+	JG         wider3823
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -67421,7 +67805,7 @@ wider3809:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop3812:
+loop3824:
 	VMULPS     (AX), Y0, Y2
 	VMOVUPS    Y2, (CX)
 	VMASKMOVPS 32(AX), Y15, Y2
@@ -67430,13 +67814,13 @@ loop3812:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop3812
+	JNZ        loop3824
 	VZEROUPPER
 	RET
 
-wider3811:
+wider3823:
 	CMPQ       AX, $0x00000018
-	JG         wider3813
+	JG         wider3825
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -67449,7 +67833,7 @@ wider3811:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop3814:
+loop3826:
 	VMULPS     (AX), Y0, Y3
 	VMOVUPS    Y3, (CX)
 	VMULPS     32(AX), Y1, Y3
@@ -67460,11 +67844,11 @@ loop3814:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop3814
+	JNZ        loop3826
 	VZEROUPPER
 	RET
 
-wider3813:
+wider3825:
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -67478,7 +67862,7 @@ wider3813:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop3816:
+loop3828:
 	VMULPS     (AX), Y0, Y4
 	VMOVUPS    Y4, (CX)
 	VMULPS     32(AX), Y1, Y4
@@ -67491,7 +67875,7 @@ loop3816:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop3816
+	JNZ        loop3828
 	VZEROUPPER
 	RET
 
@@ -67511,9 +67895,9 @@ TEXT ·adagrad32AVX2(SB), NOSPLIT, $0-36
 	VMOVDQU      32(DI)(SI*4), Y15
 	DECQ         BX
 
-loop3817:
+loop3829:
 	CMPQ         BX, $0x00000008
-	JL           done3818
+	JL           done3830
 	VMOVUPS      (DX), Y2
 	VMOVUPS      (CX), Y1
 	VFMADD231PS  Y2, Y2, Y1
@@ -67527,9 +67911,9 @@ loop3817:
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
 	SUBQ         $0x00000008, BX
-	JMP          loop3817
+	JMP          loop3829
 
-done3818:
+done3830:
 	VMASKMOVPS   (DX), Y15, Y2
 	VMASKMOVPS   (CX), Y15, Y1
 	VFMADD231PS  Y2, Y2, Y1
@@ -67555,7 +67939,7 @@ TEXT ·transpose64AVX2(SB), NOSPLIT, $0-48
 	XORQ SI, SI
 	SUBQ $0x04, DI
 
-loop3819:
+loop3831:
 	CMPQ    SI, DI
 	CMOVQGT DI, SI
 	MOVQ    SI, R8
@@ -67565,7 +67949,7 @@ loop3819:
 	XORQ    R9, R9
 	SUBQ    $0x04, R10
 
-loop3820:
+loop3832:
 	CMPQ        R9, R10
 	CMOVQGT     R10, R9
 	MOVQ        R9, R12
@@ -67591,9 +67975,9 @@ loop3820:
 	VMOVUPD     Y3, (R12)(DX*1)
 	ADDQ        $0x04, R9
 	CMPQ        R9, n+24(FP)
-	JL          loop3820
+	JL          loop3832
 	ADDQ        $0x04, SI
 	CMPQ        SI, m+16(FP)
-	JL          loop3819
+	JL          loop3831
 	VZEROUPPER
 	RET

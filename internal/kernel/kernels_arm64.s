@@ -85110,6 +85110,8 @@ loop2579:
 	BNE loop2578
 	RET
 wider2574:
+	CMP $16, R0
+	BGT wider2580
 	MOVB pair+104(FP), R20
 	CMP $0, R20
 	BEQ skip2581
@@ -85391,15 +85393,319 @@ loop2585:
 	MOVD R21, m+80(FP)
 	BNE loop2584
 	RET
+wider2580:
+	MOVB pair+104(FP), R20
+	CMP $0, R20
+	BEQ skip2587
+	MOVD ld+96(FP), R0
+	LSL $3, R0
+	EOR R1, R1
+	MOVD index+56(FP), R2
+	MOVWU (R2)(R1<<2), R2
+	MUL R0, R2
+	MOVD index2+64(FP), R3
+	MOVWU (R3)(R1<<2), R3
+	MUL R0, R3
+loop2588:
+	MOVD runs+72(FP), R6
+	MOVWU 4(R6), R6
+	MOVD runs+72(FP), R7
+	MOVWU 0(R7), R7
+	MUL R0, R7
+	MOVD a+32(FP), R20
+	ADD R20, R7
+	FMOVQ 0(R7), F9
+	FMOVQ 16(R7), F10
+	FMOVQ 32(R7), F11
+	FMOVQ 48(R7), F12
+	FMOVQ 64(R7), F13
+	FMOVQ 80(R7), F14
+	FMOVQ 96(R7), F15
+	FMOVQ 112(R7), F16
+	FMOVQ 128(R7), F17
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+loop2589:
+	MOVD R2, R7
+	MOVD z+40(FP), R20
+	ADD R20, R7
+	MOVD R2, R8
+	MOVD grad+8(FP), R20
+	ADD R20, R8
+	MOVD R3, R9
+	MOVD z2+48(FP), R20
+	ADD R20, R9
+	MOVD R3, R10
+	MOVD grad2+16(FP), R20
+	ADD R20, R10
+	MOVD index+56(FP), R2
+	ADD R1<<2, R2, R19
+	MOVWU 4(R19), R2
+	MUL R0, R2
+	MOVD index2+64(FP), R3
+	ADD R1<<2, R3, R19
+	MOVWU 4(R19), R3
+	MUL R0, R3
+	MOVD y+24(FP), R11
+	ADD R1<<3, R11, R19
+	VLD1R (R19), [V18.D2]
+	FMOVQ 0(R7), F31
+	WORD $0x6e7fde54 // fmul v20.2d, v18.2d, v31.2d
+	FMOVQ 0(R9), F21
+	WORD $0x6e69de56 // fmul v22.2d, v18.2d, v9.2d
+	VFMLA V20.D2, V21.D2, V0.D2
+	FMOVQ 0(R8), F19
+	VFMLA V22.D2, V21.D2, V19.D2
+	FMOVQ F19, 0(R8)
+	FMOVQ 0(R10), F19
+	VFMLA V9.D2, V20.D2, V19.D2
+	FMOVQ F19, 0(R10)
+	FMOVQ 16(R7), F31
+	WORD $0x6e7fde54 // fmul v20.2d, v18.2d, v31.2d
+	FMOVQ 16(R9), F21
+	WORD $0x6e6ade56 // fmul v22.2d, v18.2d, v10.2d
+	VFMLA V20.D2, V21.D2, V1.D2
+	FMOVQ 16(R8), F19
+	VFMLA V22.D2, V21.D2, V19.D2
+	FMOVQ F19, 16(R8)
+	FMOVQ 16(R10), F19
+	VFMLA V10.D2, V20.D2, V19.D2
+	FMOVQ F19, 16(R10)
+	FMOVQ 32(R7), F31
+	WORD $0x6e7fde54 // fmul v20.2d, v18.2d, v31.2d
+	FMOVQ 32(R9), F21
+	WORD $0x6e6bde56 // fmul v22.2d, v18.2d, v11.2d
+	VFMLA V20.D2, V21.D2, V2.D2
+	FMOVQ 32(R8), F19
+	VFMLA V22.D2, V21.D2, V19.D2
+	FMOVQ F19, 32(R8)
+	FMOVQ 32(R10), F19
+	VFMLA V11.D2, V20.D2, V19.D2
+	FMOVQ F19, 32(R10)
+	FMOVQ 48(R7), F31
+	WORD $0x6e7fde54 // fmul v20.2d, v18.2d, v31.2d
+	FMOVQ 48(R9), F21
+	WORD $0x6e6cde56 // fmul v22.2d, v18.2d, v12.2d
+	VFMLA V20.D2, V21.D2, V3.D2
+	FMOVQ 48(R8), F19
+	VFMLA V22.D2, V21.D2, V19.D2
+	FMOVQ F19, 48(R8)
+	FMOVQ 48(R10), F19
+	VFMLA V12.D2, V20.D2, V19.D2
+	FMOVQ F19, 48(R10)
+	FMOVQ 64(R7), F31
+	WORD $0x6e7fde54 // fmul v20.2d, v18.2d, v31.2d
+	FMOVQ 64(R9), F21
+	WORD $0x6e6dde56 // fmul v22.2d, v18.2d, v13.2d
+	VFMLA V20.D2, V21.D2, V4.D2
+	FMOVQ 64(R8), F19
+	VFMLA V22.D2, V21.D2, V19.D2
+	FMOVQ F19, 64(R8)
+	FMOVQ 64(R10), F19
+	VFMLA V13.D2, V20.D2, V19.D2
+	FMOVQ F19, 64(R10)
+	FMOVQ 80(R7), F31
+	WORD $0x6e7fde54 // fmul v20.2d, v18.2d, v31.2d
+	FMOVQ 80(R9), F21
+	WORD $0x6e6ede56 // fmul v22.2d, v18.2d, v14.2d
+	VFMLA V20.D2, V21.D2, V5.D2
+	FMOVQ 80(R8), F19
+	VFMLA V22.D2, V21.D2, V19.D2
+	FMOVQ F19, 80(R8)
+	FMOVQ 80(R10), F19
+	VFMLA V14.D2, V20.D2, V19.D2
+	FMOVQ F19, 80(R10)
+	FMOVQ 96(R7), F31
+	WORD $0x6e7fde54 // fmul v20.2d, v18.2d, v31.2d
+	FMOVQ 96(R9), F21
+	WORD $0x6e6fde56 // fmul v22.2d, v18.2d, v15.2d
+	VFMLA V20.D2, V21.D2, V6.D2
+	FMOVQ 96(R8), F19
+	VFMLA V22.D2, V21.D2, V19.D2
+	FMOVQ F19, 96(R8)
+	FMOVQ 96(R10), F19
+	VFMLA V15.D2, V20.D2, V19.D2
+	FMOVQ F19, 96(R10)
+	FMOVQ 112(R7), F31
+	WORD $0x6e7fde54 // fmul v20.2d, v18.2d, v31.2d
+	FMOVQ 112(R9), F21
+	WORD $0x6e70de56 // fmul v22.2d, v18.2d, v16.2d
+	VFMLA V20.D2, V21.D2, V7.D2
+	FMOVQ 112(R8), F19
+	VFMLA V22.D2, V21.D2, V19.D2
+	FMOVQ F19, 112(R8)
+	FMOVQ 112(R10), F19
+	VFMLA V16.D2, V20.D2, V19.D2
+	FMOVQ F19, 112(R10)
+	FMOVQ 128(R7), F31
+	WORD $0x6e7fde54 // fmul v20.2d, v18.2d, v31.2d
+	FMOVQ 128(R9), F21
+	WORD $0x6e71de56 // fmul v22.2d, v18.2d, v17.2d
+	VFMLA V20.D2, V21.D2, V8.D2
+	FMOVQ 128(R8), F19
+	VFMLA V22.D2, V21.D2, V19.D2
+	FMOVQ F19, 128(R8)
+	FMOVQ 128(R10), F19
+	VFMLA V17.D2, V20.D2, V19.D2
+	FMOVQ F19, 128(R10)
+	ADD $1, R1
+	SUBS $1, R6
+	BNE loop2589
+	MOVD runs+72(FP), R6
+	MOVWU 0(R6), R6
+	MUL R0, R6
+	MOVD sums+0(FP), R20
+	ADD R20, R6
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
+	FMOVQ F3, 48(R6)
+	FMOVQ F4, 64(R6)
+	FMOVQ F5, 80(R6)
+	FMOVQ F6, 96(R6)
+	FMOVQ F7, 112(R6)
+	FMOVQ F8, 128(R6)
+	MOVD runs+72(FP), R21
+	ADD $8, R21
+	MOVD R21, runs+72(FP)
+	MOVD m+80(FP), R21
+	SUBS $1, R21
+	MOVD R21, m+80(FP)
+	BNE loop2588
+	RET
+skip2587:
+	MOVD ld+96(FP), R0
+	LSL $3, R0
+	EOR R1, R1
+	MOVD index+56(FP), R2
+	MOVWU (R2)(R1<<2), R2
+	MUL R0, R2
+loop2590:
+	MOVD runs+72(FP), R3
+	MOVWU 4(R3), R3
+	MOVD runs+72(FP), R6
+	MOVWU 0(R6), R6
+	MUL R0, R6
+	MOVD a+32(FP), R20
+	ADD R20, R6
+	FMOVQ 0(R6), F9
+	FMOVQ 16(R6), F10
+	FMOVQ 32(R6), F11
+	FMOVQ 48(R6), F12
+	FMOVQ 64(R6), F13
+	FMOVQ 80(R6), F14
+	FMOVQ 96(R6), F15
+	FMOVQ 112(R6), F16
+	FMOVQ 128(R6), F17
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+loop2591:
+	MOVD R2, R6
+	MOVD z+40(FP), R20
+	ADD R20, R6
+	MOVD R2, R7
+	MOVD grad+8(FP), R20
+	ADD R20, R7
+	MOVD index+56(FP), R2
+	ADD R1<<2, R2, R19
+	MOVWU 4(R19), R2
+	MUL R0, R2
+	MOVD y+24(FP), R8
+	ADD R1<<3, R8, R19
+	VLD1R (R19), [V18.D2]
+	FMOVQ 0(R6), F31
+	VFMLA V31.D2, V18.D2, V0.D2
+	FMOVQ 0(R7), F19
+	VFMLA V9.D2, V18.D2, V19.D2
+	FMOVQ F19, 0(R7)
+	FMOVQ 16(R6), F31
+	VFMLA V31.D2, V18.D2, V1.D2
+	FMOVQ 16(R7), F19
+	VFMLA V10.D2, V18.D2, V19.D2
+	FMOVQ F19, 16(R7)
+	FMOVQ 32(R6), F31
+	VFMLA V31.D2, V18.D2, V2.D2
+	FMOVQ 32(R7), F19
+	VFMLA V11.D2, V18.D2, V19.D2
+	FMOVQ F19, 32(R7)
+	FMOVQ 48(R6), F31
+	VFMLA V31.D2, V18.D2, V3.D2
+	FMOVQ 48(R7), F19
+	VFMLA V12.D2, V18.D2, V19.D2
+	FMOVQ F19, 48(R7)
+	FMOVQ 64(R6), F31
+	VFMLA V31.D2, V18.D2, V4.D2
+	FMOVQ 64(R7), F19
+	VFMLA V13.D2, V18.D2, V19.D2
+	FMOVQ F19, 64(R7)
+	FMOVQ 80(R6), F31
+	VFMLA V31.D2, V18.D2, V5.D2
+	FMOVQ 80(R7), F19
+	VFMLA V14.D2, V18.D2, V19.D2
+	FMOVQ F19, 80(R7)
+	FMOVQ 96(R6), F31
+	VFMLA V31.D2, V18.D2, V6.D2
+	FMOVQ 96(R7), F19
+	VFMLA V15.D2, V18.D2, V19.D2
+	FMOVQ F19, 96(R7)
+	FMOVQ 112(R6), F31
+	VFMLA V31.D2, V18.D2, V7.D2
+	FMOVQ 112(R7), F19
+	VFMLA V16.D2, V18.D2, V19.D2
+	FMOVQ F19, 112(R7)
+	FMOVQ 128(R6), F31
+	VFMLA V31.D2, V18.D2, V8.D2
+	FMOVQ 128(R7), F19
+	VFMLA V17.D2, V18.D2, V19.D2
+	FMOVQ F19, 128(R7)
+	ADD $1, R1
+	SUBS $1, R3
+	BNE loop2591
+	MOVD runs+72(FP), R3
+	MOVWU 0(R3), R3
+	MUL R0, R3
+	MOVD sums+0(FP), R20
+	ADD R20, R3
+	FMOVQ F0, 0(R3)
+	FMOVQ F1, 16(R3)
+	FMOVQ F2, 32(R3)
+	FMOVQ F3, 48(R3)
+	FMOVQ F4, 64(R3)
+	FMOVQ F5, 80(R3)
+	FMOVQ F6, 96(R3)
+	FMOVQ F7, 112(R3)
+	FMOVQ F8, 128(R3)
+	MOVD runs+72(FP), R21
+	ADD $8, R21
+	MOVD R21, runs+72(FP)
+	MOVD m+80(FP), R21
+	SUBS $1, R21
+	MOVD R21, m+80(FP)
+	BNE loop2590
+	RET
 
 TEXT ·evaluate64NEON(SB), NOSPLIT, $0-65
 	MOVD n+40(FP), R0
 	AND $1, R0, R22
 	CMP $2, R0
-	BGT wider2586
+	BGT wider2592
 	MOVD count+16(FP), R21
 	CMP $1, R21
-	BNE other2587
+	BNE other2593
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
 	MOVD lookups+8(FP), R2
@@ -85408,7 +85714,7 @@ TEXT ·evaluate64NEON(SB), NOSPLIT, $0-65
 	MOVD column+56(FP), R6
 	LSL $3, R6
 	MOVD m+0(FP), R7
-loop2588:
+loop2594:
 	MOVD 8(R2), R8
 	MOVWU (R8)(R0<<2), R8
 	MUL R3, R8
@@ -85423,19 +85729,19 @@ loop2588:
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip2589
+	BEQ skip2595
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip2589:
+skip2595:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2588
+	BLT loop2594
 	RET
-other2587:
+other2593:
 	MOVD count+16(FP), R21
 	CMP $2, R21
-	BNE other2590
+	BNE other2596
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
 	MOVD lookups+8(FP), R2
@@ -85444,7 +85750,7 @@ other2587:
 	MOVD column+56(FP), R6
 	LSL $3, R6
 	MOVD m+0(FP), R7
-loop2591:
+loop2597:
 	MOVD 8(R2), R8
 	MOVWU (R8)(R0<<2), R8
 	MUL R3, R8
@@ -85469,19 +85775,19 @@ loop2591:
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip2592
+	BEQ skip2598
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip2592:
+skip2598:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2591
+	BLT loop2597
 	RET
-other2590:
+other2596:
 	MOVD count+16(FP), R21
 	CMP $3, R21
-	BNE other2593
+	BNE other2599
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
 	MOVD lookups+8(FP), R2
@@ -85490,7 +85796,7 @@ other2590:
 	MOVD column+56(FP), R6
 	LSL $3, R6
 	MOVD m+0(FP), R7
-loop2594:
+loop2600:
 	MOVD 8(R2), R8
 	MOVWU (R8)(R0<<2), R8
 	MUL R3, R8
@@ -85525,16 +85831,16 @@ loop2594:
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip2595
+	BEQ skip2601
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip2595:
+skip2601:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2594
+	BLT loop2600
 	RET
-other2593:
+other2599:
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
 	MOVD lookups+8(FP), R2
@@ -85543,7 +85849,7 @@ other2593:
 	MOVD column+56(FP), R6
 	LSL $3, R6
 	MOVD m+0(FP), R7
-loop2596:
+loop2602:
 	MOVD 8(R2), R8
 	MOVWU (R8)(R0<<2), R8
 	MUL R3, R8
@@ -85556,7 +85862,7 @@ loop2596:
 	MOVD R2, R8
 	MOVD count+16(FP), R9
 	SUB $1, R9
-loop2597:
+loop2603:
 	ADD $16, R8
 	MOVD 8(R8), R10
 	MOVWU (R10)(R0<<2), R10
@@ -85569,114 +85875,26 @@ loop2597:
 	FMOVQ 0(R19), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	SUBS $1, R9
-	BNE loop2597
+	BNE loop2603
 	VZIP2 V0.D2, V0.D2, V2.D2
 	FMOVD F2, F31
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip2598
+	BEQ skip2604
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip2598:
+skip2604:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2596
+	BLT loop2602
 	RET
-wider2586:
+wider2592:
 	CMP $4, R0
-	BGT wider2599
+	BGT wider2605
 	MOVD count+16(FP), R21
 	CMP $1, R21
-	BNE other2600
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop2601:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVD 16(R19), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R19), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	VZIP2 V0.D2, V0.D2, V3.D2
-	FMOVD F3, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip2602
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip2602:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2601
-	RET
-other2600:
-	MOVD count+16(FP), R21
-	CMP $2, R21
-	BNE other2603
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop2604:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVD 16(R19), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R19), F1
-	MOVD 24(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 16(R2), R20
-	ADD R20, R8
-	WORD $0x3ce6691f // ldr q31, [x8, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVD 16(R19), F2
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R19), F2
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	VZIP2 V0.D2, V0.D2, V3.D2
-	FMOVD F3, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip2605
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip2605:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2604
-	RET
-other2603:
-	MOVD count+16(FP), R21
-	CMP $3, R21
 	BNE other2606
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
@@ -85697,6 +85915,94 @@ loop2607:
 	FMOVD 16(R19), F1
 	CBNZ R22, 2(PC)
 	FMOVQ 16(R19), F1
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V3.D2
+	FMOVD F3, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip2608
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip2608:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2607
+	RET
+other2606:
+	MOVD count+16(FP), R21
+	CMP $2, R21
+	BNE other2609
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop2610:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVD 16(R19), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R19), F1
+	MOVD 24(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 16(R2), R20
+	ADD R20, R8
+	WORD $0x3ce6691f // ldr q31, [x8, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVD 16(R19), F2
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R19), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V3.D2
+	FMOVD F3, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip2611
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip2611:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2610
+	RET
+other2609:
+	MOVD count+16(FP), R21
+	CMP $3, R21
+	BNE other2612
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop2613:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVD 16(R19), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R19), F1
 	MOVD 24(R2), R8
 	MOVWU (R8)(R0<<2), R8
 	MUL R3, R8
@@ -85727,16 +86033,16 @@ loop2607:
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip2608
+	BEQ skip2614
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip2608:
+skip2614:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2607
+	BLT loop2613
 	RET
-other2606:
+other2612:
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
 	MOVD lookups+8(FP), R2
@@ -85745,7 +86051,7 @@ other2606:
 	MOVD column+56(FP), R6
 	LSL $3, R6
 	MOVD m+0(FP), R7
-loop2609:
+loop2615:
 	MOVD 8(R2), R8
 	MOVWU (R8)(R0<<2), R8
 	MUL R3, R8
@@ -85759,7 +86065,7 @@ loop2609:
 	MOVD R2, R8
 	MOVD count+16(FP), R9
 	SUB $1, R9
-loop2610:
+loop2616:
 	ADD $16, R8
 	MOVD 8(R8), R10
 	MOVWU (R10)(R0<<2), R10
@@ -85774,124 +86080,27 @@ loop2610:
 	FMOVQ 16(R19), F2
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 	SUBS $1, R9
-	BNE loop2610
+	BNE loop2616
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	VZIP2 V0.D2, V0.D2, V3.D2
 	FMOVD F3, F31
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip2611
+	BEQ skip2617
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip2611:
+skip2617:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2609
+	BLT loop2615
 	RET
-wider2599:
+wider2605:
 	CMP $6, R0
-	BGT wider2612
+	BGT wider2618
 	MOVD count+16(FP), R21
 	CMP $1, R21
-	BNE other2613
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop2614:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVD 32(R19), F2
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R19), F2
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	VZIP2 V0.D2, V0.D2, V4.D2
-	FMOVD F4, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip2615
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip2615:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2614
-	RET
-other2613:
-	MOVD count+16(FP), R21
-	CMP $2, R21
-	BNE other2616
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop2617:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVD 32(R19), F2
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R19), F2
-	MOVD 24(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 16(R2), R20
-	ADD R20, R8
-	WORD $0x3ce6691f // ldr q31, [x8, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVD 32(R19), F3
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R19), F3
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	VZIP2 V0.D2, V0.D2, V4.D2
-	FMOVD F4, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip2618
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip2618:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2617
-	RET
-other2616:
-	MOVD count+16(FP), R21
-	CMP $3, R21
 	BNE other2619
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
@@ -85914,6 +86123,103 @@ loop2620:
 	FMOVD 32(R19), F2
 	CBNZ R22, 2(PC)
 	FMOVQ 32(R19), F2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	VZIP2 V0.D2, V0.D2, V4.D2
+	FMOVD F4, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip2621
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip2621:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2620
+	RET
+other2619:
+	MOVD count+16(FP), R21
+	CMP $2, R21
+	BNE other2622
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop2623:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVD 32(R19), F2
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R19), F2
+	MOVD 24(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 16(R2), R20
+	ADD R20, R8
+	WORD $0x3ce6691f // ldr q31, [x8, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVD 32(R19), F3
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R19), F3
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	VZIP2 V0.D2, V0.D2, V4.D2
+	FMOVD F4, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip2624
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip2624:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2623
+	RET
+other2622:
+	MOVD count+16(FP), R21
+	CMP $3, R21
+	BNE other2625
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop2626:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVD 32(R19), F2
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R19), F2
 	MOVD 24(R2), R8
 	MOVWU (R8)(R0<<2), R8
 	MUL R3, R8
@@ -85951,16 +86257,16 @@ loop2620:
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip2621
+	BEQ skip2627
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip2621:
+skip2627:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2620
+	BLT loop2626
 	RET
-other2619:
+other2625:
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
 	MOVD lookups+8(FP), R2
@@ -85969,7 +86275,7 @@ other2619:
 	MOVD column+56(FP), R6
 	LSL $3, R6
 	MOVD m+0(FP), R7
-loop2622:
+loop2628:
 	MOVD 8(R2), R8
 	MOVWU (R8)(R0<<2), R8
 	MUL R3, R8
@@ -85985,7 +86291,7 @@ loop2622:
 	MOVD R2, R8
 	MOVD count+16(FP), R9
 	SUB $1, R9
-loop2623:
+loop2629:
 	ADD $16, R8
 	MOVD 8(R8), R10
 	MOVWU (R10)(R0<<2), R10
@@ -86003,7 +86309,7 @@ loop2623:
 	FMOVQ 32(R19), F3
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 	SUBS $1, R9
-	BNE loop2623
+	BNE loop2629
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	VZIP2 V0.D2, V0.D2, V4.D2
@@ -86011,126 +86317,20 @@ loop2623:
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip2624
+	BEQ skip2630
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip2624:
+skip2630:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2622
+	BLT loop2628
 	RET
-wider2612:
+wider2618:
 	CMP $8, R0
-	BGT wider2625
+	BGT wider2631
 	MOVD count+16(FP), R21
 	CMP $1, R21
-	BNE other2626
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop2627:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVD 48(R19), F3
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R19), F3
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	VZIP2 V0.D2, V0.D2, V5.D2
-	FMOVD F5, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip2628
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip2628:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2627
-	RET
-other2626:
-	MOVD count+16(FP), R21
-	CMP $2, R21
-	BNE other2629
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop2630:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVD 48(R19), F3
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R19), F3
-	MOVD 24(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 16(R2), R20
-	ADD R20, R8
-	WORD $0x3ce6691f // ldr q31, [x8, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVD 48(R19), F4
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R19), F4
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	VZIP2 V0.D2, V0.D2, V5.D2
-	FMOVD F5, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip2631
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip2631:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2630
-	RET
-other2629:
-	MOVD count+16(FP), R21
-	CMP $3, R21
 	BNE other2632
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
@@ -86155,6 +86355,112 @@ loop2633:
 	FMOVD 48(R19), F3
 	CBNZ R22, 2(PC)
 	FMOVQ 48(R19), F3
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	VZIP2 V0.D2, V0.D2, V5.D2
+	FMOVD F5, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip2634
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip2634:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2633
+	RET
+other2632:
+	MOVD count+16(FP), R21
+	CMP $2, R21
+	BNE other2635
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop2636:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVD 48(R19), F3
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R19), F3
+	MOVD 24(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 16(R2), R20
+	ADD R20, R8
+	WORD $0x3ce6691f // ldr q31, [x8, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVD 48(R19), F4
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R19), F4
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	VZIP2 V0.D2, V0.D2, V5.D2
+	FMOVD F5, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip2637
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip2637:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2636
+	RET
+other2635:
+	MOVD count+16(FP), R21
+	CMP $3, R21
+	BNE other2638
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop2639:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVD 48(R19), F3
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R19), F3
 	MOVD 24(R2), R8
 	MOVWU (R8)(R0<<2), R8
 	MUL R3, R8
@@ -86199,16 +86505,16 @@ loop2633:
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip2634
+	BEQ skip2640
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip2634:
+skip2640:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2633
+	BLT loop2639
 	RET
-other2632:
+other2638:
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
 	MOVD lookups+8(FP), R2
@@ -86217,7 +86523,7 @@ other2632:
 	MOVD column+56(FP), R6
 	LSL $3, R6
 	MOVD m+0(FP), R7
-loop2635:
+loop2641:
 	MOVD 8(R2), R8
 	MOVWU (R8)(R0<<2), R8
 	MUL R3, R8
@@ -86235,7 +86541,7 @@ loop2635:
 	MOVD R2, R8
 	MOVD count+16(FP), R9
 	SUB $1, R9
-loop2636:
+loop2642:
 	ADD $16, R8
 	MOVD 8(R8), R10
 	MOVWU (R10)(R0<<2), R10
@@ -86256,7 +86562,7 @@ loop2636:
 	FMOVQ 48(R19), F4
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	SUBS $1, R9
-	BNE loop2636
+	BNE loop2642
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
@@ -86265,135 +86571,20 @@ loop2636:
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip2637
+	BEQ skip2643
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip2637:
+skip2643:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2635
+	BLT loop2641
 	RET
-wider2625:
+wider2631:
 	CMP $10, R0
-	BGT wider2638
+	BGT wider2644
 	MOVD count+16(FP), R21
 	CMP $1, R21
-	BNE other2639
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop2640:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R8, R19
-	FMOVD 64(R19), F4
-	CBNZ R22, 2(PC)
-	FMOVQ 64(R19), F4
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	VZIP2 V0.D2, V0.D2, V6.D2
-	FMOVD F6, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip2641
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip2641:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2640
-	RET
-other2639:
-	MOVD count+16(FP), R21
-	CMP $2, R21
-	BNE other2642
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop2643:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R8, R19
-	FMOVD 64(R19), F4
-	CBNZ R22, 2(PC)
-	FMOVQ 64(R19), F4
-	MOVD 24(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 16(R2), R20
-	ADD R20, R8
-	WORD $0x3ce6691f // ldr q31, [x8, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVD 64(R19), F5
-	CBNZ R22, 2(PC)
-	FMOVQ 64(R19), F5
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	VZIP2 V0.D2, V0.D2, V6.D2
-	FMOVD F6, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip2644
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip2644:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2643
-	RET
-other2642:
-	MOVD count+16(FP), R21
-	CMP $3, R21
 	BNE other2645
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
@@ -86420,6 +86611,121 @@ loop2646:
 	FMOVD 64(R19), F4
 	CBNZ R22, 2(PC)
 	FMOVQ 64(R19), F4
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	VZIP2 V0.D2, V0.D2, V6.D2
+	FMOVD F6, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip2647
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip2647:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2646
+	RET
+other2645:
+	MOVD count+16(FP), R21
+	CMP $2, R21
+	BNE other2648
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop2649:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R8, R19
+	FMOVD 64(R19), F4
+	CBNZ R22, 2(PC)
+	FMOVQ 64(R19), F4
+	MOVD 24(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 16(R2), R20
+	ADD R20, R8
+	WORD $0x3ce6691f // ldr q31, [x8, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVD 64(R19), F5
+	CBNZ R22, 2(PC)
+	FMOVQ 64(R19), F5
+	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	VZIP2 V0.D2, V0.D2, V6.D2
+	FMOVD F6, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip2650
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip2650:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2649
+	RET
+other2648:
+	MOVD count+16(FP), R21
+	CMP $3, R21
+	BNE other2651
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop2652:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R8, R19
+	FMOVD 64(R19), F4
+	CBNZ R22, 2(PC)
+	FMOVQ 64(R19), F4
 	MOVD 24(R2), R8
 	MOVWU (R8)(R0<<2), R8
 	MUL R3, R8
@@ -86471,16 +86777,16 @@ loop2646:
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip2647
+	BEQ skip2653
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip2647:
+skip2653:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2646
+	BLT loop2652
 	RET
-other2645:
+other2651:
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
 	MOVD lookups+8(FP), R2
@@ -86489,7 +86795,7 @@ other2645:
 	MOVD column+56(FP), R6
 	LSL $3, R6
 	MOVD m+0(FP), R7
-loop2648:
+loop2654:
 	MOVD 8(R2), R8
 	MOVWU (R8)(R0<<2), R8
 	MUL R3, R8
@@ -86509,7 +86815,7 @@ loop2648:
 	MOVD R2, R8
 	MOVD count+16(FP), R9
 	SUB $1, R9
-loop2649:
+loop2655:
 	ADD $16, R8
 	MOVD 8(R8), R10
 	MOVWU (R10)(R0<<2), R10
@@ -86533,7 +86839,7 @@ loop2649:
 	FMOVQ 64(R19), F5
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	SUBS $1, R9
-	BNE loop2649
+	BNE loop2655
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
@@ -86543,144 +86849,20 @@ loop2649:
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip2650
+	BEQ skip2656
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip2650:
+skip2656:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2648
+	BLT loop2654
 	RET
-wider2638:
+wider2644:
 	CMP $12, R0
-	BGT wider2651
+	BGT wider2657
 	MOVD count+16(FP), R21
 	CMP $1, R21
-	BNE other2652
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop2653:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R8, R19
-	FMOVD 80(R19), F5
-	CBNZ R22, 2(PC)
-	FMOVQ 80(R19), F5
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	VZIP2 V0.D2, V0.D2, V7.D2
-	FMOVD F7, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip2654
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip2654:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2653
-	RET
-other2652:
-	MOVD count+16(FP), R21
-	CMP $2, R21
-	BNE other2655
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop2656:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R8, R19
-	FMOVD 80(R19), F5
-	CBNZ R22, 2(PC)
-	FMOVQ 80(R19), F5
-	MOVD 24(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 16(R2), R20
-	ADD R20, R8
-	WORD $0x3ce6691f // ldr q31, [x8, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F31
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVD 80(R19), F6
-	CBNZ R22, 2(PC)
-	FMOVQ 80(R19), F6
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	VZIP2 V0.D2, V0.D2, V7.D2
-	FMOVD F7, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip2657
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip2657:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2656
-	RET
-other2655:
-	MOVD count+16(FP), R21
-	CMP $3, R21
 	BNE other2658
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
@@ -86709,6 +86891,130 @@ loop2659:
 	FMOVD 80(R19), F5
 	CBNZ R22, 2(PC)
 	FMOVQ 80(R19), F5
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	VZIP2 V0.D2, V0.D2, V7.D2
+	FMOVD F7, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip2660
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip2660:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2659
+	RET
+other2658:
+	MOVD count+16(FP), R21
+	CMP $2, R21
+	BNE other2661
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop2662:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R8, R19
+	FMOVD 80(R19), F5
+	CBNZ R22, 2(PC)
+	FMOVQ 80(R19), F5
+	MOVD 24(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 16(R2), R20
+	ADD R20, R8
+	WORD $0x3ce6691f // ldr q31, [x8, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F31
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVD 80(R19), F6
+	CBNZ R22, 2(PC)
+	FMOVQ 80(R19), F6
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	VZIP2 V0.D2, V0.D2, V7.D2
+	FMOVD F7, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip2663
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip2663:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2662
+	RET
+other2661:
+	MOVD count+16(FP), R21
+	CMP $3, R21
+	BNE other2664
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop2665:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R8, R19
+	FMOVD 80(R19), F5
+	CBNZ R22, 2(PC)
+	FMOVQ 80(R19), F5
 	MOVD 24(R2), R8
 	MOVWU (R8)(R0<<2), R8
 	MUL R3, R8
@@ -86767,16 +87073,16 @@ loop2659:
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip2660
+	BEQ skip2666
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip2660:
+skip2666:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2659
+	BLT loop2665
 	RET
-other2658:
+other2664:
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
 	MOVD lookups+8(FP), R2
@@ -86785,7 +87091,7 @@ other2658:
 	MOVD column+56(FP), R6
 	LSL $3, R6
 	MOVD m+0(FP), R7
-loop2661:
+loop2667:
 	MOVD 8(R2), R8
 	MOVWU (R8)(R0<<2), R8
 	MUL R3, R8
@@ -86807,7 +87113,7 @@ loop2661:
 	MOVD R2, R8
 	MOVD count+16(FP), R9
 	SUB $1, R9
-loop2662:
+loop2668:
 	ADD $16, R8
 	MOVD 8(R8), R10
 	MOVWU (R10)(R0<<2), R10
@@ -86834,7 +87140,7 @@ loop2662:
 	FMOVQ 80(R19), F6
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 	SUBS $1, R9
-	BNE loop2662
+	BNE loop2668
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
@@ -86845,153 +87151,20 @@ loop2662:
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip2663
+	BEQ skip2669
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip2663:
+skip2669:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2661
+	BLT loop2667
 	RET
-wider2651:
+wider2657:
 	CMP $14, R0
-	BGT wider2664
+	BGT wider2670
 	MOVD count+16(FP), R21
 	CMP $1, R21
-	BNE other2665
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop2666:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R8, R19
-	FMOVQ 80(R19), F5
-	ADD R6, R8, R19
-	FMOVD 96(R19), F6
-	CBNZ R22, 2(PC)
-	FMOVQ 96(R19), F6
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
-	VZIP2 V0.D2, V0.D2, V8.D2
-	FMOVD F8, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip2667
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip2667:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2666
-	RET
-other2665:
-	MOVD count+16(FP), R21
-	CMP $2, R21
-	BNE other2668
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop2669:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R8, R19
-	FMOVQ 80(R19), F5
-	ADD R6, R8, R19
-	FMOVD 96(R19), F6
-	CBNZ R22, 2(PC)
-	FMOVQ 96(R19), F6
-	MOVD 24(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 16(R2), R20
-	ADD R20, R8
-	WORD $0x3ce6691f // ldr q31, [x8, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F31
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 80(R19), F31
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVD 96(R19), F7
-	CBNZ R22, 2(PC)
-	FMOVQ 96(R19), F7
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
-	VZIP2 V0.D2, V0.D2, V8.D2
-	FMOVD F8, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip2670
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip2670:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2669
-	RET
-other2668:
-	MOVD count+16(FP), R21
-	CMP $3, R21
 	BNE other2671
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
@@ -87022,6 +87195,139 @@ loop2672:
 	FMOVD 96(R19), F6
 	CBNZ R22, 2(PC)
 	FMOVQ 96(R19), F6
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	VZIP2 V0.D2, V0.D2, V8.D2
+	FMOVD F8, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip2673
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip2673:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2672
+	RET
+other2671:
+	MOVD count+16(FP), R21
+	CMP $2, R21
+	BNE other2674
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop2675:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R8, R19
+	FMOVQ 80(R19), F5
+	ADD R6, R8, R19
+	FMOVD 96(R19), F6
+	CBNZ R22, 2(PC)
+	FMOVQ 96(R19), F6
+	MOVD 24(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 16(R2), R20
+	ADD R20, R8
+	WORD $0x3ce6691f // ldr q31, [x8, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F31
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 80(R19), F31
+	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVD 96(R19), F7
+	CBNZ R22, 2(PC)
+	FMOVQ 96(R19), F7
+	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	VZIP2 V0.D2, V0.D2, V8.D2
+	FMOVD F8, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip2676
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip2676:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2675
+	RET
+other2674:
+	MOVD count+16(FP), R21
+	CMP $3, R21
+	BNE other2677
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop2678:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R8, R19
+	FMOVQ 80(R19), F5
+	ADD R6, R8, R19
+	FMOVD 96(R19), F6
+	CBNZ R22, 2(PC)
+	FMOVQ 96(R19), F6
 	MOVD 24(R2), R8
 	MOVWU (R8)(R0<<2), R8
 	MUL R3, R8
@@ -87087,16 +87393,16 @@ loop2672:
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip2673
+	BEQ skip2679
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip2673:
+skip2679:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2672
+	BLT loop2678
 	RET
-other2671:
+other2677:
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
 	MOVD lookups+8(FP), R2
@@ -87105,7 +87411,7 @@ other2671:
 	MOVD column+56(FP), R6
 	LSL $3, R6
 	MOVD m+0(FP), R7
-loop2674:
+loop2680:
 	MOVD 8(R2), R8
 	MOVWU (R8)(R0<<2), R8
 	MUL R3, R8
@@ -87129,7 +87435,7 @@ loop2674:
 	MOVD R2, R8
 	MOVD count+16(FP), R9
 	SUB $1, R9
-loop2675:
+loop2681:
 	ADD $16, R8
 	MOVD 8(R8), R10
 	MOVWU (R10)(R0<<2), R10
@@ -87159,7 +87465,7 @@ loop2675:
 	FMOVQ 96(R19), F7
 	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
 	SUBS $1, R9
-	BNE loop2675
+	BNE loop2681
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
@@ -87171,160 +87477,18 @@ loop2675:
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip2676
+	BEQ skip2682
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip2676:
+skip2682:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2674
+	BLT loop2680
 	RET
-wider2664:
+wider2670:
 	MOVD count+16(FP), R21
 	CMP $1, R21
-	BNE other2678
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop2679:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R8, R19
-	FMOVQ 80(R19), F5
-	ADD R6, R8, R19
-	FMOVQ 96(R19), F6
-	ADD R6, R8, R19
-	FMOVD 112(R19), F7
-	CBNZ R22, 2(PC)
-	FMOVQ 112(R19), F7
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
-	WORD $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
-	VZIP2 V0.D2, V0.D2, V9.D2
-	FMOVD F9, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip2680
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip2680:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2679
-	RET
-other2678:
-	MOVD count+16(FP), R21
-	CMP $2, R21
-	BNE other2681
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop2682:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R8, R19
-	FMOVQ 80(R19), F5
-	ADD R6, R8, R19
-	FMOVQ 96(R19), F6
-	ADD R6, R8, R19
-	FMOVD 112(R19), F7
-	CBNZ R22, 2(PC)
-	FMOVQ 112(R19), F7
-	MOVD 24(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 16(R2), R20
-	ADD R20, R8
-	WORD $0x3ce6691f // ldr q31, [x8, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F31
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 80(R19), F31
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 96(R19), F31
-	WORD $0x6e7fdcc6 // fmul v6.2d, v6.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVD 112(R19), F8
-	CBNZ R22, 2(PC)
-	FMOVQ 112(R19), F8
-	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
-	WORD $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
-	VZIP2 V0.D2, V0.D2, V9.D2
-	FMOVD F9, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip2683
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip2683:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2682
-	RET
-other2681:
-	MOVD count+16(FP), R21
-	CMP $3, R21
 	BNE other2684
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
@@ -87357,6 +87521,148 @@ loop2685:
 	FMOVD 112(R19), F7
 	CBNZ R22, 2(PC)
 	FMOVQ 112(R19), F7
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	WORD $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
+	VZIP2 V0.D2, V0.D2, V9.D2
+	FMOVD F9, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip2686
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip2686:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2685
+	RET
+other2684:
+	MOVD count+16(FP), R21
+	CMP $2, R21
+	BNE other2687
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop2688:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R8, R19
+	FMOVQ 80(R19), F5
+	ADD R6, R8, R19
+	FMOVQ 96(R19), F6
+	ADD R6, R8, R19
+	FMOVD 112(R19), F7
+	CBNZ R22, 2(PC)
+	FMOVQ 112(R19), F7
+	MOVD 24(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 16(R2), R20
+	ADD R20, R8
+	WORD $0x3ce6691f // ldr q31, [x8, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F31
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 80(R19), F31
+	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 96(R19), F31
+	WORD $0x6e7fdcc6 // fmul v6.2d, v6.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVD 112(R19), F8
+	CBNZ R22, 2(PC)
+	FMOVQ 112(R19), F8
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	WORD $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
+	VZIP2 V0.D2, V0.D2, V9.D2
+	FMOVD F9, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip2689
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip2689:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2688
+	RET
+other2687:
+	MOVD count+16(FP), R21
+	CMP $3, R21
+	BNE other2690
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop2691:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R8, R19
+	FMOVQ 80(R19), F5
+	ADD R6, R8, R19
+	FMOVQ 96(R19), F6
+	ADD R6, R8, R19
+	FMOVD 112(R19), F7
+	CBNZ R22, 2(PC)
+	FMOVQ 112(R19), F7
 	MOVD 24(R2), R8
 	MOVWU (R8)(R0<<2), R8
 	MUL R3, R8
@@ -87429,16 +87735,16 @@ loop2685:
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip2686
+	BEQ skip2692
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip2686:
+skip2692:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2685
+	BLT loop2691
 	RET
-other2684:
+other2690:
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
 	MOVD lookups+8(FP), R2
@@ -87447,7 +87753,7 @@ other2684:
 	MOVD column+56(FP), R6
 	LSL $3, R6
 	MOVD m+0(FP), R7
-loop2687:
+loop2693:
 	MOVD 8(R2), R8
 	MOVWU (R8)(R0<<2), R8
 	MUL R3, R8
@@ -87473,7 +87779,7 @@ loop2687:
 	MOVD R2, R8
 	MOVD count+16(FP), R9
 	SUB $1, R9
-loop2688:
+loop2694:
 	ADD $16, R8
 	MOVD 8(R8), R10
 	MOVWU (R10)(R0<<2), R10
@@ -87506,7 +87812,7 @@ loop2688:
 	FMOVQ 112(R19), F8
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 	SUBS $1, R9
-	BNE loop2688
+	BNE loop2694
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
@@ -87519,24 +87825,24 @@ loop2688:
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip2689
+	BEQ skip2695
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip2689:
+skip2695:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2687
+	BLT loop2693
 	RET
 
 TEXT ·scatter64NEON(SB), NOSPLIT, $0-88
 	MOVD n+56(FP), R0
 	AND $1, R0, R22
 	CMP $2, R0
-	BGT wider2690
+	BGT wider2696
 	MOVD count+32(FP), R21
 	CMP $1, R21
-	BNE other2691
+	BNE other2697
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
 	MOVD lookups+24(FP), R2
@@ -87550,7 +87856,7 @@ TEXT ·scatter64NEON(SB), NOSPLIT, $0-88
 	MOVWU (R8)(R0<<2), R10
 	MUL R9, R10
 	ADD R7, R10
-loop2692:
+loop2698:
 	MOVD R10, R11
 	ADD $1, R0, R10
 	CMP R1, R10
@@ -87576,12 +87882,12 @@ loop2692:
 	FMOVQ F0, 0(R11)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2692
+	BLT loop2698
 	RET
-other2691:
+other2697:
 	MOVD count+32(FP), R21
 	CMP $2, R21
-	BNE other2693
+	BNE other2699
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
 	MOVD lookups+24(FP), R2
@@ -87595,7 +87901,7 @@ other2691:
 	MOVWU (R8)(R0<<2), R10
 	MUL R9, R10
 	ADD R7, R10
-loop2694:
+loop2700:
 	MOVD R10, R11
 	ADD $1, R0, R10
 	CMP R1, R10
@@ -87631,12 +87937,12 @@ loop2694:
 	FMOVQ F0, 0(R11)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2694
+	BLT loop2700
 	RET
-other2693:
+other2699:
 	MOVD count+32(FP), R21
 	CMP $3, R21
-	BNE other2695
+	BNE other2701
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
 	MOVD lookups+24(FP), R2
@@ -87650,7 +87956,7 @@ other2693:
 	MOVWU (R8)(R0<<2), R10
 	MUL R9, R10
 	ADD R7, R10
-loop2696:
+loop2702:
 	MOVD R10, R11
 	ADD $1, R0, R10
 	CMP R1, R10
@@ -87696,123 +88002,9 @@ loop2696:
 	FMOVQ F0, 0(R11)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2696
+	BLT loop2702
 	RET
-other2695:
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop2697:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	ADD R6, R12, R19
-	FMOVD 0(R19), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R19), F0
-	MOVD R2, R12
-	MOVD count+32(FP), R13
-	SUB $1, R13
-loop2698:
-	ADD $16, R12
-	MOVD 8(R12), R14
-	MOVWU (R14)(R0<<2), R14
-	MUL R3, R14
-	MOVD 0(R12), R20
-	ADD R20, R14
-	ADD R6, R14, R19
-	FMOVD 0(R19), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R19), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	SUBS $1, R13
-	BNE loop2698
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V2.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V2.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2697
-	RET
-wider2690:
-	CMP $4, R0
-	BGT wider2699
-	MOVD count+32(FP), R21
-	CMP $1, R21
-	BNE other2700
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop2701:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVD 16(R19), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R19), F1
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V3.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V3.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V3.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2701
-	RET
-other2700:
-	MOVD count+32(FP), R21
-	CMP $2, R21
-	BNE other2702
+other2701:
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
 	MOVD lookups+24(FP), R2
@@ -87839,6 +88031,120 @@ loop2703:
 	MUL R3, R12
 	MOVD 0(R2), R20
 	ADD R20, R12
+	ADD R6, R12, R19
+	FMOVD 0(R19), F0
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R19), F0
+	MOVD R2, R12
+	MOVD count+32(FP), R13
+	SUB $1, R13
+loop2704:
+	ADD $16, R12
+	MOVD 8(R12), R14
+	MOVWU (R14)(R0<<2), R14
+	MUL R3, R14
+	MOVD 0(R12), R20
+	ADD R20, R14
+	ADD R6, R14, R19
+	FMOVD 0(R19), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R19), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	SUBS $1, R13
+	BNE loop2704
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V2.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V2.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2703
+	RET
+wider2696:
+	CMP $4, R0
+	BGT wider2705
+	MOVD count+32(FP), R21
+	CMP $1, R21
+	BNE other2706
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop2707:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVD 16(R19), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R19), F1
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V3.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V3.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V3.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2707
+	RET
+other2706:
+	MOVD count+32(FP), R21
+	CMP $2, R21
+	BNE other2708
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop2709:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
 	WORD $0x3ce66980 // ldr q0, [x12, x6]
 	ADD R6, R12, R19
 	FMOVD 16(R19), F1
@@ -87869,12 +88175,12 @@ loop2703:
 	FMOVQ F1, 16(R11)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2703
+	BLT loop2709
 	RET
-other2702:
+other2708:
 	MOVD count+32(FP), R21
 	CMP $3, R21
-	BNE other2704
+	BNE other2710
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
 	MOVD lookups+24(FP), R2
@@ -87888,7 +88194,7 @@ other2702:
 	MOVWU (R8)(R0<<2), R10
 	MUL R9, R10
 	ADD R7, R10
-loop2705:
+loop2711:
 	MOVD R10, R11
 	ADD $1, R0, R10
 	CMP R1, R10
@@ -87943,136 +88249,9 @@ loop2705:
 	FMOVQ F1, 16(R11)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2705
+	BLT loop2711
 	RET
-other2704:
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop2706:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVD 16(R19), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R19), F1
-	MOVD R2, R12
-	MOVD count+32(FP), R13
-	SUB $1, R13
-loop2707:
-	ADD $16, R12
-	MOVD 8(R12), R14
-	MOVWU (R14)(R0<<2), R14
-	MUL R3, R14
-	MOVD 0(R12), R20
-	ADD R20, R14
-	WORD $0x3ce669df // ldr q31, [x14, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVD 16(R19), F2
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R19), F2
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	SUBS $1, R13
-	BNE loop2707
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V3.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V3.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V3.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2706
-	RET
-wider2699:
-	CMP $6, R0
-	BGT wider2708
-	MOVD count+32(FP), R21
-	CMP $1, R21
-	BNE other2709
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop2710:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVD 32(R19), F2
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R19), F2
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V4.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V4.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V4.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V4.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2710
-	RET
-other2709:
-	MOVD count+32(FP), R21
-	CMP $2, R21
-	BNE other2711
+other2710:
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
 	MOVD lookups+24(FP), R2
@@ -88101,6 +88280,133 @@ loop2712:
 	ADD R20, R12
 	WORD $0x3ce66980 // ldr q0, [x12, x6]
 	ADD R6, R12, R19
+	FMOVD 16(R19), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R19), F1
+	MOVD R2, R12
+	MOVD count+32(FP), R13
+	SUB $1, R13
+loop2713:
+	ADD $16, R12
+	MOVD 8(R12), R14
+	MOVWU (R14)(R0<<2), R14
+	MUL R3, R14
+	MOVD 0(R12), R20
+	ADD R20, R14
+	WORD $0x3ce669df // ldr q31, [x14, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVD 16(R19), F2
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R19), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	SUBS $1, R13
+	BNE loop2713
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V3.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V3.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V3.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2712
+	RET
+wider2705:
+	CMP $6, R0
+	BGT wider2714
+	MOVD count+32(FP), R21
+	CMP $1, R21
+	BNE other2715
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop2716:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVD 32(R19), F2
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R19), F2
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V4.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V4.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V4.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V4.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2716
+	RET
+other2715:
+	MOVD count+32(FP), R21
+	CMP $2, R21
+	BNE other2717
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop2718:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
 	FMOVQ 16(R19), F1
 	ADD R6, R12, R19
 	FMOVD 32(R19), F2
@@ -88138,12 +88444,12 @@ loop2712:
 	FMOVQ F2, 32(R11)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2712
+	BLT loop2718
 	RET
-other2711:
+other2717:
 	MOVD count+32(FP), R21
 	CMP $3, R21
-	BNE other2713
+	BNE other2719
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
 	MOVD lookups+24(FP), R2
@@ -88157,7 +88463,7 @@ other2711:
 	MOVWU (R8)(R0<<2), R10
 	MUL R9, R10
 	ADD R7, R10
-loop2714:
+loop2720:
 	MOVD R10, R11
 	ADD $1, R0, R10
 	CMP R1, R10
@@ -88224,151 +88530,9 @@ loop2714:
 	FMOVQ F2, 32(R11)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2714
+	BLT loop2720
 	RET
-other2713:
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop2715:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVD 32(R19), F2
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R19), F2
-	MOVD R2, R12
-	MOVD count+32(FP), R13
-	SUB $1, R13
-loop2716:
-	ADD $16, R12
-	MOVD 8(R12), R14
-	MOVWU (R14)(R0<<2), R14
-	MUL R3, R14
-	MOVD 0(R12), R20
-	ADD R20, R14
-	WORD $0x3ce669df // ldr q31, [x14, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVD 32(R19), F3
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R19), F3
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	SUBS $1, R13
-	BNE loop2716
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V4.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V4.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V4.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V4.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2715
-	RET
-wider2708:
-	CMP $8, R0
-	BGT wider2717
-	MOVD count+32(FP), R21
-	CMP $1, R21
-	BNE other2718
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop2719:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVD 48(R19), F3
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R19), F3
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V5.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V5.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V5.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V5.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V5.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2719
-	RET
-other2718:
-	MOVD count+32(FP), R21
-	CMP $2, R21
-	BNE other2720
+other2719:
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
 	MOVD lookups+24(FP), R2
@@ -88399,6 +88563,148 @@ loop2721:
 	ADD R6, R12, R19
 	FMOVQ 16(R19), F1
 	ADD R6, R12, R19
+	FMOVD 32(R19), F2
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R19), F2
+	MOVD R2, R12
+	MOVD count+32(FP), R13
+	SUB $1, R13
+loop2722:
+	ADD $16, R12
+	MOVD 8(R12), R14
+	MOVWU (R14)(R0<<2), R14
+	MUL R3, R14
+	MOVD 0(R12), R20
+	ADD R20, R14
+	WORD $0x3ce669df // ldr q31, [x14, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVD 32(R19), F3
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R19), F3
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	SUBS $1, R13
+	BNE loop2722
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V4.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V4.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V4.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V4.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2721
+	RET
+wider2714:
+	CMP $8, R0
+	BGT wider2723
+	MOVD count+32(FP), R21
+	CMP $1, R21
+	BNE other2724
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop2725:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
+	FMOVD 48(R19), F3
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R19), F3
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V5.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V5.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V5.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V5.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V5.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2725
+	RET
+other2724:
+	MOVD count+32(FP), R21
+	CMP $2, R21
+	BNE other2726
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop2727:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
 	FMOVQ 32(R19), F2
 	ADD R6, R12, R19
 	FMOVD 48(R19), F3
@@ -88443,12 +88749,12 @@ loop2721:
 	FMOVQ F3, 48(R11)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2721
+	BLT loop2727
 	RET
-other2720:
+other2726:
 	MOVD count+32(FP), R21
 	CMP $3, R21
-	BNE other2722
+	BNE other2728
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
 	MOVD lookups+24(FP), R2
@@ -88462,7 +88768,7 @@ other2720:
 	MOVWU (R8)(R0<<2), R10
 	MUL R9, R10
 	ADD R7, R10
-loop2723:
+loop2729:
 	MOVD R10, R11
 	ADD $1, R0, R10
 	CMP R1, R10
@@ -88541,166 +88847,9 @@ loop2723:
 	FMOVQ F3, 48(R11)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2723
+	BLT loop2729
 	RET
-other2722:
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop2724:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVD 48(R19), F3
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R19), F3
-	MOVD R2, R12
-	MOVD count+32(FP), R13
-	SUB $1, R13
-loop2725:
-	ADD $16, R12
-	MOVD 8(R12), R14
-	MOVWU (R14)(R0<<2), R14
-	MUL R3, R14
-	MOVD 0(R12), R20
-	ADD R20, R14
-	WORD $0x3ce669df // ldr q31, [x14, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVD 48(R19), F4
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R19), F4
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	SUBS $1, R13
-	BNE loop2725
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V5.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V5.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V5.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V5.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V5.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2724
-	RET
-wider2717:
-	CMP $10, R0
-	BGT wider2726
-	MOVD count+32(FP), R21
-	CMP $1, R21
-	BNE other2727
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop2728:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R12, R19
-	FMOVD 64(R19), F4
-	CBNZ R22, 2(PC)
-	FMOVQ 64(R19), F4
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V6.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V6.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V6.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	FMOVQ 64(R11), F31
-	VFMLA V6.D2, V4.D2, V31.D2
-	VMOV V31.B16, V4.B16
-	FMOVQ F4, 64(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2728
-	RET
-other2727:
-	MOVD count+32(FP), R21
-	CMP $2, R21
-	BNE other2729
+other2728:
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
 	MOVD lookups+24(FP), R2
@@ -88733,6 +88882,163 @@ loop2730:
 	ADD R6, R12, R19
 	FMOVQ 32(R19), F2
 	ADD R6, R12, R19
+	FMOVD 48(R19), F3
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R19), F3
+	MOVD R2, R12
+	MOVD count+32(FP), R13
+	SUB $1, R13
+loop2731:
+	ADD $16, R12
+	MOVD 8(R12), R14
+	MOVWU (R14)(R0<<2), R14
+	MUL R3, R14
+	MOVD 0(R12), R20
+	ADD R20, R14
+	WORD $0x3ce669df // ldr q31, [x14, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVD 48(R19), F4
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R19), F4
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	SUBS $1, R13
+	BNE loop2731
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V5.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V5.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V5.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V5.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V5.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2730
+	RET
+wider2723:
+	CMP $10, R0
+	BGT wider2732
+	MOVD count+32(FP), R21
+	CMP $1, R21
+	BNE other2733
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop2734:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R12, R19
+	FMOVD 64(R19), F4
+	CBNZ R22, 2(PC)
+	FMOVQ 64(R19), F4
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V6.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V6.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V6.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	FMOVQ 64(R11), F31
+	VFMLA V6.D2, V4.D2, V31.D2
+	VMOV V31.B16, V4.B16
+	FMOVQ F4, 64(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2734
+	RET
+other2733:
+	MOVD count+32(FP), R21
+	CMP $2, R21
+	BNE other2735
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop2736:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
 	FMOVQ 48(R19), F3
 	ADD R6, R12, R19
 	FMOVD 64(R19), F4
@@ -88784,12 +89090,12 @@ loop2730:
 	FMOVQ F4, 64(R11)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2730
+	BLT loop2736
 	RET
-other2729:
+other2735:
 	MOVD count+32(FP), R21
 	CMP $3, R21
-	BNE other2731
+	BNE other2737
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
 	MOVD lookups+24(FP), R2
@@ -88803,7 +89109,7 @@ other2729:
 	MOVWU (R8)(R0<<2), R10
 	MUL R9, R10
 	ADD R7, R10
-loop2732:
+loop2738:
 	MOVD R10, R11
 	ADD $1, R0, R10
 	CMP R1, R10
@@ -88894,181 +89200,9 @@ loop2732:
 	FMOVQ F4, 64(R11)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2732
+	BLT loop2738
 	RET
-other2731:
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop2733:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R12, R19
-	FMOVD 64(R19), F4
-	CBNZ R22, 2(PC)
-	FMOVQ 64(R19), F4
-	MOVD R2, R12
-	MOVD count+32(FP), R13
-	SUB $1, R13
-loop2734:
-	ADD $16, R12
-	MOVD 8(R12), R14
-	MOVWU (R14)(R0<<2), R14
-	MUL R3, R14
-	MOVD 0(R12), R20
-	ADD R20, R14
-	WORD $0x3ce669df // ldr q31, [x14, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVD 64(R19), F5
-	CBNZ R22, 2(PC)
-	FMOVQ 64(R19), F5
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	SUBS $1, R13
-	BNE loop2734
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V6.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V6.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V6.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	FMOVQ 64(R11), F31
-	VFMLA V6.D2, V4.D2, V31.D2
-	VMOV V31.B16, V4.B16
-	FMOVQ F4, 64(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2733
-	RET
-wider2726:
-	CMP $12, R0
-	BGT wider2735
-	MOVD count+32(FP), R21
-	CMP $1, R21
-	BNE other2736
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop2737:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R12, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R12, R19
-	FMOVD 80(R19), F5
-	CBNZ R22, 2(PC)
-	FMOVQ 80(R19), F5
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V7.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V7.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V7.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V7.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V7.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	FMOVQ 64(R11), F31
-	VFMLA V7.D2, V4.D2, V31.D2
-	VMOV V31.B16, V4.B16
-	FMOVQ F4, 64(R11)
-	FMOVQ 80(R11), F31
-	VFMLA V7.D2, V5.D2, V31.D2
-	VMOV V31.B16, V5.B16
-	FMOVQ F5, 80(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2737
-	RET
-other2736:
-	MOVD count+32(FP), R21
-	CMP $2, R21
-	BNE other2738
+other2737:
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
 	MOVD lookups+24(FP), R2
@@ -89103,6 +89237,178 @@ loop2739:
 	ADD R6, R12, R19
 	FMOVQ 48(R19), F3
 	ADD R6, R12, R19
+	FMOVD 64(R19), F4
+	CBNZ R22, 2(PC)
+	FMOVQ 64(R19), F4
+	MOVD R2, R12
+	MOVD count+32(FP), R13
+	SUB $1, R13
+loop2740:
+	ADD $16, R12
+	MOVD 8(R12), R14
+	MOVWU (R14)(R0<<2), R14
+	MUL R3, R14
+	MOVD 0(R12), R20
+	ADD R20, R14
+	WORD $0x3ce669df // ldr q31, [x14, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVD 64(R19), F5
+	CBNZ R22, 2(PC)
+	FMOVQ 64(R19), F5
+	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
+	SUBS $1, R13
+	BNE loop2740
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V6.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V6.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V6.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	FMOVQ 64(R11), F31
+	VFMLA V6.D2, V4.D2, V31.D2
+	VMOV V31.B16, V4.B16
+	FMOVQ F4, 64(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2739
+	RET
+wider2732:
+	CMP $12, R0
+	BGT wider2741
+	MOVD count+32(FP), R21
+	CMP $1, R21
+	BNE other2742
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop2743:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R12, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R12, R19
+	FMOVD 80(R19), F5
+	CBNZ R22, 2(PC)
+	FMOVQ 80(R19), F5
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V7.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V7.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V7.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V7.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V7.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	FMOVQ 64(R11), F31
+	VFMLA V7.D2, V4.D2, V31.D2
+	VMOV V31.B16, V4.B16
+	FMOVQ F4, 64(R11)
+	FMOVQ 80(R11), F31
+	VFMLA V7.D2, V5.D2, V31.D2
+	VMOV V31.B16, V5.B16
+	FMOVQ F5, 80(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2743
+	RET
+other2742:
+	MOVD count+32(FP), R21
+	CMP $2, R21
+	BNE other2744
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop2745:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R12, R19
 	FMOVQ 64(R19), F4
 	ADD R6, R12, R19
 	FMOVD 80(R19), F5
@@ -89161,12 +89467,12 @@ loop2739:
 	FMOVQ F5, 80(R11)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2739
+	BLT loop2745
 	RET
-other2738:
+other2744:
 	MOVD count+32(FP), R21
 	CMP $3, R21
-	BNE other2740
+	BNE other2746
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
 	MOVD lookups+24(FP), R2
@@ -89180,7 +89486,7 @@ other2738:
 	MOVWU (R8)(R0<<2), R10
 	MUL R9, R10
 	ADD R7, R10
-loop2741:
+loop2747:
 	MOVD R10, R11
 	ADD $1, R0, R10
 	CMP R1, R10
@@ -89283,196 +89589,9 @@ loop2741:
 	FMOVQ F5, 80(R11)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2741
+	BLT loop2747
 	RET
-other2740:
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop2742:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R12, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R12, R19
-	FMOVD 80(R19), F5
-	CBNZ R22, 2(PC)
-	FMOVQ 80(R19), F5
-	MOVD R2, R12
-	MOVD count+32(FP), R13
-	SUB $1, R13
-loop2743:
-	ADD $16, R12
-	MOVD 8(R12), R14
-	MOVWU (R14)(R0<<2), R14
-	MUL R3, R14
-	MOVD 0(R12), R20
-	ADD R20, R14
-	WORD $0x3ce669df // ldr q31, [x14, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 64(R19), F31
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVD 80(R19), F6
-	CBNZ R22, 2(PC)
-	FMOVQ 80(R19), F6
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	SUBS $1, R13
-	BNE loop2743
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V7.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V7.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V7.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V7.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V7.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	FMOVQ 64(R11), F31
-	VFMLA V7.D2, V4.D2, V31.D2
-	VMOV V31.B16, V4.B16
-	FMOVQ F4, 64(R11)
-	FMOVQ 80(R11), F31
-	VFMLA V7.D2, V5.D2, V31.D2
-	VMOV V31.B16, V5.B16
-	FMOVQ F5, 80(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2742
-	RET
-wider2735:
-	CMP $14, R0
-	BGT wider2744
-	MOVD count+32(FP), R21
-	CMP $1, R21
-	BNE other2745
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop2746:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R12, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R12, R19
-	FMOVQ 80(R19), F5
-	ADD R6, R12, R19
-	FMOVD 96(R19), F6
-	CBNZ R22, 2(PC)
-	FMOVQ 96(R19), F6
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V8.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V8.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V8.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V8.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V8.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	FMOVQ 64(R11), F31
-	VFMLA V8.D2, V4.D2, V31.D2
-	VMOV V31.B16, V4.B16
-	FMOVQ F4, 64(R11)
-	FMOVQ 80(R11), F31
-	VFMLA V8.D2, V5.D2, V31.D2
-	VMOV V31.B16, V5.B16
-	FMOVQ F5, 80(R11)
-	FMOVQ 96(R11), F31
-	VFMLA V8.D2, V6.D2, V31.D2
-	VMOV V31.B16, V6.B16
-	FMOVQ F6, 96(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2746
-	RET
-other2745:
-	MOVD count+32(FP), R21
-	CMP $2, R21
-	BNE other2747
+other2746:
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
 	MOVD lookups+24(FP), R2
@@ -89509,6 +89628,193 @@ loop2748:
 	ADD R6, R12, R19
 	FMOVQ 64(R19), F4
 	ADD R6, R12, R19
+	FMOVD 80(R19), F5
+	CBNZ R22, 2(PC)
+	FMOVQ 80(R19), F5
+	MOVD R2, R12
+	MOVD count+32(FP), R13
+	SUB $1, R13
+loop2749:
+	ADD $16, R12
+	MOVD 8(R12), R14
+	MOVWU (R14)(R0<<2), R14
+	MUL R3, R14
+	MOVD 0(R12), R20
+	ADD R20, R14
+	WORD $0x3ce669df // ldr q31, [x14, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 64(R19), F31
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVD 80(R19), F6
+	CBNZ R22, 2(PC)
+	FMOVQ 80(R19), F6
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	SUBS $1, R13
+	BNE loop2749
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V7.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V7.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V7.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V7.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V7.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	FMOVQ 64(R11), F31
+	VFMLA V7.D2, V4.D2, V31.D2
+	VMOV V31.B16, V4.B16
+	FMOVQ F4, 64(R11)
+	FMOVQ 80(R11), F31
+	VFMLA V7.D2, V5.D2, V31.D2
+	VMOV V31.B16, V5.B16
+	FMOVQ F5, 80(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2748
+	RET
+wider2741:
+	CMP $14, R0
+	BGT wider2750
+	MOVD count+32(FP), R21
+	CMP $1, R21
+	BNE other2751
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop2752:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R12, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R12, R19
+	FMOVQ 80(R19), F5
+	ADD R6, R12, R19
+	FMOVD 96(R19), F6
+	CBNZ R22, 2(PC)
+	FMOVQ 96(R19), F6
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V8.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V8.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V8.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V8.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V8.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	FMOVQ 64(R11), F31
+	VFMLA V8.D2, V4.D2, V31.D2
+	VMOV V31.B16, V4.B16
+	FMOVQ F4, 64(R11)
+	FMOVQ 80(R11), F31
+	VFMLA V8.D2, V5.D2, V31.D2
+	VMOV V31.B16, V5.B16
+	FMOVQ F5, 80(R11)
+	FMOVQ 96(R11), F31
+	VFMLA V8.D2, V6.D2, V31.D2
+	VMOV V31.B16, V6.B16
+	FMOVQ F6, 96(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2752
+	RET
+other2751:
+	MOVD count+32(FP), R21
+	CMP $2, R21
+	BNE other2753
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop2754:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R12, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R12, R19
 	FMOVQ 80(R19), F5
 	ADD R6, R12, R19
 	FMOVD 96(R19), F6
@@ -89574,12 +89880,12 @@ loop2748:
 	FMOVQ F6, 96(R11)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2748
+	BLT loop2754
 	RET
-other2747:
+other2753:
 	MOVD count+32(FP), R21
 	CMP $3, R21
-	BNE other2749
+	BNE other2755
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
 	MOVD lookups+24(FP), R2
@@ -89593,7 +89899,7 @@ other2747:
 	MOVWU (R8)(R0<<2), R10
 	MUL R9, R10
 	ADD R7, R10
-loop2750:
+loop2756:
 	MOVD R10, R11
 	ADD $1, R0, R10
 	CMP R1, R10
@@ -89708,209 +90014,9 @@ loop2750:
 	FMOVQ F6, 96(R11)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2750
+	BLT loop2756
 	RET
-other2749:
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop2751:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R12, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R12, R19
-	FMOVQ 80(R19), F5
-	ADD R6, R12, R19
-	FMOVD 96(R19), F6
-	CBNZ R22, 2(PC)
-	FMOVQ 96(R19), F6
-	MOVD R2, R12
-	MOVD count+32(FP), R13
-	SUB $1, R13
-loop2752:
-	ADD $16, R12
-	MOVD 8(R12), R14
-	MOVWU (R14)(R0<<2), R14
-	MUL R3, R14
-	MOVD 0(R12), R20
-	ADD R20, R14
-	WORD $0x3ce669df // ldr q31, [x14, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 64(R19), F31
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 80(R19), F31
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVD 96(R19), F7
-	CBNZ R22, 2(PC)
-	FMOVQ 96(R19), F7
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	SUBS $1, R13
-	BNE loop2752
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V8.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V8.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V8.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V8.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V8.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	FMOVQ 64(R11), F31
-	VFMLA V8.D2, V4.D2, V31.D2
-	VMOV V31.B16, V4.B16
-	FMOVQ F4, 64(R11)
-	FMOVQ 80(R11), F31
-	VFMLA V8.D2, V5.D2, V31.D2
-	VMOV V31.B16, V5.B16
-	FMOVQ F5, 80(R11)
-	FMOVQ 96(R11), F31
-	VFMLA V8.D2, V6.D2, V31.D2
-	VMOV V31.B16, V6.B16
-	FMOVQ F6, 96(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2751
-	RET
-wider2744:
-	MOVD count+32(FP), R21
-	CMP $1, R21
-	BNE other2754
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop2755:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R12, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R12, R19
-	FMOVQ 80(R19), F5
-	ADD R6, R12, R19
-	FMOVQ 96(R19), F6
-	ADD R6, R12, R19
-	FMOVD 112(R19), F7
-	CBNZ R22, 2(PC)
-	FMOVQ 112(R19), F7
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V9.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V9.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V9.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V9.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V9.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	FMOVQ 64(R11), F31
-	VFMLA V9.D2, V4.D2, V31.D2
-	VMOV V31.B16, V4.B16
-	FMOVQ F4, 64(R11)
-	FMOVQ 80(R11), F31
-	VFMLA V9.D2, V5.D2, V31.D2
-	VMOV V31.B16, V5.B16
-	FMOVQ F5, 80(R11)
-	FMOVQ 96(R11), F31
-	VFMLA V9.D2, V6.D2, V31.D2
-	VMOV V31.B16, V6.B16
-	FMOVQ F6, 96(R11)
-	FMOVQ 112(R11), F31
-	VFMLA V9.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ F7, 112(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop2755
-	RET
-other2754:
-	MOVD count+32(FP), R21
-	CMP $2, R21
-	BNE other2756
+other2755:
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
 	MOVD lookups+24(FP), R2
@@ -89949,6 +90055,206 @@ loop2757:
 	ADD R6, R12, R19
 	FMOVQ 80(R19), F5
 	ADD R6, R12, R19
+	FMOVD 96(R19), F6
+	CBNZ R22, 2(PC)
+	FMOVQ 96(R19), F6
+	MOVD R2, R12
+	MOVD count+32(FP), R13
+	SUB $1, R13
+loop2758:
+	ADD $16, R12
+	MOVD 8(R12), R14
+	MOVWU (R14)(R0<<2), R14
+	MUL R3, R14
+	MOVD 0(R12), R20
+	ADD R20, R14
+	WORD $0x3ce669df // ldr q31, [x14, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 64(R19), F31
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 80(R19), F31
+	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVD 96(R19), F7
+	CBNZ R22, 2(PC)
+	FMOVQ 96(R19), F7
+	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
+	SUBS $1, R13
+	BNE loop2758
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V8.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V8.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V8.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V8.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V8.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	FMOVQ 64(R11), F31
+	VFMLA V8.D2, V4.D2, V31.D2
+	VMOV V31.B16, V4.B16
+	FMOVQ F4, 64(R11)
+	FMOVQ 80(R11), F31
+	VFMLA V8.D2, V5.D2, V31.D2
+	VMOV V31.B16, V5.B16
+	FMOVQ F5, 80(R11)
+	FMOVQ 96(R11), F31
+	VFMLA V8.D2, V6.D2, V31.D2
+	VMOV V31.B16, V6.B16
+	FMOVQ F6, 96(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2757
+	RET
+wider2750:
+	MOVD count+32(FP), R21
+	CMP $1, R21
+	BNE other2760
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop2761:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R12, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R12, R19
+	FMOVQ 80(R19), F5
+	ADD R6, R12, R19
+	FMOVQ 96(R19), F6
+	ADD R6, R12, R19
+	FMOVD 112(R19), F7
+	CBNZ R22, 2(PC)
+	FMOVQ 112(R19), F7
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V9.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V9.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V9.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V9.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V9.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	FMOVQ 64(R11), F31
+	VFMLA V9.D2, V4.D2, V31.D2
+	VMOV V31.B16, V4.B16
+	FMOVQ F4, 64(R11)
+	FMOVQ 80(R11), F31
+	VFMLA V9.D2, V5.D2, V31.D2
+	VMOV V31.B16, V5.B16
+	FMOVQ F5, 80(R11)
+	FMOVQ 96(R11), F31
+	VFMLA V9.D2, V6.D2, V31.D2
+	VMOV V31.B16, V6.B16
+	FMOVQ F6, 96(R11)
+	FMOVQ 112(R11), F31
+	VFMLA V9.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ F7, 112(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop2761
+	RET
+other2760:
+	MOVD count+32(FP), R21
+	CMP $2, R21
+	BNE other2762
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop2763:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R12, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R12, R19
+	FMOVQ 80(R19), F5
+	ADD R6, R12, R19
 	FMOVQ 96(R19), F6
 	ADD R6, R12, R19
 	FMOVD 112(R19), F7
@@ -90021,12 +90327,12 @@ loop2757:
 	FMOVQ F7, 112(R11)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2757
+	BLT loop2763
 	RET
-other2756:
+other2762:
 	MOVD count+32(FP), R21
 	CMP $3, R21
-	BNE other2758
+	BNE other2764
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
 	MOVD lookups+24(FP), R2
@@ -90040,7 +90346,7 @@ other2756:
 	MOVWU (R8)(R0<<2), R10
 	MUL R9, R10
 	ADD R7, R10
-loop2759:
+loop2765:
 	MOVD R10, R11
 	ADD $1, R0, R10
 	CMP R1, R10
@@ -90167,9 +90473,9 @@ loop2759:
 	FMOVQ F7, 112(R11)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2759
+	BLT loop2765
 	RET
-other2758:
+other2764:
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
 	MOVD lookups+24(FP), R2
@@ -90183,7 +90489,7 @@ other2758:
 	MOVWU (R8)(R0<<2), R10
 	MUL R9, R10
 	ADD R7, R10
-loop2760:
+loop2766:
 	MOVD R10, R11
 	ADD $1, R0, R10
 	CMP R1, R10
@@ -90216,7 +90522,7 @@ loop2760:
 	MOVD R2, R12
 	MOVD count+32(FP), R13
 	SUB $1, R13
-loop2761:
+loop2767:
 	ADD $16, R12
 	MOVD 8(R12), R14
 	MOVWU (R14)(R0<<2), R14
@@ -90249,7 +90555,7 @@ loop2761:
 	FMOVQ 112(R19), F8
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 	SUBS $1, R13
-	BNE loop2761
+	BNE loop2767
 	MOVD y+8(FP), R12
 	ADD R0<<3, R12, R19
 	VLD1R (R19), [V9.D2]
@@ -90287,7 +90593,7 @@ loop2761:
 	FMOVQ F7, 112(R11)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop2760
+	BLT loop2766
 	RET
 
 TEXT ·adam64NEON(SB), NOSPLIT, $0-48
@@ -90299,13 +90605,13 @@ TEXT ·adam64NEON(SB), NOSPLIT, $0-48
 	MOVD n+40(FP), R6
 	LSL $3, R6
 	MOVD m+32(FP), R7
-loop2762:
+loop2768:
 	MOVWU 0(R3), R8
 	MUL R6, R8
 	MOVD n+40(FP), R9
-loop2763:
+loop2769:
 	CMP $2, R9
-	BLT done2764
+	BLT done2770
 	WORD $0x3ce86800 // ldr q0, [x0, x8]
 	WORD $0x3ce86821 // ldr q1, [x1, x8]
 	WORD $0x4ee1d403 // fsub v3.2d, v0.2d, v1.2d
@@ -90328,11 +90634,11 @@ loop2763:
 	FMOVQ F1, 0(R19)
 	ADD $16, R8
 	SUB $2, R9
-	B loop2763
-done2764:
+	B loop2769
+done2770:
 	ADD $4, R3
 	SUBS $1, R7
-	BNE loop2762
+	BNE loop2768
 	RET
 
 TEXT ·loss64NEON(SB), NOSPLIT, $0-73
@@ -90352,154 +90658,23 @@ TEXT ·loss64NEON(SB), NOSPLIT, $0-73
 	MOVD m+24(FP), R3
 	MOVD family+40(FP), R21
 	CMP $0, R21
-	BNE other2765
+	BNE other2771
 	MOVD n+32(FP), R6
 	AND $1, R6, R22
 	SUB $1, R6
-loop2766:
+loop2772:
 	CMP $2, R6
-	BLT done2767
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip2768
-	FMOVQ 0(R2), F31
-	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
-skip2768:
-	FMOVQ 0(R3), F1
-	WORD $0x4ee0d426 // fsub v6.2d, v1.2d, v0.2d
-	WORD $0x6e66dcc2 // fmul v2.2d, v6.2d, v6.2d
-	WORD $0x4e66d4c3 // fadd v3.2d, v6.2d, v6.2d
-	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FMOVQ F2, 0(R0)
-	FMOVQ F3, 0(R1)
-	ADD $16, R0
-	ADD $16, R1
-	ADD $16, R2
-	ADD $16, R3
-	SUB $2, R6
-	B loop2766
-done2767:
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip2769
-	FMOVD 0(R2), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R2), F0
-	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
-skip2769:
-	FMOVD 0(R3), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R3), F1
-	WORD $0x4ee0d426 // fsub v6.2d, v1.2d, v0.2d
-	WORD $0x6e66dcc2 // fmul v2.2d, v6.2d, v6.2d
-	WORD $0x4e66d4c3 // fadd v3.2d, v6.2d, v6.2d
-	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FMOVD F2, 0(R0)
-	CBNZ R22, 2(PC)
-	FMOVQ F2, 0(R0)
-	FMOVD F3, 0(R1)
-	CBNZ R22, 2(PC)
-	FMOVQ F3, 0(R1)
-	RET
-other2765:
-	MOVD family+40(FP), R21
-	CMP $1, R21
-	BNE other2770
-	MOVD n+32(FP), R6
-	AND $1, R6, R22
-	SUB $1, R6
-loop2771:
-	CMP $2, R6
-	BLT done2772
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip2773
-	FMOVQ 0(R2), F31
-	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
-skip2773:
-	FMOVQ 0(R3), F1
-	VMOV V1.B16, V2.B16
-	FMOVQ 0(R23), F3
+	BLT done2773
 	MOVB hasX+72(FP), R20
 	CMP $0, R20
 	BEQ skip2774
-	FMOVQ 784(R23), F31
-	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
-	WORD $0x6e66fc07 // fdiv v7.2d, v0.2d, v6.2d
-	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	FMOVQ 0(R23), F31
-	WORD $0x6e7fdc26 // fmul v6.2d, v1.2d, v31.2d
-	FMOVQ 784(R23), F31
-	WORD $0x4e7fd4c6 // fadd v6.2d, v6.2d, v31.2d
-	FMOVQ 416(R23), F7
-	FMOVQ 64(R23), F31
-	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
-	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 688(R23), F31
-	VBIT V8.B16, V31.B16, V7.B16
-	FMOVQ 448(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	VUSHR $52, V6.D2, V8.D2
-	FMOVQ 464(R23), F31
-	VORR V31.B16, V8.B16, V8.B16
-	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
-	FMOVQ 480(R23), F31
-	VAND V31.B16, V6.B16, V6.B16
-	FMOVQ 496(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	FMOVQ 0(R23), F31
-	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
-	FMOVQ 512(R23), F31
-	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
-	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FMOVQ 528(R23), F7
-	FMOVQ 544(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 560(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 576(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 592(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 608(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 624(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 640(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 656(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 672(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 352(R23), F31
-	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
-	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
-	VMOV V10.B16, V31.B16
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 160(R23), F31
-	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
-	VMOV V11.B16, V31.B16
-	VFMLA V9.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
-	WORD $0x4e66d4e7 // fadd v7.2d, v7.2d, v6.2d
-	FMOVQ 144(R23), F31
-	VFMLA V31.D2, V8.D2, V7.D2
-	VFMLS V0.D2, V7.D2, V2.D2
+	FMOVQ 0(R2), F31
+	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
 skip2774:
+	FMOVQ 0(R3), F1
+	WORD $0x4ee0d426 // fsub v6.2d, v1.2d, v0.2d
+	WORD $0x6e66dcc2 // fmul v2.2d, v6.2d, v6.2d
+	WORD $0x4e66d4c3 // fadd v3.2d, v6.2d, v6.2d
 	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
 	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
 	FMOVQ F2, 0(R0)
@@ -90509,8 +90684,8 @@ skip2774:
 	ADD $16, R2
 	ADD $16, R3
 	SUB $2, R6
-	B loop2771
-done2772:
+	B loop2772
+done2773:
 	MOVB hasX+72(FP), R20
 	CMP $0, R20
 	BEQ skip2775
@@ -90522,11 +90697,40 @@ skip2775:
 	FMOVD 0(R3), F1
 	CBNZ R22, 2(PC)
 	FMOVQ 0(R3), F1
+	WORD $0x4ee0d426 // fsub v6.2d, v1.2d, v0.2d
+	WORD $0x6e66dcc2 // fmul v2.2d, v6.2d, v6.2d
+	WORD $0x4e66d4c3 // fadd v3.2d, v6.2d, v6.2d
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FMOVD F2, 0(R0)
+	CBNZ R22, 2(PC)
+	FMOVQ F2, 0(R0)
+	FMOVD F3, 0(R1)
+	CBNZ R22, 2(PC)
+	FMOVQ F3, 0(R1)
+	RET
+other2771:
+	MOVD family+40(FP), R21
+	CMP $1, R21
+	BNE other2776
+	MOVD n+32(FP), R6
+	AND $1, R6, R22
+	SUB $1, R6
+loop2777:
+	CMP $2, R6
+	BLT done2778
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip2779
+	FMOVQ 0(R2), F31
+	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
+skip2779:
+	FMOVQ 0(R3), F1
 	VMOV V1.B16, V2.B16
 	FMOVQ 0(R23), F3
 	MOVB hasX+72(FP), R20
 	CMP $0, R20
-	BEQ skip2776
+	BEQ skip2780
 	FMOVQ 784(R23), F31
 	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
 	WORD $0x6e66fc07 // fdiv v7.2d, v0.2d, v6.2d
@@ -90601,99 +90805,7 @@ skip2775:
 	FMOVQ 144(R23), F31
 	VFMLA V31.D2, V8.D2, V7.D2
 	VFMLS V0.D2, V7.D2, V2.D2
-skip2776:
-	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FMOVD F2, 0(R0)
-	CBNZ R22, 2(PC)
-	FMOVQ F2, 0(R0)
-	FMOVD F3, 0(R1)
-	CBNZ R22, 2(PC)
-	FMOVQ F3, 0(R1)
-	RET
-other2770:
-	MOVD family+40(FP), R21
-	CMP $2, R21
-	BNE other2777
-	MOVD n+32(FP), R6
-	AND $1, R6, R22
-	SUB $1, R6
-loop2778:
-	CMP $2, R6
-	BLT done2779
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip2780
-	FMOVQ 0(R2), F31
-	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
 skip2780:
-	FMOVQ 0(R3), F1
-	VMOV V1.B16, V6.B16
-	FMOVQ 80(R23), F2
-	WORD $0x4e66f446 // fmax v6.2d, v2.2d, v6.2d
-	FMOVQ 96(R23), F2
-	WORD $0x4ee6f446 // fmin v6.2d, v2.2d, v6.2d
-	FMOVQ 112(R23), F8
-	FMOVQ 128(R23), F31
-	VFMLA V31.D2, V6.D2, V8.D2
-	FMOVQ 112(R23), F31
-	WORD $0x4effd508 // fsub v8.2d, v8.2d, v31.2d
-	FMOVQ 144(R23), F31
-	VFMLS V31.D2, V8.D2, V6.D2
-	FMOVQ 160(R23), F31
-	VFMLS V31.D2, V8.D2, V6.D2
-	FMOVQ 176(R23), F2
-	FMOVQ 192(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 208(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 224(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 240(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 256(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 272(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 288(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 304(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 320(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 336(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 352(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 0(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 0(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 368(R23), F6
-	FMOVQ 352(R23), F31
-	VFMLA V31.D2, V8.D2, V6.D2
-	WORD $0x4ee6d508 // fsub v8.2d, v8.2d, v6.2d
-	FMOVQ 384(R23), F31
-	WORD $0x4e7fd508 // fadd v8.2d, v8.2d, v31.2d
-	VSHL $52, V6.D2, V6.D2
-	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	VSHL $52, V8.D2, V8.D2
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x4ee0d443 // fsub v3.2d, v2.2d, v0.2d
-	VFMLS V0.D2, V1.D2, V2.D2
 	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
 	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
 	FMOVQ F2, 0(R0)
@@ -90703,8 +90815,8 @@ skip2780:
 	ADD $16, R2
 	ADD $16, R3
 	SUB $2, R6
-	B loop2778
-done2779:
+	B loop2777
+done2778:
 	MOVB hasX+72(FP), R20
 	CMP $0, R20
 	BEQ skip2781
@@ -90716,6 +90828,200 @@ skip2781:
 	FMOVD 0(R3), F1
 	CBNZ R22, 2(PC)
 	FMOVQ 0(R3), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 0(R23), F3
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip2782
+	FMOVQ 784(R23), F31
+	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
+	WORD $0x6e66fc07 // fdiv v7.2d, v0.2d, v6.2d
+	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
+	FMOVQ 0(R23), F31
+	WORD $0x6e7fdc26 // fmul v6.2d, v1.2d, v31.2d
+	FMOVQ 784(R23), F31
+	WORD $0x4e7fd4c6 // fadd v6.2d, v6.2d, v31.2d
+	FMOVQ 416(R23), F7
+	FMOVQ 64(R23), F31
+	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 688(R23), F31
+	VBIT V8.B16, V31.B16, V7.B16
+	FMOVQ 448(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	VUSHR $52, V6.D2, V8.D2
+	FMOVQ 464(R23), F31
+	VORR V31.B16, V8.B16, V8.B16
+	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
+	FMOVQ 480(R23), F31
+	VAND V31.B16, V6.B16, V6.B16
+	FMOVQ 496(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	FMOVQ 0(R23), F31
+	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
+	FMOVQ 512(R23), F31
+	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
+	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 528(R23), F7
+	FMOVQ 544(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 560(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 576(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 592(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 608(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 624(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 640(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 656(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 672(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 352(R23), F31
+	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	VMOV V10.B16, V31.B16
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 160(R23), F31
+	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
+	VMOV V11.B16, V31.B16
+	VFMLA V9.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
+	WORD $0x4e66d4e7 // fadd v7.2d, v7.2d, v6.2d
+	FMOVQ 144(R23), F31
+	VFMLA V31.D2, V8.D2, V7.D2
+	VFMLS V0.D2, V7.D2, V2.D2
+skip2782:
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FMOVD F2, 0(R0)
+	CBNZ R22, 2(PC)
+	FMOVQ F2, 0(R0)
+	FMOVD F3, 0(R1)
+	CBNZ R22, 2(PC)
+	FMOVQ F3, 0(R1)
+	RET
+other2776:
+	MOVD family+40(FP), R21
+	CMP $2, R21
+	BNE other2783
+	MOVD n+32(FP), R6
+	AND $1, R6, R22
+	SUB $1, R6
+loop2784:
+	CMP $2, R6
+	BLT done2785
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip2786
+	FMOVQ 0(R2), F31
+	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
+skip2786:
+	FMOVQ 0(R3), F1
+	VMOV V1.B16, V6.B16
+	FMOVQ 80(R23), F2
+	WORD $0x4e66f446 // fmax v6.2d, v2.2d, v6.2d
+	FMOVQ 96(R23), F2
+	WORD $0x4ee6f446 // fmin v6.2d, v2.2d, v6.2d
+	FMOVQ 112(R23), F8
+	FMOVQ 128(R23), F31
+	VFMLA V31.D2, V6.D2, V8.D2
+	FMOVQ 112(R23), F31
+	WORD $0x4effd508 // fsub v8.2d, v8.2d, v31.2d
+	FMOVQ 144(R23), F31
+	VFMLS V31.D2, V8.D2, V6.D2
+	FMOVQ 160(R23), F31
+	VFMLS V31.D2, V8.D2, V6.D2
+	FMOVQ 176(R23), F2
+	FMOVQ 192(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 208(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 224(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 240(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 256(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 272(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 288(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 304(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 320(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 336(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 352(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 0(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 0(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 368(R23), F6
+	FMOVQ 352(R23), F31
+	VFMLA V31.D2, V8.D2, V6.D2
+	WORD $0x4ee6d508 // fsub v8.2d, v8.2d, v6.2d
+	FMOVQ 384(R23), F31
+	WORD $0x4e7fd508 // fadd v8.2d, v8.2d, v31.2d
+	VSHL $52, V6.D2, V6.D2
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	VSHL $52, V8.D2, V8.D2
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x4ee0d443 // fsub v3.2d, v2.2d, v0.2d
+	VFMLS V0.D2, V1.D2, V2.D2
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FMOVQ F2, 0(R0)
+	FMOVQ F3, 0(R1)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	SUB $2, R6
+	B loop2784
+done2785:
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip2787
+	FMOVD 0(R2), F0
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R2), F0
+	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
+skip2787:
+	FMOVD 0(R3), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R3), F1
 	VMOV V1.B16, V6.B16
 	FMOVQ 80(R23), F2
 	WORD $0x4e66f446 // fmax v6.2d, v2.2d, v6.2d
@@ -90791,22 +91097,22 @@ skip2781:
 	CBNZ R22, 2(PC)
 	FMOVQ F3, 0(R1)
 	RET
-other2777:
+other2783:
 	MOVD family+40(FP), R21
 	CMP $3, R21
-	BNE other2782
+	BNE other2788
 	MOVD n+32(FP), R6
 	AND $1, R6, R22
 	SUB $1, R6
-loop2783:
+loop2789:
 	CMP $2, R6
-	BLT done2784
+	BLT done2790
 	MOVB hasX+72(FP), R20
 	CMP $0, R20
-	BEQ skip2785
+	BEQ skip2791
 	FMOVQ 0(R2), F31
 	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
-skip2785:
+skip2791:
 	FMOVQ 0(R3), F1
 	FMOVQ 0(R23), F31
 	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
@@ -90877,365 +91183,29 @@ skip2785:
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	FMOVQ 144(R23), F31
 	VFMLA V31.D2, V8.D2, V2.D2
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip2786
-	FMOVQ 784(R23), F31
-	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
-	WORD $0x6e66fc07 // fdiv v7.2d, v0.2d, v6.2d
-	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	FMOVQ 0(R23), F31
-	WORD $0x6e7fdc26 // fmul v6.2d, v1.2d, v31.2d
-	FMOVQ 784(R23), F31
-	WORD $0x4e7fd4c6 // fadd v6.2d, v6.2d, v31.2d
-	FMOVQ 416(R23), F7
-	FMOVQ 64(R23), F31
-	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
-	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 688(R23), F31
-	VBIT V8.B16, V31.B16, V7.B16
-	FMOVQ 448(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	VUSHR $52, V6.D2, V8.D2
-	FMOVQ 464(R23), F31
-	VORR V31.B16, V8.B16, V8.B16
-	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
-	FMOVQ 480(R23), F31
-	VAND V31.B16, V6.B16, V6.B16
-	FMOVQ 496(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	FMOVQ 0(R23), F31
-	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
-	FMOVQ 512(R23), F31
-	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
-	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FMOVQ 528(R23), F7
-	FMOVQ 544(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 560(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 576(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 592(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 608(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 624(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 640(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 656(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 672(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 352(R23), F31
-	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
-	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
-	VMOV V10.B16, V31.B16
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 160(R23), F31
-	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
-	VMOV V11.B16, V31.B16
-	VFMLA V9.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
-	WORD $0x4e66d4e7 // fadd v7.2d, v7.2d, v6.2d
-	FMOVQ 144(R23), F31
-	VFMLA V31.D2, V8.D2, V7.D2
-	VFMLS V0.D2, V7.D2, V2.D2
-skip2786:
-	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FMOVQ F2, 0(R0)
-	FMOVQ F3, 0(R1)
-	ADD $16, R0
-	ADD $16, R1
-	ADD $16, R2
-	ADD $16, R3
-	SUB $2, R6
-	B loop2783
-done2784:
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip2787
-	FMOVD 0(R2), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R2), F0
-	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
-skip2787:
-	FMOVD 0(R3), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R3), F1
-	FMOVQ 0(R23), F31
-	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
-	FMOVQ 0(R23), F3
-	WORD $0x6e66fc63 // fdiv v3.2d, v3.2d, v6.2d
-	FMOVQ 416(R23), F2
-	FMOVQ 64(R23), F31
-	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
-	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 688(R23), F31
-	VBIT V8.B16, V31.B16, V2.B16
-	FMOVQ 448(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	VUSHR $52, V6.D2, V8.D2
-	FMOVQ 464(R23), F31
-	VORR V31.B16, V8.B16, V8.B16
-	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
-	FMOVQ 480(R23), F31
-	VAND V31.B16, V6.B16, V6.B16
-	FMOVQ 496(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	FMOVQ 0(R23), F31
-	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
-	FMOVQ 512(R23), F31
-	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
-	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FMOVQ 528(R23), F2
-	FMOVQ 544(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 560(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 576(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 592(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 608(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 624(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 640(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 656(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 672(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 352(R23), F31
-	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
-	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
-	VMOV V10.B16, V31.B16
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 160(R23), F31
-	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
-	VMOV V11.B16, V31.B16
-	VFMLA V9.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	FMOVQ 144(R23), F31
-	VFMLA V31.D2, V8.D2, V2.D2
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip2788
-	FMOVQ 784(R23), F31
-	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
-	WORD $0x6e66fc07 // fdiv v7.2d, v0.2d, v6.2d
-	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	FMOVQ 0(R23), F31
-	WORD $0x6e7fdc26 // fmul v6.2d, v1.2d, v31.2d
-	FMOVQ 784(R23), F31
-	WORD $0x4e7fd4c6 // fadd v6.2d, v6.2d, v31.2d
-	FMOVQ 416(R23), F7
-	FMOVQ 64(R23), F31
-	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
-	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 688(R23), F31
-	VBIT V8.B16, V31.B16, V7.B16
-	FMOVQ 448(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	VUSHR $52, V6.D2, V8.D2
-	FMOVQ 464(R23), F31
-	VORR V31.B16, V8.B16, V8.B16
-	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
-	FMOVQ 480(R23), F31
-	VAND V31.B16, V6.B16, V6.B16
-	FMOVQ 496(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	FMOVQ 0(R23), F31
-	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
-	FMOVQ 512(R23), F31
-	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
-	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FMOVQ 528(R23), F7
-	FMOVQ 544(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 560(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 576(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 592(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 608(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 624(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 640(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 656(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 672(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 352(R23), F31
-	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
-	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
-	VMOV V10.B16, V31.B16
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 160(R23), F31
-	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
-	VMOV V11.B16, V31.B16
-	VFMLA V9.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
-	WORD $0x4e66d4e7 // fadd v7.2d, v7.2d, v6.2d
-	FMOVQ 144(R23), F31
-	VFMLA V31.D2, V8.D2, V7.D2
-	VFMLS V0.D2, V7.D2, V2.D2
-skip2788:
-	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FMOVD F2, 0(R0)
-	CBNZ R22, 2(PC)
-	FMOVQ F2, 0(R0)
-	FMOVD F3, 0(R1)
-	CBNZ R22, 2(PC)
-	FMOVQ F3, 0(R1)
-	RET
-other2782:
-	MOVD family+40(FP), R21
-	CMP $4, R21
-	BNE other2789
-	MOVD n+32(FP), R6
-	AND $1, R6, R22
-	SUB $1, R6
-loop2790:
-	CMP $2, R6
-	BLT done2791
 	MOVB hasX+72(FP), R20
 	CMP $0, R20
 	BEQ skip2792
-	FMOVQ 0(R2), F31
-	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
-skip2792:
-	FMOVQ 0(R3), F1
-	FMOVQ 800(R23), F31
-	VORR V31.B16, V1.B16, V6.B16
-	FMOVQ 80(R23), F3
-	WORD $0x4e66f466 // fmax v6.2d, v3.2d, v6.2d
-	FMOVQ 96(R23), F3
-	WORD $0x4ee6f466 // fmin v6.2d, v3.2d, v6.2d
-	FMOVQ 112(R23), F8
-	FMOVQ 128(R23), F31
-	VFMLA V31.D2, V6.D2, V8.D2
-	FMOVQ 112(R23), F31
-	WORD $0x4effd508 // fsub v8.2d, v8.2d, v31.2d
-	FMOVQ 144(R23), F31
-	VFMLS V31.D2, V8.D2, V6.D2
-	FMOVQ 160(R23), F31
-	VFMLS V31.D2, V8.D2, V6.D2
-	FMOVQ 176(R23), F3
-	FMOVQ 192(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 208(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 224(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 240(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 256(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 272(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 288(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 304(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 320(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 336(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 352(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
+	FMOVQ 784(R23), F31
+	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
+	WORD $0x6e66fc07 // fdiv v7.2d, v0.2d, v6.2d
+	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
 	FMOVQ 0(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 0(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 368(R23), F6
-	FMOVQ 352(R23), F31
-	VFMLA V31.D2, V8.D2, V6.D2
-	WORD $0x4ee6d508 // fsub v8.2d, v8.2d, v6.2d
-	FMOVQ 384(R23), F31
-	WORD $0x4e7fd508 // fadd v8.2d, v8.2d, v31.2d
-	VSHL $52, V6.D2, V6.D2
-	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
-	VSHL $52, V8.D2, V8.D2
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	FMOVQ 0(R23), F31
-	WORD $0x4e7fd466 // fadd v6.2d, v3.2d, v31.2d
-	FMOVQ 64(R23), F31
-	WORD $0x6ee1e7e7 // fcmgt v7.2d, v31.2d, v1.2d
-	WORD $0x6e2058e7 // mvn v7.16b, v7.16b
-	FMOVQ 0(R23), F31
-	VBIT V7.B16, V31.B16, V3.B16
-	WORD $0x6e66fc63 // fdiv v3.2d, v3.2d, v6.2d
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	FMOVQ 416(R23), F2
+	WORD $0x6e7fdc26 // fmul v6.2d, v1.2d, v31.2d
+	FMOVQ 784(R23), F31
+	WORD $0x4e7fd4c6 // fadd v6.2d, v6.2d, v31.2d
+	FMOVQ 416(R23), F7
 	FMOVQ 64(R23), F31
 	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
 	WORD $0x6e205908 // mvn v8.16b, v8.16b
 	FMOVQ 688(R23), F31
-	VBIT V8.B16, V31.B16, V2.B16
+	VBIT V8.B16, V31.B16, V7.B16
 	FMOVQ 448(R23), F31
 	VADD V31.D2, V6.D2, V6.D2
 	VUSHR $52, V6.D2, V8.D2
 	FMOVQ 464(R23), F31
 	VORR V31.B16, V8.B16, V8.B16
-	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
+	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
 	FMOVQ 480(R23), F31
 	VAND V31.B16, V6.B16, V6.B16
 	FMOVQ 496(R23), F31
@@ -91246,53 +91216,51 @@ skip2792:
 	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
 	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
 	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FMOVQ 528(R23), F2
+	FMOVQ 528(R23), F7
 	FMOVQ 544(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
 	FMOVQ 560(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
 	FMOVQ 576(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
 	FMOVQ 592(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
 	FMOVQ 608(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
 	FMOVQ 624(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
 	FMOVQ 640(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
 	FMOVQ 656(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
 	FMOVQ 672(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
 	FMOVQ 352(R23), F31
 	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
 	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
 	VMOV V10.B16, V31.B16
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
 	FMOVQ 160(R23), F31
 	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
 	VMOV V11.B16, V31.B16
-	VFMLA V9.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	VFMLA V9.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
+	WORD $0x4e66d4e7 // fadd v7.2d, v7.2d, v6.2d
 	FMOVQ 144(R23), F31
-	VFMLA V31.D2, V8.D2, V2.D2
-	FMOVQ 64(R23), F31
-	WORD $0x4e7ff426 // fmax v6.2d, v1.2d, v31.2d
-	VFMLS V0.D2, V1.D2, V6.D2
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	VFMLA V31.D2, V8.D2, V7.D2
+	VFMLS V0.D2, V7.D2, V2.D2
+skip2792:
 	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
 	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
 	FMOVQ F2, 0(R0)
@@ -91302,8 +91270,8 @@ skip2792:
 	ADD $16, R2
 	ADD $16, R3
 	SUB $2, R6
-	B loop2790
-done2791:
+	B loop2789
+done2790:
 	MOVB hasX+72(FP), R20
 	CMP $0, R20
 	BEQ skip2793
@@ -91315,6 +91283,344 @@ skip2793:
 	FMOVD 0(R3), F1
 	CBNZ R22, 2(PC)
 	FMOVQ 0(R3), F1
+	FMOVQ 0(R23), F31
+	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
+	FMOVQ 0(R23), F3
+	WORD $0x6e66fc63 // fdiv v3.2d, v3.2d, v6.2d
+	FMOVQ 416(R23), F2
+	FMOVQ 64(R23), F31
+	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 688(R23), F31
+	VBIT V8.B16, V31.B16, V2.B16
+	FMOVQ 448(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	VUSHR $52, V6.D2, V8.D2
+	FMOVQ 464(R23), F31
+	VORR V31.B16, V8.B16, V8.B16
+	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
+	FMOVQ 480(R23), F31
+	VAND V31.B16, V6.B16, V6.B16
+	FMOVQ 496(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	FMOVQ 0(R23), F31
+	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
+	FMOVQ 512(R23), F31
+	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
+	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 528(R23), F2
+	FMOVQ 544(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 560(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 576(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 592(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 608(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 624(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 640(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 656(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 672(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 352(R23), F31
+	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	VMOV V10.B16, V31.B16
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 160(R23), F31
+	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
+	VMOV V11.B16, V31.B16
+	VFMLA V9.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	FMOVQ 144(R23), F31
+	VFMLA V31.D2, V8.D2, V2.D2
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip2794
+	FMOVQ 784(R23), F31
+	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
+	WORD $0x6e66fc07 // fdiv v7.2d, v0.2d, v6.2d
+	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
+	FMOVQ 0(R23), F31
+	WORD $0x6e7fdc26 // fmul v6.2d, v1.2d, v31.2d
+	FMOVQ 784(R23), F31
+	WORD $0x4e7fd4c6 // fadd v6.2d, v6.2d, v31.2d
+	FMOVQ 416(R23), F7
+	FMOVQ 64(R23), F31
+	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 688(R23), F31
+	VBIT V8.B16, V31.B16, V7.B16
+	FMOVQ 448(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	VUSHR $52, V6.D2, V8.D2
+	FMOVQ 464(R23), F31
+	VORR V31.B16, V8.B16, V8.B16
+	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
+	FMOVQ 480(R23), F31
+	VAND V31.B16, V6.B16, V6.B16
+	FMOVQ 496(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	FMOVQ 0(R23), F31
+	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
+	FMOVQ 512(R23), F31
+	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
+	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 528(R23), F7
+	FMOVQ 544(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 560(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 576(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 592(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 608(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 624(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 640(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 656(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 672(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 352(R23), F31
+	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	VMOV V10.B16, V31.B16
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 160(R23), F31
+	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
+	VMOV V11.B16, V31.B16
+	VFMLA V9.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
+	WORD $0x4e66d4e7 // fadd v7.2d, v7.2d, v6.2d
+	FMOVQ 144(R23), F31
+	VFMLA V31.D2, V8.D2, V7.D2
+	VFMLS V0.D2, V7.D2, V2.D2
+skip2794:
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FMOVD F2, 0(R0)
+	CBNZ R22, 2(PC)
+	FMOVQ F2, 0(R0)
+	FMOVD F3, 0(R1)
+	CBNZ R22, 2(PC)
+	FMOVQ F3, 0(R1)
+	RET
+other2788:
+	MOVD family+40(FP), R21
+	CMP $4, R21
+	BNE other2795
+	MOVD n+32(FP), R6
+	AND $1, R6, R22
+	SUB $1, R6
+loop2796:
+	CMP $2, R6
+	BLT done2797
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip2798
+	FMOVQ 0(R2), F31
+	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
+skip2798:
+	FMOVQ 0(R3), F1
+	FMOVQ 800(R23), F31
+	VORR V31.B16, V1.B16, V6.B16
+	FMOVQ 80(R23), F3
+	WORD $0x4e66f466 // fmax v6.2d, v3.2d, v6.2d
+	FMOVQ 96(R23), F3
+	WORD $0x4ee6f466 // fmin v6.2d, v3.2d, v6.2d
+	FMOVQ 112(R23), F8
+	FMOVQ 128(R23), F31
+	VFMLA V31.D2, V6.D2, V8.D2
+	FMOVQ 112(R23), F31
+	WORD $0x4effd508 // fsub v8.2d, v8.2d, v31.2d
+	FMOVQ 144(R23), F31
+	VFMLS V31.D2, V8.D2, V6.D2
+	FMOVQ 160(R23), F31
+	VFMLS V31.D2, V8.D2, V6.D2
+	FMOVQ 176(R23), F3
+	FMOVQ 192(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 208(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 224(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 240(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 256(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 272(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 288(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 304(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 320(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 336(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 352(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 0(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 0(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 368(R23), F6
+	FMOVQ 352(R23), F31
+	VFMLA V31.D2, V8.D2, V6.D2
+	WORD $0x4ee6d508 // fsub v8.2d, v8.2d, v6.2d
+	FMOVQ 384(R23), F31
+	WORD $0x4e7fd508 // fadd v8.2d, v8.2d, v31.2d
+	VSHL $52, V6.D2, V6.D2
+	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	VSHL $52, V8.D2, V8.D2
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	FMOVQ 0(R23), F31
+	WORD $0x4e7fd466 // fadd v6.2d, v3.2d, v31.2d
+	FMOVQ 64(R23), F31
+	WORD $0x6ee1e7e7 // fcmgt v7.2d, v31.2d, v1.2d
+	WORD $0x6e2058e7 // mvn v7.16b, v7.16b
+	FMOVQ 0(R23), F31
+	VBIT V7.B16, V31.B16, V3.B16
+	WORD $0x6e66fc63 // fdiv v3.2d, v3.2d, v6.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	FMOVQ 416(R23), F2
+	FMOVQ 64(R23), F31
+	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 688(R23), F31
+	VBIT V8.B16, V31.B16, V2.B16
+	FMOVQ 448(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	VUSHR $52, V6.D2, V8.D2
+	FMOVQ 464(R23), F31
+	VORR V31.B16, V8.B16, V8.B16
+	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
+	FMOVQ 480(R23), F31
+	VAND V31.B16, V6.B16, V6.B16
+	FMOVQ 496(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	FMOVQ 0(R23), F31
+	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
+	FMOVQ 512(R23), F31
+	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
+	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 528(R23), F2
+	FMOVQ 544(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 560(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 576(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 592(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 608(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 624(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 640(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 656(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 672(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 352(R23), F31
+	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	VMOV V10.B16, V31.B16
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 160(R23), F31
+	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
+	VMOV V11.B16, V31.B16
+	VFMLA V9.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	FMOVQ 144(R23), F31
+	VFMLA V31.D2, V8.D2, V2.D2
+	FMOVQ 64(R23), F31
+	WORD $0x4e7ff426 // fmax v6.2d, v1.2d, v31.2d
+	VFMLS V0.D2, V1.D2, V6.D2
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FMOVQ F2, 0(R0)
+	FMOVQ F3, 0(R1)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	SUB $2, R6
+	B loop2796
+done2797:
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip2799
+	FMOVD 0(R2), F0
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R2), F0
+	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
+skip2799:
+	FMOVD 0(R3), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R3), F1
 	FMOVQ 800(R23), F31
 	VORR V31.B16, V1.B16, V6.B16
 	FMOVQ 80(R23), F3
@@ -91467,316 +91773,216 @@ skip2793:
 	CBNZ R22, 2(PC)
 	FMOVQ F3, 0(R1)
 	RET
-other2789:
+other2795:
 	MOVD family+40(FP), R21
 	CMP $5, R21
-	BNE other2794
+	BNE other2800
 	MOVD n+32(FP), R6
 	AND $1, R6, R22
 	SUB $1, R6
-loop2795:
+loop2801:
 	CMP $2, R6
-	BLT done2796
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip2797
-	FMOVQ 0(R2), F31
-	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
-skip2797:
-	FMOVQ 0(R3), F1
-	FMOVQ 784(R23), F31
-	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
-	FMOVQ 0(R23), F7
-	WORD $0x6e61fce7 // fdiv v7.2d, v7.2d, v1.2d
-	WORD $0x6e60dce6 // fmul v6.2d, v7.2d, v0.2d
-	FMOVQ 416(R23), F2
-	FMOVQ 64(R23), F31
-	WORD $0x6effe428 // fcmgt v8.2d, v1.2d, v31.2d
-	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 688(R23), F31
-	VBIT V8.B16, V31.B16, V2.B16
-	FMOVQ 448(R23), F31
-	VADD V31.D2, V1.D2, V1.D2
-	VUSHR $52, V1.D2, V8.D2
-	FMOVQ 464(R23), F31
-	VORR V31.B16, V8.B16, V8.B16
-	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
-	FMOVQ 480(R23), F31
-	VAND V31.B16, V1.B16, V1.B16
-	FMOVQ 496(R23), F31
-	VADD V31.D2, V1.D2, V1.D2
-	FMOVQ 0(R23), F31
-	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
-	FMOVQ 512(R23), F31
-	WORD $0x4e7fd429 // fadd v9.2d, v1.2d, v31.2d
-	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FMOVQ 528(R23), F2
-	FMOVQ 544(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 560(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 576(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 592(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 608(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 624(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 640(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 656(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 672(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 352(R23), F31
-	WORD $0x6e7fdc2a // fmul v10.2d, v1.2d, v31.2d
-	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
-	VMOV V10.B16, V31.B16
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 160(R23), F31
-	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
-	VMOV V11.B16, V31.B16
-	VFMLA V9.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
-	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
-	FMOVQ 144(R23), F31
-	VFMLA V31.D2, V8.D2, V2.D2
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	VMOV V7.B16, V3.B16
-	VFMLS V6.D2, V7.D2, V3.D2
-	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FMOVQ F2, 0(R0)
-	FMOVQ F3, 0(R1)
-	ADD $16, R0
-	ADD $16, R1
-	ADD $16, R2
-	ADD $16, R3
-	SUB $2, R6
-	B loop2795
-done2796:
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip2798
-	FMOVD 0(R2), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R2), F0
-	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
-skip2798:
-	FMOVD 0(R3), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R3), F1
-	FMOVQ 784(R23), F31
-	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
-	FMOVQ 0(R23), F7
-	WORD $0x6e61fce7 // fdiv v7.2d, v7.2d, v1.2d
-	WORD $0x6e60dce6 // fmul v6.2d, v7.2d, v0.2d
-	FMOVQ 416(R23), F2
-	FMOVQ 64(R23), F31
-	WORD $0x6effe428 // fcmgt v8.2d, v1.2d, v31.2d
-	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 688(R23), F31
-	VBIT V8.B16, V31.B16, V2.B16
-	FMOVQ 448(R23), F31
-	VADD V31.D2, V1.D2, V1.D2
-	VUSHR $52, V1.D2, V8.D2
-	FMOVQ 464(R23), F31
-	VORR V31.B16, V8.B16, V8.B16
-	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
-	FMOVQ 480(R23), F31
-	VAND V31.B16, V1.B16, V1.B16
-	FMOVQ 496(R23), F31
-	VADD V31.D2, V1.D2, V1.D2
-	FMOVQ 0(R23), F31
-	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
-	FMOVQ 512(R23), F31
-	WORD $0x4e7fd429 // fadd v9.2d, v1.2d, v31.2d
-	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FMOVQ 528(R23), F2
-	FMOVQ 544(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 560(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 576(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 592(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 608(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 624(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 640(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 656(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 672(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 352(R23), F31
-	WORD $0x6e7fdc2a // fmul v10.2d, v1.2d, v31.2d
-	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
-	VMOV V10.B16, V31.B16
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 160(R23), F31
-	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
-	VMOV V11.B16, V31.B16
-	VFMLA V9.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
-	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
-	FMOVQ 144(R23), F31
-	VFMLA V31.D2, V8.D2, V2.D2
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	VMOV V7.B16, V3.B16
-	VFMLS V6.D2, V7.D2, V3.D2
-	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FMOVD F2, 0(R0)
-	CBNZ R22, 2(PC)
-	FMOVQ F2, 0(R0)
-	FMOVD F3, 0(R1)
-	CBNZ R22, 2(PC)
-	FMOVQ F3, 0(R1)
-	RET
-other2794:
-	MOVD family+40(FP), R21
-	CMP $6, R21
-	BNE other2799
-	MOVD n+32(FP), R6
-	AND $1, R6, R22
-	SUB $1, R6
-loop2800:
-	CMP $2, R6
-	BLT done2801
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip2802
-	FMOVQ 0(R2), F31
-	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
-skip2802:
-	FMOVQ 0(R3), F1
-	FMOVQ 784(R23), F31
-	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
-	FMOVQ 0(R23), F7
-	WORD $0x6e61fce7 // fdiv v7.2d, v7.2d, v1.2d
-	WORD $0x6e60dce6 // fmul v6.2d, v7.2d, v0.2d
-	FMOVQ 416(R23), F2
-	FMOVQ 64(R23), F31
-	WORD $0x6effe428 // fcmgt v8.2d, v1.2d, v31.2d
-	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 688(R23), F31
-	VBIT V8.B16, V31.B16, V2.B16
-	FMOVQ 448(R23), F31
-	VADD V31.D2, V1.D2, V1.D2
-	VUSHR $52, V1.D2, V8.D2
-	FMOVQ 464(R23), F31
-	VORR V31.B16, V8.B16, V8.B16
-	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
-	FMOVQ 480(R23), F31
-	VAND V31.B16, V1.B16, V1.B16
-	FMOVQ 496(R23), F31
-	VADD V31.D2, V1.D2, V1.D2
-	FMOVQ 0(R23), F31
-	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
-	FMOVQ 512(R23), F31
-	WORD $0x4e7fd429 // fadd v9.2d, v1.2d, v31.2d
-	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FMOVQ 528(R23), F2
-	FMOVQ 544(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 560(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 576(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 592(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 608(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 624(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 640(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 656(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 672(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 352(R23), F31
-	WORD $0x6e7fdc2a // fmul v10.2d, v1.2d, v31.2d
-	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
-	VMOV V10.B16, V31.B16
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 160(R23), F31
-	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
-	VMOV V11.B16, V31.B16
-	VFMLA V9.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
-	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
-	FMOVQ 144(R23), F31
-	VFMLA V31.D2, V8.D2, V2.D2
-	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
-	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
-	FMOVQ 816(R23), F31
-	VFMLA V31.D2, V6.D2, V2.D2
-	FMOVQ 512(R23), F3
-	FMOVQ 832(R23), F31
-	VFMLS V31.D2, V6.D2, V3.D2
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FMOVQ F2, 0(R0)
-	FMOVQ F3, 0(R1)
-	ADD $16, R0
-	ADD $16, R1
-	ADD $16, R2
-	ADD $16, R3
-	SUB $2, R6
-	B loop2800
-done2801:
+	BLT done2802
 	MOVB hasX+72(FP), R20
 	CMP $0, R20
 	BEQ skip2803
+	FMOVQ 0(R2), F31
+	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
+skip2803:
+	FMOVQ 0(R3), F1
+	FMOVQ 784(R23), F31
+	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
+	FMOVQ 0(R23), F7
+	WORD $0x6e61fce7 // fdiv v7.2d, v7.2d, v1.2d
+	WORD $0x6e60dce6 // fmul v6.2d, v7.2d, v0.2d
+	FMOVQ 416(R23), F2
+	FMOVQ 64(R23), F31
+	WORD $0x6effe428 // fcmgt v8.2d, v1.2d, v31.2d
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 688(R23), F31
+	VBIT V8.B16, V31.B16, V2.B16
+	FMOVQ 448(R23), F31
+	VADD V31.D2, V1.D2, V1.D2
+	VUSHR $52, V1.D2, V8.D2
+	FMOVQ 464(R23), F31
+	VORR V31.B16, V8.B16, V8.B16
+	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
+	FMOVQ 480(R23), F31
+	VAND V31.B16, V1.B16, V1.B16
+	FMOVQ 496(R23), F31
+	VADD V31.D2, V1.D2, V1.D2
+	FMOVQ 0(R23), F31
+	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
+	FMOVQ 512(R23), F31
+	WORD $0x4e7fd429 // fadd v9.2d, v1.2d, v31.2d
+	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 528(R23), F2
+	FMOVQ 544(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 560(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 576(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 592(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 608(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 624(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 640(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 656(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 672(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 352(R23), F31
+	WORD $0x6e7fdc2a // fmul v10.2d, v1.2d, v31.2d
+	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
+	VMOV V10.B16, V31.B16
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 160(R23), F31
+	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
+	VMOV V11.B16, V31.B16
+	VFMLA V9.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
+	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
+	FMOVQ 144(R23), F31
+	VFMLA V31.D2, V8.D2, V2.D2
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	VMOV V7.B16, V3.B16
+	VFMLS V6.D2, V7.D2, V3.D2
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FMOVQ F2, 0(R0)
+	FMOVQ F3, 0(R1)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	SUB $2, R6
+	B loop2801
+done2802:
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip2804
 	FMOVD 0(R2), F0
 	CBNZ R22, 2(PC)
 	FMOVQ 0(R2), F0
 	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
-skip2803:
+skip2804:
 	FMOVD 0(R3), F1
 	CBNZ R22, 2(PC)
+	FMOVQ 0(R3), F1
+	FMOVQ 784(R23), F31
+	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
+	FMOVQ 0(R23), F7
+	WORD $0x6e61fce7 // fdiv v7.2d, v7.2d, v1.2d
+	WORD $0x6e60dce6 // fmul v6.2d, v7.2d, v0.2d
+	FMOVQ 416(R23), F2
+	FMOVQ 64(R23), F31
+	WORD $0x6effe428 // fcmgt v8.2d, v1.2d, v31.2d
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 688(R23), F31
+	VBIT V8.B16, V31.B16, V2.B16
+	FMOVQ 448(R23), F31
+	VADD V31.D2, V1.D2, V1.D2
+	VUSHR $52, V1.D2, V8.D2
+	FMOVQ 464(R23), F31
+	VORR V31.B16, V8.B16, V8.B16
+	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
+	FMOVQ 480(R23), F31
+	VAND V31.B16, V1.B16, V1.B16
+	FMOVQ 496(R23), F31
+	VADD V31.D2, V1.D2, V1.D2
+	FMOVQ 0(R23), F31
+	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
+	FMOVQ 512(R23), F31
+	WORD $0x4e7fd429 // fadd v9.2d, v1.2d, v31.2d
+	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 528(R23), F2
+	FMOVQ 544(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 560(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 576(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 592(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 608(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 624(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 640(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 656(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 672(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 352(R23), F31
+	WORD $0x6e7fdc2a // fmul v10.2d, v1.2d, v31.2d
+	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
+	VMOV V10.B16, V31.B16
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 160(R23), F31
+	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
+	VMOV V11.B16, V31.B16
+	VFMLA V9.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
+	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
+	FMOVQ 144(R23), F31
+	VFMLA V31.D2, V8.D2, V2.D2
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	VMOV V7.B16, V3.B16
+	VFMLS V6.D2, V7.D2, V3.D2
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FMOVD F2, 0(R0)
+	CBNZ R22, 2(PC)
+	FMOVQ F2, 0(R0)
+	FMOVD F3, 0(R1)
+	CBNZ R22, 2(PC)
+	FMOVQ F3, 0(R1)
+	RET
+other2800:
+	MOVD family+40(FP), R21
+	CMP $6, R21
+	BNE other2805
+	MOVD n+32(FP), R6
+	AND $1, R6, R22
+	SUB $1, R6
+loop2806:
+	CMP $2, R6
+	BLT done2807
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip2808
+	FMOVQ 0(R2), F31
+	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
+skip2808:
 	FMOVQ 0(R3), F1
 	FMOVQ 784(R23), F31
 	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
@@ -91858,180 +92064,6 @@ skip2803:
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
 	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
 	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FMOVD F2, 0(R0)
-	CBNZ R22, 2(PC)
-	FMOVQ F2, 0(R0)
-	FMOVD F3, 0(R1)
-	CBNZ R22, 2(PC)
-	FMOVQ F3, 0(R1)
-	RET
-other2799:
-	MOVD family+40(FP), R21
-	CMP $7, R21
-	BNE other2804
-	MOVD n+32(FP), R6
-	AND $1, R6, R22
-	SUB $1, R6
-loop2805:
-	CMP $2, R6
-	BLT done2806
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip2807
-	FMOVQ 0(R2), F31
-	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
-skip2807:
-	FMOVQ 0(R3), F1
-	WORD $0x4e64d407 // fadd v7.2d, v0.2d, v4.2d
-	WORD $0x4e64d423 // fadd v3.2d, v1.2d, v4.2d
-	WORD $0x6e63fce3 // fdiv v3.2d, v7.2d, v3.2d
-	FMOVQ 0(R23), F6
-	VFMLA V5.D2, V1.D2, V6.D2
-	FMOVQ 416(R23), F2
-	FMOVQ 64(R23), F31
-	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
-	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 688(R23), F31
-	VBIT V8.B16, V31.B16, V2.B16
-	FMOVQ 448(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	VUSHR $52, V6.D2, V8.D2
-	FMOVQ 464(R23), F31
-	VORR V31.B16, V8.B16, V8.B16
-	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
-	FMOVQ 480(R23), F31
-	VAND V31.B16, V6.B16, V6.B16
-	FMOVQ 496(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	FMOVQ 0(R23), F31
-	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
-	FMOVQ 512(R23), F31
-	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
-	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FMOVQ 528(R23), F2
-	FMOVQ 544(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 560(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 576(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 592(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 608(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 624(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 640(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 656(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 672(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 352(R23), F31
-	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
-	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
-	VMOV V10.B16, V31.B16
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 160(R23), F31
-	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
-	VMOV V11.B16, V31.B16
-	VFMLA V9.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	FMOVQ 144(R23), F31
-	VFMLA V31.D2, V8.D2, V2.D2
-	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip2808
-	FMOVQ 784(R23), F31
-	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
-	WORD $0x6e66fc07 // fdiv v7.2d, v0.2d, v6.2d
-	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	WORD $0x6e65dc26 // fmul v6.2d, v1.2d, v5.2d
-	FMOVQ 784(R23), F31
-	WORD $0x4e7fd4c6 // fadd v6.2d, v6.2d, v31.2d
-	FMOVQ 416(R23), F7
-	FMOVQ 64(R23), F31
-	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
-	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 688(R23), F31
-	VBIT V8.B16, V31.B16, V7.B16
-	FMOVQ 448(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	VUSHR $52, V6.D2, V8.D2
-	FMOVQ 464(R23), F31
-	VORR V31.B16, V8.B16, V8.B16
-	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
-	FMOVQ 480(R23), F31
-	VAND V31.B16, V6.B16, V6.B16
-	FMOVQ 496(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	FMOVQ 0(R23), F31
-	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
-	FMOVQ 512(R23), F31
-	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
-	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FMOVQ 528(R23), F7
-	FMOVQ 544(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 560(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 576(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 592(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 608(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 624(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 640(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 656(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 672(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 352(R23), F31
-	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
-	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
-	VMOV V10.B16, V31.B16
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 160(R23), F31
-	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
-	VMOV V11.B16, V31.B16
-	VFMLA V9.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
-	WORD $0x4e66d4e7 // fadd v7.2d, v7.2d, v6.2d
-	FMOVQ 144(R23), F31
-	VFMLA V31.D2, V8.D2, V7.D2
-	VFMLS V0.D2, V7.D2, V2.D2
-skip2808:
-	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
 	FMOVQ F2, 0(R0)
 	FMOVQ F3, 0(R1)
 	ADD $16, R0
@@ -92039,8 +92071,8 @@ skip2808:
 	ADD $16, R2
 	ADD $16, R3
 	SUB $2, R6
-	B loop2805
-done2806:
+	B loop2806
+done2807:
 	MOVB hasX+72(FP), R20
 	CMP $0, R20
 	BEQ skip2809
@@ -92052,6 +92084,110 @@ skip2809:
 	FMOVD 0(R3), F1
 	CBNZ R22, 2(PC)
 	FMOVQ 0(R3), F1
+	FMOVQ 784(R23), F31
+	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
+	FMOVQ 0(R23), F7
+	WORD $0x6e61fce7 // fdiv v7.2d, v7.2d, v1.2d
+	WORD $0x6e60dce6 // fmul v6.2d, v7.2d, v0.2d
+	FMOVQ 416(R23), F2
+	FMOVQ 64(R23), F31
+	WORD $0x6effe428 // fcmgt v8.2d, v1.2d, v31.2d
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 688(R23), F31
+	VBIT V8.B16, V31.B16, V2.B16
+	FMOVQ 448(R23), F31
+	VADD V31.D2, V1.D2, V1.D2
+	VUSHR $52, V1.D2, V8.D2
+	FMOVQ 464(R23), F31
+	VORR V31.B16, V8.B16, V8.B16
+	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
+	FMOVQ 480(R23), F31
+	VAND V31.B16, V1.B16, V1.B16
+	FMOVQ 496(R23), F31
+	VADD V31.D2, V1.D2, V1.D2
+	FMOVQ 0(R23), F31
+	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
+	FMOVQ 512(R23), F31
+	WORD $0x4e7fd429 // fadd v9.2d, v1.2d, v31.2d
+	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 528(R23), F2
+	FMOVQ 544(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 560(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 576(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 592(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 608(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 624(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 640(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 656(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 672(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 352(R23), F31
+	WORD $0x6e7fdc2a // fmul v10.2d, v1.2d, v31.2d
+	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
+	VMOV V10.B16, V31.B16
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 160(R23), F31
+	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
+	VMOV V11.B16, V31.B16
+	VFMLA V9.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
+	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
+	FMOVQ 144(R23), F31
+	VFMLA V31.D2, V8.D2, V2.D2
+	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
+	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
+	FMOVQ 816(R23), F31
+	VFMLA V31.D2, V6.D2, V2.D2
+	FMOVQ 512(R23), F3
+	FMOVQ 832(R23), F31
+	VFMLS V31.D2, V6.D2, V3.D2
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FMOVD F2, 0(R0)
+	CBNZ R22, 2(PC)
+	FMOVQ F2, 0(R0)
+	FMOVD F3, 0(R1)
+	CBNZ R22, 2(PC)
+	FMOVQ F3, 0(R1)
+	RET
+other2805:
+	MOVD family+40(FP), R21
+	CMP $7, R21
+	BNE other2810
+	MOVD n+32(FP), R6
+	AND $1, R6, R22
+	SUB $1, R6
+loop2811:
+	CMP $2, R6
+	BLT done2812
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip2813
+	FMOVQ 0(R2), F31
+	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
+skip2813:
+	FMOVQ 0(R3), F1
 	WORD $0x4e64d407 // fadd v7.2d, v0.2d, v4.2d
 	WORD $0x4e64d423 // fadd v3.2d, v1.2d, v4.2d
 	WORD $0x6e63fce3 // fdiv v3.2d, v7.2d, v3.2d
@@ -92125,7 +92261,7 @@ skip2809:
 	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
 	MOVB hasX+72(FP), R20
 	CMP $0, R20
-	BEQ skip2810
+	BEQ skip2814
 	FMOVQ 784(R23), F31
 	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
 	WORD $0x6e66fc07 // fdiv v7.2d, v0.2d, v6.2d
@@ -92199,176 +92335,7 @@ skip2809:
 	FMOVQ 144(R23), F31
 	VFMLA V31.D2, V8.D2, V7.D2
 	VFMLS V0.D2, V7.D2, V2.D2
-skip2810:
-	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FMOVD F2, 0(R0)
-	CBNZ R22, 2(PC)
-	FMOVQ F2, 0(R0)
-	FMOVD F3, 0(R1)
-	CBNZ R22, 2(PC)
-	FMOVQ F3, 0(R1)
-	RET
-other2804:
-	MOVD family+40(FP), R21
-	CMP $8, R21
-	BNE other2811
-	MOVD n+32(FP), R6
-	AND $1, R6, R22
-	SUB $1, R6
-loop2812:
-	CMP $2, R6
-	BLT done2813
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip2814
-	FMOVQ 0(R2), F31
-	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
 skip2814:
-	FMOVQ 0(R3), F1
-	FMOVQ 784(R23), F31
-	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
-	VMOV V1.B16, V6.B16
-	FMOVQ 416(R23), F7
-	FMOVQ 64(R23), F31
-	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
-	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 688(R23), F31
-	VBIT V8.B16, V31.B16, V7.B16
-	FMOVQ 448(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	VUSHR $52, V6.D2, V8.D2
-	FMOVQ 464(R23), F31
-	VORR V31.B16, V8.B16, V8.B16
-	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
-	FMOVQ 480(R23), F31
-	VAND V31.B16, V6.B16, V6.B16
-	FMOVQ 496(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	FMOVQ 0(R23), F31
-	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
-	FMOVQ 512(R23), F31
-	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
-	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FMOVQ 528(R23), F7
-	FMOVQ 544(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 560(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 576(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 592(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 608(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 624(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 640(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 656(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 672(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 352(R23), F31
-	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
-	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
-	VMOV V10.B16, V31.B16
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 160(R23), F31
-	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
-	VMOV V11.B16, V31.B16
-	VFMLA V9.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
-	WORD $0x4e66d4e7 // fadd v7.2d, v7.2d, v6.2d
-	FMOVQ 144(R23), F31
-	VFMLA V31.D2, V8.D2, V7.D2
-	FMOVQ 512(R23), F31
-	WORD $0x4effd486 // fsub v6.2d, v4.2d, v31.2d
-	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
-	FMOVQ 80(R23), F6
-	WORD $0x4e67f4c7 // fmax v7.2d, v6.2d, v7.2d
-	FMOVQ 96(R23), F6
-	WORD $0x4ee7f4c7 // fmin v7.2d, v6.2d, v7.2d
-	FMOVQ 112(R23), F8
-	FMOVQ 128(R23), F31
-	VFMLA V31.D2, V7.D2, V8.D2
-	FMOVQ 112(R23), F31
-	WORD $0x4effd508 // fsub v8.2d, v8.2d, v31.2d
-	FMOVQ 144(R23), F31
-	VFMLS V31.D2, V8.D2, V7.D2
-	FMOVQ 160(R23), F31
-	VFMLS V31.D2, V8.D2, V7.D2
-	FMOVQ 176(R23), F6
-	FMOVQ 192(R23), F31
-	VFMLA V7.D2, V6.D2, V31.D2
-	VMOV V31.B16, V6.B16
-	FMOVQ 208(R23), F31
-	VFMLA V7.D2, V6.D2, V31.D2
-	VMOV V31.B16, V6.B16
-	FMOVQ 224(R23), F31
-	VFMLA V7.D2, V6.D2, V31.D2
-	VMOV V31.B16, V6.B16
-	FMOVQ 240(R23), F31
-	VFMLA V7.D2, V6.D2, V31.D2
-	VMOV V31.B16, V6.B16
-	FMOVQ 256(R23), F31
-	VFMLA V7.D2, V6.D2, V31.D2
-	VMOV V31.B16, V6.B16
-	FMOVQ 272(R23), F31
-	VFMLA V7.D2, V6.D2, V31.D2
-	VMOV V31.B16, V6.B16
-	FMOVQ 288(R23), F31
-	VFMLA V7.D2, V6.D2, V31.D2
-	VMOV V31.B16, V6.B16
-	FMOVQ 304(R23), F31
-	VFMLA V7.D2, V6.D2, V31.D2
-	VMOV V31.B16, V6.B16
-	FMOVQ 320(R23), F31
-	VFMLA V7.D2, V6.D2, V31.D2
-	VMOV V31.B16, V6.B16
-	FMOVQ 336(R23), F31
-	VFMLA V7.D2, V6.D2, V31.D2
-	VMOV V31.B16, V6.B16
-	FMOVQ 352(R23), F31
-	VFMLA V7.D2, V6.D2, V31.D2
-	VMOV V31.B16, V6.B16
-	FMOVQ 0(R23), F31
-	VFMLA V7.D2, V6.D2, V31.D2
-	VMOV V31.B16, V6.B16
-	FMOVQ 0(R23), F31
-	VFMLA V7.D2, V6.D2, V31.D2
-	VMOV V31.B16, V6.B16
-	FMOVQ 368(R23), F7
-	FMOVQ 352(R23), F31
-	VFMLA V31.D2, V8.D2, V7.D2
-	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
-	FMOVQ 384(R23), F31
-	WORD $0x4e7fd508 // fadd v8.2d, v8.2d, v31.2d
-	VSHL $52, V7.D2, V7.D2
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	VSHL $52, V8.D2, V8.D2
-	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
-	WORD $0x4ee0d423 // fsub v3.2d, v1.2d, v0.2d
-	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
-	FMOVQ 0(R23), F31
-	WORD $0x4effd487 // fsub v7.2d, v4.2d, v31.2d
-	WORD $0x6e67fc07 // fdiv v7.2d, v0.2d, v7.2d
-	WORD $0x6e65dc22 // fmul v2.2d, v1.2d, v5.2d
-	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
-	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
-	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
 	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
 	FMOVQ F2, 0(R0)
@@ -92378,8 +92345,8 @@ skip2814:
 	ADD $16, R2
 	ADD $16, R3
 	SUB $2, R6
-	B loop2812
-done2813:
+	B loop2811
+done2812:
 	MOVB hasX+72(FP), R20
 	CMP $0, R20
 	BEQ skip2815
@@ -92391,6 +92358,345 @@ skip2815:
 	FMOVD 0(R3), F1
 	CBNZ R22, 2(PC)
 	FMOVQ 0(R3), F1
+	WORD $0x4e64d407 // fadd v7.2d, v0.2d, v4.2d
+	WORD $0x4e64d423 // fadd v3.2d, v1.2d, v4.2d
+	WORD $0x6e63fce3 // fdiv v3.2d, v7.2d, v3.2d
+	FMOVQ 0(R23), F6
+	VFMLA V5.D2, V1.D2, V6.D2
+	FMOVQ 416(R23), F2
+	FMOVQ 64(R23), F31
+	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 688(R23), F31
+	VBIT V8.B16, V31.B16, V2.B16
+	FMOVQ 448(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	VUSHR $52, V6.D2, V8.D2
+	FMOVQ 464(R23), F31
+	VORR V31.B16, V8.B16, V8.B16
+	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
+	FMOVQ 480(R23), F31
+	VAND V31.B16, V6.B16, V6.B16
+	FMOVQ 496(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	FMOVQ 0(R23), F31
+	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
+	FMOVQ 512(R23), F31
+	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
+	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 528(R23), F2
+	FMOVQ 544(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 560(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 576(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 592(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 608(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 624(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 640(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 656(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 672(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 352(R23), F31
+	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	VMOV V10.B16, V31.B16
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 160(R23), F31
+	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
+	VMOV V11.B16, V31.B16
+	VFMLA V9.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	FMOVQ 144(R23), F31
+	VFMLA V31.D2, V8.D2, V2.D2
+	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip2816
+	FMOVQ 784(R23), F31
+	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
+	WORD $0x6e66fc07 // fdiv v7.2d, v0.2d, v6.2d
+	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
+	WORD $0x6e65dc26 // fmul v6.2d, v1.2d, v5.2d
+	FMOVQ 784(R23), F31
+	WORD $0x4e7fd4c6 // fadd v6.2d, v6.2d, v31.2d
+	FMOVQ 416(R23), F7
+	FMOVQ 64(R23), F31
+	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 688(R23), F31
+	VBIT V8.B16, V31.B16, V7.B16
+	FMOVQ 448(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	VUSHR $52, V6.D2, V8.D2
+	FMOVQ 464(R23), F31
+	VORR V31.B16, V8.B16, V8.B16
+	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
+	FMOVQ 480(R23), F31
+	VAND V31.B16, V6.B16, V6.B16
+	FMOVQ 496(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	FMOVQ 0(R23), F31
+	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
+	FMOVQ 512(R23), F31
+	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
+	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 528(R23), F7
+	FMOVQ 544(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 560(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 576(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 592(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 608(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 624(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 640(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 656(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 672(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 352(R23), F31
+	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	VMOV V10.B16, V31.B16
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 160(R23), F31
+	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
+	VMOV V11.B16, V31.B16
+	VFMLA V9.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
+	WORD $0x4e66d4e7 // fadd v7.2d, v7.2d, v6.2d
+	FMOVQ 144(R23), F31
+	VFMLA V31.D2, V8.D2, V7.D2
+	VFMLS V0.D2, V7.D2, V2.D2
+skip2816:
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FMOVD F2, 0(R0)
+	CBNZ R22, 2(PC)
+	FMOVQ F2, 0(R0)
+	FMOVD F3, 0(R1)
+	CBNZ R22, 2(PC)
+	FMOVQ F3, 0(R1)
+	RET
+other2810:
+	MOVD family+40(FP), R21
+	CMP $8, R21
+	BNE other2817
+	MOVD n+32(FP), R6
+	AND $1, R6, R22
+	SUB $1, R6
+loop2818:
+	CMP $2, R6
+	BLT done2819
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip2820
+	FMOVQ 0(R2), F31
+	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
+skip2820:
+	FMOVQ 0(R3), F1
+	FMOVQ 784(R23), F31
+	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
+	VMOV V1.B16, V6.B16
+	FMOVQ 416(R23), F7
+	FMOVQ 64(R23), F31
+	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 688(R23), F31
+	VBIT V8.B16, V31.B16, V7.B16
+	FMOVQ 448(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	VUSHR $52, V6.D2, V8.D2
+	FMOVQ 464(R23), F31
+	VORR V31.B16, V8.B16, V8.B16
+	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
+	FMOVQ 480(R23), F31
+	VAND V31.B16, V6.B16, V6.B16
+	FMOVQ 496(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	FMOVQ 0(R23), F31
+	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
+	FMOVQ 512(R23), F31
+	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
+	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 528(R23), F7
+	FMOVQ 544(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 560(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 576(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 592(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 608(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 624(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 640(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 656(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 672(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 352(R23), F31
+	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	VMOV V10.B16, V31.B16
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 160(R23), F31
+	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
+	VMOV V11.B16, V31.B16
+	VFMLA V9.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
+	WORD $0x4e66d4e7 // fadd v7.2d, v7.2d, v6.2d
+	FMOVQ 144(R23), F31
+	VFMLA V31.D2, V8.D2, V7.D2
+	FMOVQ 512(R23), F31
+	WORD $0x4effd486 // fsub v6.2d, v4.2d, v31.2d
+	WORD $0x6e66dce7 // fmul v7.2d, v7.2d, v6.2d
+	FMOVQ 80(R23), F6
+	WORD $0x4e67f4c7 // fmax v7.2d, v6.2d, v7.2d
+	FMOVQ 96(R23), F6
+	WORD $0x4ee7f4c7 // fmin v7.2d, v6.2d, v7.2d
+	FMOVQ 112(R23), F8
+	FMOVQ 128(R23), F31
+	VFMLA V31.D2, V7.D2, V8.D2
+	FMOVQ 112(R23), F31
+	WORD $0x4effd508 // fsub v8.2d, v8.2d, v31.2d
+	FMOVQ 144(R23), F31
+	VFMLS V31.D2, V8.D2, V7.D2
+	FMOVQ 160(R23), F31
+	VFMLS V31.D2, V8.D2, V7.D2
+	FMOVQ 176(R23), F6
+	FMOVQ 192(R23), F31
+	VFMLA V7.D2, V6.D2, V31.D2
+	VMOV V31.B16, V6.B16
+	FMOVQ 208(R23), F31
+	VFMLA V7.D2, V6.D2, V31.D2
+	VMOV V31.B16, V6.B16
+	FMOVQ 224(R23), F31
+	VFMLA V7.D2, V6.D2, V31.D2
+	VMOV V31.B16, V6.B16
+	FMOVQ 240(R23), F31
+	VFMLA V7.D2, V6.D2, V31.D2
+	VMOV V31.B16, V6.B16
+	FMOVQ 256(R23), F31
+	VFMLA V7.D2, V6.D2, V31.D2
+	VMOV V31.B16, V6.B16
+	FMOVQ 272(R23), F31
+	VFMLA V7.D2, V6.D2, V31.D2
+	VMOV V31.B16, V6.B16
+	FMOVQ 288(R23), F31
+	VFMLA V7.D2, V6.D2, V31.D2
+	VMOV V31.B16, V6.B16
+	FMOVQ 304(R23), F31
+	VFMLA V7.D2, V6.D2, V31.D2
+	VMOV V31.B16, V6.B16
+	FMOVQ 320(R23), F31
+	VFMLA V7.D2, V6.D2, V31.D2
+	VMOV V31.B16, V6.B16
+	FMOVQ 336(R23), F31
+	VFMLA V7.D2, V6.D2, V31.D2
+	VMOV V31.B16, V6.B16
+	FMOVQ 352(R23), F31
+	VFMLA V7.D2, V6.D2, V31.D2
+	VMOV V31.B16, V6.B16
+	FMOVQ 0(R23), F31
+	VFMLA V7.D2, V6.D2, V31.D2
+	VMOV V31.B16, V6.B16
+	FMOVQ 0(R23), F31
+	VFMLA V7.D2, V6.D2, V31.D2
+	VMOV V31.B16, V6.B16
+	FMOVQ 368(R23), F7
+	FMOVQ 352(R23), F31
+	VFMLA V31.D2, V8.D2, V7.D2
+	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
+	FMOVQ 384(R23), F31
+	WORD $0x4e7fd508 // fadd v8.2d, v8.2d, v31.2d
+	VSHL $52, V7.D2, V7.D2
+	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
+	VSHL $52, V8.D2, V8.D2
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x4ee0d423 // fsub v3.2d, v1.2d, v0.2d
+	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	FMOVQ 0(R23), F31
+	WORD $0x4effd487 // fsub v7.2d, v4.2d, v31.2d
+	WORD $0x6e67fc07 // fdiv v7.2d, v0.2d, v7.2d
+	WORD $0x6e65dc22 // fmul v2.2d, v1.2d, v5.2d
+	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
+	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FMOVQ F2, 0(R0)
+	FMOVQ F3, 0(R1)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	SUB $2, R6
+	B loop2818
+done2819:
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip2821
+	FMOVD 0(R2), F0
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R2), F0
+	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
+skip2821:
+	FMOVD 0(R3), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R3), F1
 	FMOVQ 784(R23), F31
 	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
 	VMOV V1.B16, V6.B16
@@ -92543,22 +92849,22 @@ skip2815:
 	CBNZ R22, 2(PC)
 	FMOVQ F3, 0(R1)
 	RET
-other2811:
+other2817:
 	MOVD family+40(FP), R21
 	CMP $9, R21
-	BNE other2816
+	BNE other2822
 	MOVD n+32(FP), R6
 	AND $1, R6, R22
 	SUB $1, R6
-loop2817:
+loop2823:
 	CMP $2, R6
-	BLT done2818
+	BLT done2824
 	MOVB hasX+72(FP), R20
 	CMP $0, R20
-	BEQ skip2819
+	BEQ skip2825
 	FMOVQ 0(R2), F31
 	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
-skip2819:
+skip2825:
 	FMOVQ 0(R3), F1
 	WORD $0x4ee0d426 // fsub v6.2d, v1.2d, v0.2d
 	FMOVQ 848(R23), F31
@@ -92578,16 +92884,16 @@ skip2819:
 	ADD $16, R2
 	ADD $16, R3
 	SUB $2, R6
-	B loop2817
-done2818:
+	B loop2823
+done2824:
 	MOVB hasX+72(FP), R20
 	CMP $0, R20
-	BEQ skip2820
+	BEQ skip2826
 	FMOVD 0(R2), F0
 	CBNZ R22, 2(PC)
 	FMOVQ 0(R2), F0
 	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
-skip2820:
+skip2826:
 	FMOVD 0(R3), F1
 	CBNZ R22, 2(PC)
 	FMOVQ 0(R3), F1
@@ -92609,7 +92915,7 @@ skip2820:
 	CBNZ R22, 2(PC)
 	FMOVQ F3, 0(R1)
 	RET
-other2816:
+other2822:
 	RET
 
 TEXT ·expColumns32NEON(SB), NOSPLIT, $0-48
@@ -92617,7 +92923,7 @@ TEXT ·expColumns32NEON(SB), NOSPLIT, $0-48
 	MOVD n+32(FP), R0
 	AND $3, R0, R22
 	CMP $4, R0
-	BGT wider2821
+	BGT wider2827
 	MOVD peak+8(FP), R0
 	FMOVS 0(R0), F0
 	CBNZ R22, 3(PC)
@@ -92632,7 +92938,7 @@ TEXT ·expColumns32NEON(SB), NOSPLIT, $0-48
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop2822:
+loop2828:
 	FMOVS 0(R0), F2
 	CBNZ R22, 3(PC)
 	FMOVQ 0(R0), F2
@@ -92645,13 +92951,13 @@ loop2822:
 	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop2822
+	BNE loop2828
 	VMOVI $0, V1.B16
 	MOVD x+0(FP), R0
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop2823:
+loop2829:
 	FMOVS 0(R0), F2
 	CBNZ R22, 3(PC)
 	FMOVQ 0(R0), F2
@@ -92711,7 +93017,7 @@ loop2823:
 	VST1 V3.S[2], (R19)
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop2823
+	BNE loop2829
 	MOVD peak+8(FP), R0
 	MOVD sum+16(FP), R1
 	FMOVS F0, 0(R0)
@@ -92733,9 +93039,9 @@ loop2823:
 	ADD $8, R1, R19
 	VST1 V1.S[2], (R19)
 	RET
-wider2821:
+wider2827:
 	CMP $8, R0
-	BGT wider2824
+	BGT wider2830
 	MOVD peak+8(FP), R0
 	FMOVQ 0(R0), F0
 	FMOVS 16(R0), F1
@@ -92751,7 +93057,7 @@ wider2821:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop2825:
+loop2831:
 	FMOVQ 0(R0), F31
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	FMOVS 16(R0), F4
@@ -92766,14 +93072,14 @@ loop2825:
 	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop2825
+	BNE loop2831
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	MOVD x+0(FP), R0
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop2826:
+loop2832:
 	FMOVQ 0(R0), F4
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	FMOVQ 864(R23), F31
@@ -92874,7 +93180,7 @@ loop2826:
 	VST1 V5.S[2], (R19)
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop2826
+	BNE loop2832
 	MOVD peak+8(FP), R0
 	MOVD sum+16(FP), R1
 	FMOVQ F0, 0(R0)
@@ -92898,9 +93204,9 @@ loop2826:
 	ADD $24, R1, R19
 	VST1 V3.S[2], (R19)
 	RET
-wider2824:
+wider2830:
 	CMP $12, R0
-	BGT wider2827
+	BGT wider2833
 	MOVD peak+8(FP), R0
 	FMOVQ 0(R0), F0
 	FMOVQ 16(R0), F1
@@ -92917,7 +93223,7 @@ wider2824:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop2828:
+loop2834:
 	FMOVQ 0(R0), F31
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	FMOVQ 16(R0), F31
@@ -92934,7 +93240,7 @@ loop2828:
 	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop2828
+	BNE loop2834
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
@@ -92942,7 +93248,7 @@ loop2828:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop2829:
+loop2835:
 	FMOVQ 0(R0), F6
 	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	FMOVQ 864(R23), F31
@@ -93084,7 +93390,7 @@ loop2829:
 	VST1 V7.S[2], (R19)
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop2829
+	BNE loop2835
 	MOVD peak+8(FP), R0
 	MOVD sum+16(FP), R1
 	FMOVQ F0, 0(R0)
@@ -93110,9 +93416,9 @@ loop2829:
 	ADD $40, R1, R19
 	VST1 V5.S[2], (R19)
 	RET
-wider2827:
+wider2833:
 	CMP $16, R0
-	BGT wider2830
+	BGT wider2836
 	MOVD peak+8(FP), R0
 	FMOVQ 0(R0), F0
 	FMOVQ 16(R0), F1
@@ -93130,7 +93436,7 @@ wider2827:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop2831:
+loop2837:
 	FMOVQ 0(R0), F31
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	FMOVQ 16(R0), F31
@@ -93149,7 +93455,7 @@ loop2831:
 	WORD $0x4e28f463 // fmax v3.4s, v3.4s, v8.4s
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop2831
+	BNE loop2837
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
@@ -93158,7 +93464,7 @@ loop2831:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop2832:
+loop2838:
 	FMOVQ 0(R0), F8
 	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
 	FMOVQ 864(R23), F31
@@ -93341,7 +93647,7 @@ loop2832:
 	VST1 V9.S[2], (R19)
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop2832
+	BNE loop2838
 	MOVD peak+8(FP), R0
 	MOVD sum+16(FP), R1
 	FMOVQ F0, 0(R0)
@@ -93369,9 +93675,9 @@ loop2832:
 	ADD $56, R1, R19
 	VST1 V7.S[2], (R19)
 	RET
-wider2830:
+wider2836:
 	CMP $20, R0
-	BGT wider2833
+	BGT wider2839
 	MOVD peak+8(FP), R0
 	FMOVQ 0(R0), F0
 	FMOVQ 16(R0), F1
@@ -93390,7 +93696,7 @@ wider2830:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop2834:
+loop2840:
 	FMOVQ 0(R0), F31
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	FMOVQ 16(R0), F31
@@ -93411,7 +93717,7 @@ loop2834:
 	WORD $0x4e2af484 // fmax v4.4s, v4.4s, v10.4s
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop2834
+	BNE loop2840
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
@@ -93421,7 +93727,7 @@ loop2834:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop2835:
+loop2841:
 	FMOVQ 0(R0), F10
 	WORD $0x4ea0d54a // fsub v10.4s, v10.4s, v0.4s
 	FMOVQ 864(R23), F31
@@ -93645,7 +93951,7 @@ loop2835:
 	VST1 V11.S[2], (R19)
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop2835
+	BNE loop2841
 	MOVD peak+8(FP), R0
 	MOVD sum+16(FP), R1
 	FMOVQ F0, 0(R0)
@@ -93675,9 +93981,9 @@ loop2835:
 	ADD $72, R1, R19
 	VST1 V9.S[2], (R19)
 	RET
-wider2833:
+wider2839:
 	CMP $24, R0
-	BGT wider2836
+	BGT wider2842
 	MOVD peak+8(FP), R0
 	FMOVQ 0(R0), F0
 	FMOVQ 16(R0), F1
@@ -93697,7 +94003,7 @@ wider2833:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop2837:
+loop2843:
 	FMOVQ 0(R0), F31
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	FMOVQ 16(R0), F31
@@ -93720,7 +94026,7 @@ loop2837:
 	WORD $0x4e2cf4a5 // fmax v5.4s, v5.4s, v12.4s
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop2837
+	BNE loop2843
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
@@ -93731,7 +94037,7 @@ loop2837:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop2838:
+loop2844:
 	FMOVQ 0(R0), F12
 	WORD $0x4ea0d58c // fsub v12.4s, v12.4s, v0.4s
 	FMOVQ 864(R23), F31
@@ -93996,7 +94302,7 @@ loop2838:
 	VST1 V13.S[2], (R19)
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop2838
+	BNE loop2844
 	MOVD peak+8(FP), R0
 	MOVD sum+16(FP), R1
 	FMOVQ F0, 0(R0)
@@ -94028,9 +94334,9 @@ loop2838:
 	ADD $88, R1, R19
 	VST1 V11.S[2], (R19)
 	RET
-wider2836:
+wider2842:
 	CMP $28, R0
-	BGT wider2839
+	BGT wider2845
 	MOVD peak+8(FP), R0
 	FMOVQ 0(R0), F0
 	FMOVQ 16(R0), F1
@@ -94051,7 +94357,7 @@ wider2836:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop2840:
+loop2846:
 	FMOVQ 0(R0), F31
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	FMOVQ 16(R0), F31
@@ -94076,7 +94382,7 @@ loop2840:
 	WORD $0x4e2ef4c6 // fmax v6.4s, v6.4s, v14.4s
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop2840
+	BNE loop2846
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
@@ -94088,7 +94394,7 @@ loop2840:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop2841:
+loop2847:
 	FMOVQ 0(R0), F14
 	WORD $0x4ea0d5ce // fsub v14.4s, v14.4s, v0.4s
 	FMOVQ 864(R23), F31
@@ -94394,7 +94700,7 @@ loop2841:
 	VST1 V15.S[2], (R19)
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop2841
+	BNE loop2847
 	MOVD peak+8(FP), R0
 	MOVD sum+16(FP), R1
 	FMOVQ F0, 0(R0)
@@ -94428,7 +94734,7 @@ loop2841:
 	ADD $104, R1, R19
 	VST1 V13.S[2], (R19)
 	RET
-wider2839:
+wider2845:
 	MOVD peak+8(FP), R0
 	FMOVQ 0(R0), F0
 	FMOVQ 16(R0), F1
@@ -94450,7 +94756,7 @@ wider2839:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop2843:
+loop2849:
 	FMOVQ 0(R0), F31
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	FMOVQ 16(R0), F31
@@ -94477,7 +94783,7 @@ loop2843:
 	WORD $0x4e30f4e7 // fmax v7.4s, v7.4s, v16.4s
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop2843
+	BNE loop2849
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
@@ -94490,7 +94796,7 @@ loop2843:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop2844:
+loop2850:
 	FMOVQ 0(R0), F16
 	WORD $0x4ea0d610 // fsub v16.4s, v16.4s, v0.4s
 	FMOVQ 864(R23), F31
@@ -94837,7 +95143,7 @@ loop2844:
 	VST1 V17.S[2], (R19)
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop2844
+	BNE loop2850
 	MOVD peak+8(FP), R0
 	MOVD sum+16(FP), R1
 	FMOVQ F0, 0(R0)
@@ -94878,7 +95184,7 @@ TEXT ·scaleColumns32NEON(SB), NOSPLIT, $0-48
 	MOVD n+32(FP), R0
 	AND $3, R0, R22
 	CMP $4, R0
-	BGT wider2845
+	BGT wider2851
 	MOVD scale+16(FP), R0
 	MOVD dst+0(FP), R1
 	MOVD ld+40(FP), R2
@@ -94896,7 +95202,7 @@ TEXT ·scaleColumns32NEON(SB), NOSPLIT, $0-48
 	MOVD ld+40(FP), R3
 	LSL $2, R3
 	MOVD m+24(FP), R6
-loop2846:
+loop2852:
 	FMOVS 0(R0), F1
 	CBNZ R22, 3(PC)
 	FMOVQ 0(R0), F1
@@ -94919,11 +95225,11 @@ loop2846:
 	ADD R2, R1
 	ADD R3, R0
 	SUBS $1, R6
-	BNE loop2846
+	BNE loop2852
 	RET
-wider2845:
+wider2851:
 	CMP $8, R0
-	BGT wider2847
+	BGT wider2853
 	MOVD scale+16(FP), R0
 	MOVD dst+0(FP), R1
 	MOVD ld+40(FP), R2
@@ -94942,7 +95248,7 @@ wider2845:
 	MOVD ld+40(FP), R3
 	LSL $2, R3
 	MOVD m+24(FP), R6
-loop2848:
+loop2854:
 	FMOVQ 0(R0), F31
 	WORD $0x6e3fdc02 // fmul v2.4s, v0.4s, v31.4s
 	FMOVQ F2, 0(R1)
@@ -94968,11 +95274,11 @@ loop2848:
 	ADD R2, R1
 	ADD R3, R0
 	SUBS $1, R6
-	BNE loop2848
+	BNE loop2854
 	RET
-wider2847:
+wider2853:
 	CMP $12, R0
-	BGT wider2849
+	BGT wider2855
 	MOVD scale+16(FP), R0
 	MOVD dst+0(FP), R1
 	MOVD ld+40(FP), R2
@@ -94992,7 +95298,7 @@ wider2847:
 	MOVD ld+40(FP), R3
 	LSL $2, R3
 	MOVD m+24(FP), R6
-loop2850:
+loop2856:
 	FMOVQ 0(R0), F31
 	WORD $0x6e3fdc03 // fmul v3.4s, v0.4s, v31.4s
 	FMOVQ F3, 0(R1)
@@ -95021,11 +95327,11 @@ loop2850:
 	ADD R2, R1
 	ADD R3, R0
 	SUBS $1, R6
-	BNE loop2850
+	BNE loop2856
 	RET
-wider2849:
+wider2855:
 	CMP $16, R0
-	BGT wider2851
+	BGT wider2857
 	MOVD scale+16(FP), R0
 	MOVD dst+0(FP), R1
 	MOVD ld+40(FP), R2
@@ -95046,7 +95352,7 @@ wider2849:
 	MOVD ld+40(FP), R3
 	LSL $2, R3
 	MOVD m+24(FP), R6
-loop2852:
+loop2858:
 	FMOVQ 0(R0), F31
 	WORD $0x6e3fdc04 // fmul v4.4s, v0.4s, v31.4s
 	FMOVQ F4, 0(R1)
@@ -95078,11 +95384,11 @@ loop2852:
 	ADD R2, R1
 	ADD R3, R0
 	SUBS $1, R6
-	BNE loop2852
+	BNE loop2858
 	RET
-wider2851:
+wider2857:
 	CMP $20, R0
-	BGT wider2853
+	BGT wider2859
 	MOVD scale+16(FP), R0
 	MOVD dst+0(FP), R1
 	MOVD ld+40(FP), R2
@@ -95104,7 +95410,7 @@ wider2851:
 	MOVD ld+40(FP), R3
 	LSL $2, R3
 	MOVD m+24(FP), R6
-loop2854:
+loop2860:
 	FMOVQ 0(R0), F31
 	WORD $0x6e3fdc05 // fmul v5.4s, v0.4s, v31.4s
 	FMOVQ F5, 0(R1)
@@ -95139,11 +95445,11 @@ loop2854:
 	ADD R2, R1
 	ADD R3, R0
 	SUBS $1, R6
-	BNE loop2854
+	BNE loop2860
 	RET
-wider2853:
+wider2859:
 	CMP $24, R0
-	BGT wider2855
+	BGT wider2861
 	MOVD scale+16(FP), R0
 	MOVD dst+0(FP), R1
 	MOVD ld+40(FP), R2
@@ -95166,7 +95472,7 @@ wider2853:
 	MOVD ld+40(FP), R3
 	LSL $2, R3
 	MOVD m+24(FP), R6
-loop2856:
+loop2862:
 	FMOVQ 0(R0), F31
 	WORD $0x6e3fdc06 // fmul v6.4s, v0.4s, v31.4s
 	FMOVQ F6, 0(R1)
@@ -95204,11 +95510,11 @@ loop2856:
 	ADD R2, R1
 	ADD R3, R0
 	SUBS $1, R6
-	BNE loop2856
+	BNE loop2862
 	RET
-wider2855:
+wider2861:
 	CMP $28, R0
-	BGT wider2857
+	BGT wider2863
 	MOVD scale+16(FP), R0
 	MOVD dst+0(FP), R1
 	MOVD ld+40(FP), R2
@@ -95232,7 +95538,7 @@ wider2855:
 	MOVD ld+40(FP), R3
 	LSL $2, R3
 	MOVD m+24(FP), R6
-loop2858:
+loop2864:
 	FMOVQ 0(R0), F31
 	WORD $0x6e3fdc07 // fmul v7.4s, v0.4s, v31.4s
 	FMOVQ F7, 0(R1)
@@ -95273,9 +95579,9 @@ loop2858:
 	ADD R2, R1
 	ADD R3, R0
 	SUBS $1, R6
-	BNE loop2858
+	BNE loop2864
 	RET
-wider2857:
+wider2863:
 	MOVD scale+16(FP), R0
 	MOVD dst+0(FP), R1
 	MOVD ld+40(FP), R2
@@ -95300,7 +95606,7 @@ wider2857:
 	MOVD ld+40(FP), R3
 	LSL $2, R3
 	MOVD m+24(FP), R6
-loop2860:
+loop2866:
 	FMOVQ 0(R0), F31
 	WORD $0x6e3fdc08 // fmul v8.4s, v0.4s, v31.4s
 	FMOVQ F8, 0(R1)
@@ -95344,7 +95650,7 @@ loop2860:
 	ADD R2, R1
 	ADD R3, R0
 	SUBS $1, R6
-	BNE loop2860
+	BNE loop2866
 	RET
 
 TEXT ·adagrad32NEON(SB), NOSPLIT, $0-36
@@ -95356,9 +95662,9 @@ TEXT ·adagrad32NEON(SB), NOSPLIT, $0-36
 	MOVD n+24(FP), R3
 	AND $3, R3, R22
 	SUB $1, R3
-loop2861:
+loop2867:
 	CMP $4, R3
-	BLT done2862
+	BLT done2868
 	FMOVQ 0(R2), F2
 	FMOVQ 0(R1), F1
 	VFMLA V2.S4, V2.S4, V1.S4
@@ -95372,8 +95678,8 @@ loop2861:
 	ADD $16, R1
 	ADD $16, R2
 	SUB $4, R3
-	B loop2861
-done2862:
+	B loop2867
+done2868:
 	FMOVS 0(R2), F2
 	CBNZ R22, 3(PC)
 	FMOVQ 0(R2), F2
@@ -95437,7 +95743,7 @@ TEXT ·transpose64NEON(SB), NOSPLIT, $0-48
 	MOVD m+16(FP), R7
 	EOR R6, R6
 	SUB $4, R7
-loop2863:
+loop2869:
 	CMP R7, R6
 	CSEL GT, R7, R6, R6
 	MOVD R6, R8
@@ -95447,7 +95753,7 @@ loop2863:
 	MOVD n+24(FP), R10
 	EOR R9, R9
 	SUB $4, R10
-loop2864:
+loop2870:
 	CMP R10, R9
 	CSEL GT, R10, R9, R9
 	MOVD R9, R12
@@ -95495,9 +95801,9 @@ loop2864:
 	ADD $4, R9
 	MOVD n+24(FP), R20
 	CMP R20, R9
-	BLT loop2864
+	BLT loop2870
 	ADD $4, R6
 	MOVD m+16(FP), R20
 	CMP R20, R6
-	BLT loop2863
+	BLT loop2869
 	RET

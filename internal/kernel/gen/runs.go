@@ -147,7 +147,7 @@ func sumRuns(t target) {
 func spreadRuns(t target) {
 	t.begin("spreadRuns", "func(sums, grad, grad2, y, a, z, z2 *%[1]s, index, index2 *int32, runs *"+runType+
 		", m, n, ld int, pair bool)")
-	t.byWidth(t.panelVectors, func(width int) {
+	t.byWidth(t.panelVectors+1, func(width int) { // so that no panel need be a single vector
 		t.byLookups(func(suffixes []string) {
 			v := t.bank()
 			sums, a, weight, terms := v.many(width), v.many(width), v.one(), v.many(4)
