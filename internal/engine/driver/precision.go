@@ -15,9 +15,8 @@ const (
 	Single
 )
 
-// SingleNoise is about the rounding error that float32 passes leave in an objective
-// whose terms are of size 1.
-const SingleNoise = 2e-7
+// A difference must be clearOfNoise times the noise of float32 to be believed.
+const clearOfNoise = 2
 
 // A Schedule follows one start's objective, and says in which precision to take the next step.
 type Schedule struct {
@@ -45,9 +44,8 @@ func (s *Schedule) Refine() {
 // Note takes the report on a step, in which float32 passes would leave that much noise.
 // It returns the report with the schedule's verdict.
 func (s *Schedule) Note(r Report, noise float64) Report {
-	// A gain must be clearOfNoise times the noise for float32 to steer by it. Rounding may
-	// also be worse than was thought, and then shows as steps that lead nowhere.
-	const clearOfNoise, mostIdle = 2, 3
+	// Rounding may be worse than was thought, and then shows as steps that lead nowhere.
+	const mostIdle = 3
 	if s.precision == Double {
 		return r
 	}
@@ -72,8 +70,8 @@ func (s *Schedule) Note(r Report, noise float64) Report {
 // AtWorst returns the report with its rounding error added, if that is of float32.
 func (r Report) AtWorst() Report {
 	if r.Single {
-		r.Objective += r.Noise
-		r.Error = math.Sqrt(r.Error*r.Error + r.Noise)
+		r.Objective += clearOfNoise * r.Noise
+		r.Error = math.Sqrt(r.Error*r.Error + clearOfNoise*r.Noise)
 	}
 	return r
 }

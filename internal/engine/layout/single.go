@@ -20,7 +20,19 @@ type Narrowable interface {
 	Single() Complete
 	// SinglePays reports whether they save a good share of a sweep at that rank.
 	SinglePays(rank int) bool
+	// SingleNoise is about the relative error that they leave in the data's inner product with a model.
+	SingleNoise() float64
 }
+
+// The noise of float32 passes is mostly that of their sums. A sparse row adds thousands of
+// like terms one by one, while the errors of a dense product's many sums average out.
+const DenseSingleNoise, sparseSingleNoise = 5e-8, 5e-7
+
+// SingleNoise implements Narrowable.
+func (x *Dense) SingleNoise() float64 { return DenseSingleNoise }
+
+// SingleNoise implements Narrowable.
+func (x *Sparse) SingleNoise() float64 { return sparseSingleNoise }
 
 // leastSingleCost is the nanoseconds of a pass below which float32 saves nothing worth having.
 const leastSingleCost = 2e5

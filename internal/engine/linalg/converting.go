@@ -63,7 +63,7 @@ func (job product[T]) runConverting() {
 
 // convertedBlock returns the most rows and terms in a block of a.
 func (job product[T]) convertedBlock() (height, depth int) {
-	most := min(max(bBlock/job.c.Cols, 128), 1024)
+	most := min(max(aBlock/job.c.Cols, 256), 1024)
 	if job.foreign.transposed {
 		most = max(min(most, 2*job.c.Cols), acrossDepth, aBlock/job.c.Rows)
 	}

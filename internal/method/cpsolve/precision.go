@@ -7,18 +7,24 @@ import (
 	"github.com/polyad-go/polyad/internal/engine/layout"
 )
 
-// precisionAt returns the precision of a start's sweeps: the problem's, if the data has
-// float32 passes and, where there is a choice, they save time at that rank.
-func (pr *Problem) precisionAt(rank int) driver.Precision {
+// narrowable returns the tensor's layout if its passes may be in float32, or else nil.
+func (pr *Problem) narrowable() layout.Narrowable {
 	whole, _ := pr.Terms[0].Data.(*Complete)
 	if amended, ok := pr.Terms[0].Data.(*Amended); ok && pr.Precision == driver.Single {
 		whole = amended.Whole
 	}
-	if whole == nil || len(pr.Order) == 0 {
-		return driver.Double
+	if whole == nil {
+		return nil
 	}
-	x, ok := whole.Layout.(layout.Narrowable)
-	if !ok || pr.Precision == driver.Mixed && !x.SinglePays(rank) {
+	x, _ := whole.Layout.(layout.Narrowable)
+	return x
+}
+
+// precisionAt returns the precision of a start's sweeps: the problem's, if the data has
+// float32 passes and, where there is a choice, they save time at that rank.
+func (pr *Problem) precisionAt(rank int) driver.Precision {
+	x := pr.narrowable()
+	if x == nil || len(pr.Order) == 0 || pr.Precision == driver.Mixed && !x.SinglePays(rank) {
 		return driver.Double
 	}
 	return pr.Precision
@@ -33,21 +39,21 @@ func (x *Complete) layoutAt(at Point) layout.Complete {
 }
 
 // singleNoise is the rounding error that float32 passes leave in 2⟨X,M⟩.
-func singleNoise(at Point) float64 {
-	_, magnitude := at.squaredNorm()
-	return driver.SingleNoise * magnitude
+func (pr *Problem) singleNoise(at Point) float64 {
+	_, magnitude := at.of(pr.Terms[0]).squaredNorm()
+	return pr.narrowable().SingleNoise() * magnitude
 }
 
 // estimateSingle is [Problem.estimate] for a sweep of float32 passes. A mixed schedule
 // turns to float64 where the noise would matter, but a single one must measure.
 func (pr *Problem) estimateSingle(at Point, squared, before float64) driver.Report {
-	report := pr.report(at, squared, max(singleNoise(at), rounding))
+	report := pr.report(at, squared, max(pr.singleNoise(at), rounding))
 	report.Single = true
 	hidden := squared
 	if !pr.Endless && report.Noise > 0.1*pr.Tol*report.Objective {
 		hidden = min(hidden, math.Abs(before-report.Objective))
 	}
-	if pr.Precision == driver.Single && hidden < 10*report.Noise && pr.Terms[0].Exact() {
+	if pr.Precision == driver.Single && hidden < 30*report.Noise && pr.Terms[0].Exact() {
 		return pr.measure(at)
 	}
 	return report

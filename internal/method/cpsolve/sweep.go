@@ -114,7 +114,7 @@ func (m *Alternating) sweep(adjust func(n int)) driver.Report {
 		m.last = m.estimate(m.at, squared, before)
 	}
 	if at.single {
-		m.last = m.passes.Note(m.last, singleNoise(m.at.of(m.Terms[0])))
+		m.last = m.passes.Note(m.last, m.singleNoise(m.at))
 	}
 	return m.inexact.review(m.last, before, m.Tol)
 }

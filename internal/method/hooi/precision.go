@@ -32,7 +32,7 @@ func (it *Iteration) note(r driver.Report) driver.Report {
 	if !it.passes.Single() {
 		return r
 	}
-	r.Single, r.Noise = true, driver.SingleNoise
+	r.Single, r.Noise = true, layout.DenseSingleNoise
 	return it.passes.Note(r, r.Noise)
 }
 
