@@ -14,6 +14,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/base/atomicfile"
 	"github.com/polyad-go/polyad/internal/codec/npy"
+	"github.com/polyad-go/polyad/internal/codec/rawarray"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -130,6 +131,36 @@ func reshaped(shape ...int) converter {
 func (in input) inShape(shape ...int) input {
 	in.name = tensor.FormatShape(shape)
 	return in.as(in.name+".npy", reshaped(shape...))
+}
+
+// inFloat32 returns an input of another's float64s, rounded.
+func (in input) inFloat32() input {
+	file := in.name + "32.npy"
+	in.name += " in float32"
+	return in.as(file, narrowed)
+}
+
+func narrowed(w io.Writer, r io.Reader) error {
+	header, err := npy.ReadHeader(r)
+	if err != nil {
+		return err
+	}
+	if err := npy.WriteHeader(w, "<f4", header.ColumnMajor, header.Shape); err != nil {
+		return err
+	}
+	const step = 1 << 16
+	from, to := header.Layout, rawarray.Layout{Type: rawarray.Float32}
+	for left := int(header.Count()); left > 0; left -= step {
+		from.Shape = []int{min(left, step)}
+		values, err := from.Read(r)
+		if err != nil {
+			return err
+		}
+		if err := to.Write(w, values); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // longTable makes three-way coordinates a CSV table with text for labels.

@@ -48,8 +48,9 @@ func computed(tool string, figures func(b *bench, p problem, cells, order float6
 	}
 }
 
-var tensorSize = computed("the tensor's size", func(_ *bench, _ problem, cells, _ float64) (sample, error) {
-	return sample{Peak: 8 * cells}, nil
+var tensorSize = computed("the tensor's size", func(b *bench, p problem, _, _ float64) (sample, error) {
+	header, err := b.header(p.input)
+	return sample{Peak: header.Bytes()}, err
 })
 
 var machineLimit = computed("the machine's limit", func(b *bench, p problem, cells, order float64) (sample, error) {

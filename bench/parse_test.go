@@ -6,12 +6,14 @@ import (
 	"errors"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/polyad-go/polyad/internal/codec/npy"
 	"github.com/polyad-go/polyad/internal/codec/rawarray"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 )
 
 func near(a, b float64) bool { return math.Abs(a-b) <= 1e-12*math.Abs(b) }
@@ -119,5 +121,28 @@ func TestConverters(t *testing.T) {
 	if err != nil || !slices.Equal(header.Shape, []int{2, 2}) ||
 		!slices.Equal(got, values[:4]) {
 		t.Errorf("got %v of shape %v, %v", got, header.Shape, err)
+	}
+}
+
+func TestNarrowedRoundsEveryValue(t *testing.T) {
+	var wide, narrow bytes.Buffer
+	layout := rawarray.Layout{Type: rawarray.Float64, Shape: []int{1, 2}}
+	if err := npy.Write(&wide, layout, []float64{0.1, -3}); err != nil {
+		t.Fatal(err)
+	}
+	if err := narrowed(&narrow, &wide); err != nil {
+		t.Fatal(err)
+	}
+	header := testkit.Must(npy.ReadHeader(&narrow))
+	if got := testkit.Must(header.Load(&narrow)).Float32; !slices.Equal(got, []float32{0.1, -3}) {
+		t.Errorf("the values are %v", got)
+	}
+}
+
+func TestEveryCarriedRowHasItsRatio(t *testing.T) {
+	for _, r := range selectRows(targets, regexp.MustCompile("")) {
+		if r.standIn != nil && strings.Contains(r.standIn(r.problem)[0].setting, " 0 ×") {
+			t.Errorf("%s has no ratio", r)
+		}
 	}
 }

@@ -47,9 +47,14 @@ func toError(args ...string) invocation     { return toTarget("error", args) }
 func toObjective(args ...string) invocation { return toTarget("objective", args) }
 
 func toTarget(target string, args []string) invocation {
-	v := fit(func(r report, _ float64) float64 { return r.Seconds.Setup + r.Seconds.Solve }, args, "--starts", "1")
+	v := untilItStops(args...)
 	v.target = target
 	return v
+}
+
+// untilItStops times the setup and the sweeps of one start.
+func untilItStops(args ...string) invocation {
+	return fit(func(r report, _ float64) float64 { return r.Seconds.Setup + r.Seconds.Solve }, args, "--starts", "1")
 }
 
 // whole times the process of a command that fits nothing.
@@ -133,6 +138,9 @@ func (v invocation) parse(output string, s sample, goal float64) (sample, error)
 		return s, fmt.Errorf("the output gives %v sweeps in %v s", r.Sweeps, r.Seconds.Solve)
 	}
 	if v.target == "" {
+		if r.Error != nil && v.program == releasedProgram { // which stands in for a peer
+			s.Reached = *r.Error
+		}
 		return s, nil
 	}
 	reached := map[string]*float64{"error": r.Error, "objective": r.Objective}[v.target]

@@ -10,6 +10,7 @@ var (
 	matrix             = made("matrix.npy")
 	text, trips, long  = made("text.tns"), made("trips.tns"), made("long.tns")
 	counts, ratings    = made("counts.tns"), made("ratings.tns")
+	cube32, four32     = cube.inFloat32(), four.inFloat32()
 	ratingsTable       = ratings.as("ratings.csv", longTable)
 
 	amino   = public("amino", "amino/amino.npy")
@@ -46,6 +47,11 @@ var surveyedRanks = []int{1, 3, 7, 17, 50, 200}
 // stopping rule, it can take an hour.
 const poissonSeconds = 20
 
+var (
+	singleSweeps   = sweeps("cp", "--method", "als", "--precision", "32")
+	singleProducts = python("two float32 products in NumPy", "numpy", "")
+)
+
 // targets is the whole benchmark, in the order of the table.
 var targets = []target{
 	{
@@ -79,6 +85,35 @@ var targets = []target{
 	{
 		name: "Dense CP, Go kernels", measure: perSweep, must: 1.5, aim: 2.5, problems: densePlanted,
 		peers: gonumProduct, ours: sweeps("cp", "--method", "als").onKernels("go"),
+	},
+	{
+		name: "Dense CP, float32 data", measure: perSweep, must: 2.5, aim: 3.5,
+		problems: []problem{{cube32, "16", 1}, {cube32, "32", 1}, {four32, "10", 0.5}},
+		peers:    singleProducts, ours: singleSweeps,
+	},
+	{
+		name: "Dense CP, float32 data", measure: perSweep, must: 1.1, aim: 1.5,
+		problems: []problem{{four32, "50", 1}, {four32, "200", 2}},
+		peers:    singleProducts, ours: singleSweeps,
+	},
+	{
+		name: "Dense CP, float32 data", measure: peakMemory, must: 1.2, aim: 1.05,
+		problems: []problem{{cube32, "16", 1}},
+		peers:    tensorSize, ours: singleSweeps,
+	},
+	{
+		name: "Dense CP, float32 passes", measure: perSweep, must: 2, aim: 3,
+		problems: []problem{{four, "17", 1.5}, {four, "50", 2.5}, {four, "200", 6}},
+		peers:    planc(plancALS), ours: singleSweeps,
+		standIn: carried("PLANC", sweeps("cp", "--method", "als"),
+			map[string]float64{"four, rank 17": 1.95, "four, rank 50": 1.47, "four, rank 200": 1.16}),
+	},
+	{
+		name: "Sparse CP, float32 passes", measure: perSweep, must: 2, aim: 3,
+		problems: []problem{{text, "16", 6}, {trips, "32", 1.5}},
+		peers:    driven("ALTO", altoProgram), ours: singleSweeps,
+		standIn: carried("ALTO", sweeps("cp", "--method", "als"),
+			map[string]float64{"text, rank 16": 1.42, "trips, rank 32": 1.49}),
 	},
 	{
 		name: "Sparse CP", measure: perSweep, must: 2, aim: 3, problems: sparseAll,
@@ -122,6 +157,12 @@ var targets = []target{
 		name: "NMF", measure: toAnswer, must: 4, aim: 10,
 		problems: []problem{{matrix, "32", 8}, {faces, "25", 3}, {news, "5", 0.5}},
 		peers:    python("scikit-learn", "sklearn", "gaussian"), ours: toError("nmf"),
+	},
+	{
+		name: "NMF", measure: toAnswer, must: 3, aim: 5, problems: []problem{{matrix, "32", 2}},
+		peers: driven("RcppML", rcppmlProgram), ours: toError("nmf"),
+		standIn: carried("RcppML", untilItStops("nmf", "--tol", "0", "--max-iter", "30"),
+			map[string]float64{"matrix, rank 32": 1.8}),
 	},
 	{
 		name: "NMF, KL loss", measure: toAnswer, must: 4, aim: 10,

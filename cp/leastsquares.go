@@ -170,8 +170,12 @@ func (e *leastSquares) objective(r driver.Report) float64 {
 
 func (e *leastSquares) final(run *driver.Run) driver.Report {
 	const wanted = 1e-13 // in the error, whose rounding error is Noise/2·Error
-	if !run.Best.Single && (run.Best.Noise < 2*wanted*run.Best.Error || !e.Terms[0].Exact()) {
-		return run.Best
+	report := run.Best
+	if report.Single {
+		report = e.Estimate(run.Model())
+	}
+	if report.Noise < 2*wanted*report.Error || !e.Terms[0].Exact() {
+		return report
 	}
 	return e.Measure(run.Model())
 }

@@ -124,3 +124,16 @@ func TestANamedMethodReadsFloat64sInFloat64(t *testing.T) {
 	_, err := cp.Fit(t.Context(), x, mixedRank, o)
 	testkit.WantError(t, err, "precision")
 }
+
+func TestAutoPrecisionStopsAtALooseTolerance(t *testing.T) {
+	needFloat32Passes(t)
+	x, _ := mixedData(0.3, func(*model.Model) {})
+	o := cp.Options{Init: cp.Random, Starts: 1, Tol: 1e-2, NonNegative: true}
+	mixed := testkit.Must(cp.Fit(t.Context(), x, mixedRank, o))
+	o.Precision = option.Float64
+	double := testkit.Must(cp.Fit(t.Context(), x, mixedRank, o))
+	if mixed.Sweeps != double.Sweeps || math.Abs(mixed.Error-double.Error) > 1e-6 {
+		t.Errorf("it took %d sweeps to %v, but %d to %v in float64",
+			mixed.Sweeps, mixed.Error, double.Sweeps, double.Error)
+	}
+}

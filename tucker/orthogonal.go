@@ -175,7 +175,8 @@ func (e *orthogonal) begin(start int) driver.Method {
 			factors[mode] = spectral.Basis(e.Pool, e.random(start, mode, false), e.ranks[mode])
 		}
 	}
-	return hooi.New(e.Pool, e.projector, factors, e.FreeModes).Allow(e.PassPrecision())
+	iteration := hooi.New(e.Pool, e.projector, factors, e.FreeModes)
+	return iteration.Allow(e.PassPrecision(), cmp.Or(e.Tol, driver.DefaultTol))
 }
 
 func (e *orthogonal) model(matrices []linalg.Matrix) (*model.Model, error) {

@@ -21,14 +21,15 @@ const clearOfNoise = 2
 // A Schedule follows one start's objective, and says in which precision to take the next step.
 type Schedule struct {
 	precision  Precision
+	tol        float64
 	last, best float64
 	// idle counts the steps since the best.
 	idle int
 }
 
-// NewSchedule returns the schedule of a start that has made no step.
-func NewSchedule(p Precision) Schedule {
-	return Schedule{precision: p, last: math.Inf(1), best: math.Inf(1)}
+// NewSchedule returns the schedule of a start that has made no step, under the driver's Tol.
+func NewSchedule(p Precision, tol float64) Schedule {
+	return Schedule{precision: p, tol: tol, last: math.Inf(1), best: math.Inf(1)}
 }
 
 // Single reports whether the next step's passes are in float32.
@@ -49,18 +50,18 @@ func (s *Schedule) Note(r Report, noise float64) Report {
 	if s.precision == Double {
 		return r
 	}
-	blurred := !(min(math.Abs(s.last-r.Objective), r.Objective) > clearOfNoise*noise)
+	// Any step that the driver takes for a stall is the last in float32, so that a run
+	// converges only on a gain from one float64 step to the next.
+	gain := min(math.Abs(s.last-r.Objective), math.Abs(s.best-r.Objective), r.Objective)
+	small := !(gain > max(clearOfNoise*noise, s.tol*r.Objective))
 	s.last = r.Objective
 	s.idle++
 	if r.Objective < s.best {
 		s.best, s.idle = r.Objective, 0
 	}
 	switch {
-	case s.precision == Mixed:
-		r.Verdict = Unsettled
-		if blurred || s.idle >= mostIdle {
-			s.Refine()
-		}
+	case s.precision == Mixed && (small || s.idle >= mostIdle):
+		s.Refine()
 	case s.idle >= fruitless:
 		r.Verdict = Settled
 	}

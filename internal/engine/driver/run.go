@@ -71,19 +71,20 @@ func (r *Run) step(s *Settings) {
 		return
 	}
 	refined := r.Best.Single && !report.Single && (report.Monotone || report.Verdict != Unsettled)
+	judged := report
 	if refined { // a rounded objective may have been too low
 		for k, objective := range r.History {
 			r.History[k] = max(objective, report.Objective)
 		}
-		before = math.Inf(1)
+		judged.Noise = max(report.Noise, r.Best.Noise)
 	}
-	if report.Monotone || report.Objective <= before {
+	if refined || report.Monotone || report.Objective <= before {
 		r.Best = report
 		r.keep()
 	}
 	r.History = append(r.History, r.Best.Objective)
 	r.Converged = s.Reached != nil && s.Reached(r.Best) || s.Enough != nil && s.Enough(r.History) ||
-		s.Tol >= 0 && r.converged(report, before, s.Tol)
+		s.Tol >= 0 && r.converged(judged, before, s.Tol)
 	r.done = r.Converged || len(r.History) >= s.MaxIter
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
@@ -166,6 +167,12 @@ func (x *DenseProjector) projection(mode int, factors []linalg.Matrix, single bo
 		}
 	}
 	return y
+}
+
+// Release gives the memory of the partial tensor back, until the next projection.
+func (x *DenseProjector) Release() {
+	memory.Release(x.partial.Values)
+	x.partial, x.contracted = Array{}, -1
 }
 
 // note remembers a factor, and reports whether it has changed.

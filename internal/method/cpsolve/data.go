@@ -62,12 +62,17 @@ func (x *Complete) SquaredError(at Point) (float64, bool) {
 	if exact, ok := x.Layout.(layout.Exact); ok {
 		return x.Weight * exact.SquaredError(at.Factors), true
 	}
+	return x.expandedError(at), false
+}
+
+// expandedError returns the sum as ‖X‖² − 2⟨X,M⟩ + ‖M‖², from one MTTKRP in float64.
+func (x *Complete) expandedError(at Point) float64 {
 	mode := x.Layout.AnyMode()
 	b := linalg.Borrow[float64](at.Factors[mode].Rows, at.Factors[mode].Cols)
 	defer linalg.Return(b)
 	at.Pass(x.Layout, *b, mode, at.Factors)
 	norm, _ := at.squaredNorm()
-	return x.Weight * (x.SquaredNorm - 2*linalg.Inner(x.Pool, *b, at.Factors[mode]) + norm), false
+	return x.Weight * (x.SquaredNorm - 2*linalg.Inner(x.Pool, *b, at.Factors[mode]) + norm)
 }
 
 // Cost implements Data.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/engine/layout"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
 
 // narrowable returns the tensor's layout if its passes may be in float32, or else nil.
@@ -57,4 +58,16 @@ func (pr *Problem) estimateSingle(at Point, squared, before float64) driver.Repo
 		return pr.measure(at)
 	}
 	return report
+}
+
+// Estimate returns a report in float64 on some factors. It is quicker than
+// [Problem.Measure], but may have more noise.
+func (pr *Problem) Estimate(factors []linalg.Matrix) driver.Report {
+	at := pr.newPoint(factors, Direct)
+	whole, complete := pr.Terms[0].Data.(*Complete)
+	if !complete || len(pr.Terms) > 1 {
+		return pr.measure(at)
+	}
+	squared := pr.Split.All().Total(whole.expandedError(pr.own(at, pr.Terms[0])))
+	return pr.report(at, squared, expansionNoise(at))
 }

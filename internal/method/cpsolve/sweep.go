@@ -29,7 +29,7 @@ type Alternating struct {
 func NewAlternating(pr *Problem, start []linalg.Matrix, pass Pass) *Alternating {
 	m := &Alternating{Problem: pr, at: pr.newPoint(start, pass), solvers: make([]rowsolve.Solver, len(start))}
 	m.last.Objective = math.Inf(1)
-	m.passes = driver.NewSchedule(pr.precisionAt(start[0].Cols))
+	m.passes = driver.NewSchedule(pr.precisionAt(start[0].Cols), pr.Tol)
 	m.inexact = pr.newInexactness(start[0].Cols)
 	for _, n := range pr.Order {
 		m.use(n, pr.Modes[n].Solver)

@@ -6,15 +6,15 @@ import (
 )
 
 // Allow lets the sweeps take their passes in a precision, if the data is dense and,
-// where there is a choice, that saves time.
-func (it *Iteration) Allow(p driver.Precision) *Iteration {
+// where there is a choice, that saves time. Tol is the driver's.
+func (it *Iteration) Allow(p driver.Precision, tol float64) *Iteration {
 	var ranks []int
 	for _, u := range it.factors {
 		ranks = append(ranks, u.Cols)
 	}
 	dense, ok := it.data.(*layout.DenseProjector)
 	if ok && len(it.order) > 0 && (p != driver.Mixed || dense.SinglePays(ranks)) {
-		it.passes = driver.NewSchedule(p)
+		it.passes = driver.NewSchedule(p, tol)
 	}
 	return it
 }

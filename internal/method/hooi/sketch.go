@@ -18,6 +18,7 @@ import (
 func Sketch(
 	ctx context.Context, p *pool.Pool, data *layout.DenseProjector, split *group.Split, factors []linalg.Matrix,
 ) []float64 {
+	defer data.Release()
 	it := New(p, data, factors, numbers.Below(len(data.Shape())))
 	it.effort = roughEffort
 	if split != nil {
