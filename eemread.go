@@ -30,9 +30,10 @@ func (r *EEM) declareCorrections(set *optionSet) {
 		"none; a second is for the second order (default 10)")
 	set.add(&r.Raman, "raman", "the same `BAND` for Raman scatter (default 10)")
 	set.add(&r.Interpolate, "interpolate", "fill the bands from either side, instead of leaving them missing")
-	set.add(&r.Dilution, "dilution", "multiply by this `FACTOR`, or by each sample's in a table")
+	set.add(&r.Dilution, "dilution", "multiply by this `FACTOR`, or by each sample's in a table").wholeTable = true
 	set.add(&r.Standards, "standards",
-		"calibrate by the known concentrations in `FILE`: a row for each standard, a column for each analyte")
+		"calibrate by the known concentrations in `FILE`: a row for each standard, a column for each analyte").
+		wholeTable = true
 }
 
 // corrections returns those that need no file.
@@ -111,6 +112,7 @@ func (e *eemStudy) load(s *session, raw reader) (*dataset, error) {
 		return nil, err
 	}
 	corrections.Missing = o.Missing
+	files.Tables = s.host.Tables
 	files.MissingText = o.MissingText
 	s.inputs = append(s.inputs, files.Skip...)
 	samples, err := r.readSamples(s, raw, files)

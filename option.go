@@ -49,6 +49,8 @@ type Option struct {
 	limit func(number float64) (broken string)
 	// withheld marks a field of a shared struct that this command does not take.
 	withheld bool
+	// wholeTable marks an option that names a table as text, with no column.
+	wholeTable bool
 }
 
 // Options returns the options of a request. Setting one changes the request.
@@ -67,11 +69,11 @@ func (o *Option) Placeholder() string { return strings.Trim(placeholder.FindStri
 // TakesZero reports whether zero or false differs from giving no value.
 func (o *Option) TakesZero() bool { return o.field.Kind() == reflect.Pointer }
 
-// TakesTable reports whether the option names a table's column as text, so that one of
+// TakesTable reports whether the option names a table as text, so that one of
 // [Host.Tables] can serve.
 func (o *Option) TakesTable() bool {
 	namesColumn := strings.Contains(o.Help, "FILE[:COLUMN]") || strings.Contains(o.Help, "FILE:COLUMN")
-	return namesColumn && o.elementType().Kind() == reflect.String && !o.Writes
+	return o.wholeTable || namesColumn && o.elementType().Kind() == reflect.String && !o.Writes
 }
 
 // Given reports whether the request gives the option.

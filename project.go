@@ -107,6 +107,9 @@ func (r *Project) checkOutput(s *session, m *model.Model) error {
 func (r *Project) save(s *session, m *model.Model, mode int) error {
 	samples, rank := m.Factors[mode].Dims()
 	columns := tensorio.LabelColumns(cmp.Or(m.Axes[mode].Name, "sample"), m.Axes[mode], samples)
+	for i := range samples {
+		columns[0].Text[i] = key(m.Axes[mode], i, m.IndexBase)
+	}
 	for k := range rank {
 		scores := mat.Col(nil, k, m.Factors[mode])
 		columns = append(columns, tensorio.Column{Name: "component" + strconv.Itoa(k+1), Numbers: scores})

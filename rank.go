@@ -77,7 +77,7 @@ func (r *ChooseRank) run(ctx context.Context, s *session) error {
 	facts["missing"] = x.Missing()
 	facts["seconds"] = object{"read": j.readTime.Seconds(), "solve": time.Since(began).Seconds()}
 	s.summarise(facts, func(p *page) { p.evidence(e) })
-	if !r.wanted() {
+	if !r.wanted() && !s.host.Illustrate {
 		return nil
 	}
 	return s.savePage(r.Drawing, &report.Page{

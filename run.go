@@ -25,11 +25,11 @@ type Host struct {
 	Working func()
 	// Spell words an option for the host's users, with a value unless that is empty.
 	Spell func(option, value string) string
-	// Illustrate asks for a fit's page whenever that would show more than the model
+	// Illustrate asks for a run's page whenever that would show more than its model
 	// alone can, such as scalp maps or the evidence on the rank.
 	Illustrate bool
 	// Tables holds tables in memory, by the names that stand for them in the options
-	// that take FILE:COLUMN as text, such as axis.
+	// that name a table as text, such as axis: see [Option.TakesTable].
 	Tables map[string]*tensorio.Table
 	// Processes shares a fit among the processes of an MPI launcher.
 	Processes *Processes

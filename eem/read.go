@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/polyad-go/polyad/internal/codec/table"
+	"github.com/polyad-go/polyad/tensorio"
 )
 
 // ReadOptions settle what files may leave open.
@@ -32,6 +33,9 @@ type ReadOptions struct {
 	// MissingText lists words that mean "missing", such as "Over", besides NA and
 	// the like.
 	MissingText []string
+	// Tables holds tables in memory, which [ReadQuantities] and [ReadDilution] take in
+	// place of the paths that are their keys.
+	Tables map[string]*tensorio.Table
 }
 
 func (o ReadOptions) table(format table.Format) table.Options {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/polyad-go/polyad/internal/codec/table"
+	"github.com/polyad-go/polyad/tensorio"
 )
 
 // key is the form in which the names of samples are compared.
@@ -74,7 +75,14 @@ var sampleHeading = regexp.MustCompile(`(?i)^(sample|file)[ _.]?(s|name|id)?$`)
 // ReadQuantities reads a table whose first column, or the one called "sample",
 // names samples. It returns each other column that holds numbers, without its
 // empty cells.
-func ReadQuantities(path string, o ReadOptions) ([]Quantity, error) {
+func ReadQuantities(path string, o ReadOptions) (quantities []Quantity, err error) {
+	if held := o.Tables[path]; held != nil {
+		err = tensorio.UseTable("-", tensorio.Options{Table: held, Name: path}, func(t *table.Table) error {
+			quantities, err = findQuantities(t)
+			return err
+		})
+		return quantities, err
+	}
 	return withFile(path, func(r io.Reader, format table.Format) ([]Quantity, error) {
 		t, err := table.Open(r, o.table(format))
 		if err == nil && table.CountNumbers(t.Head[0].Cells) == 0 {
@@ -83,18 +91,26 @@ func ReadQuantities(path string, o ReadOptions) ([]Quantity, error) {
 		if err != nil {
 			return nil, err
 		}
-		fields := []table.Field{{Column: sampleColumn(t), Kind: table.Labels}}
-		for column := range t.Width {
-			isNumber := func(row table.Row) bool { return isNumberAt(row, column) }
-			if column != fields[0].Column && slices.ContainsFunc(t.Head, isNumber) {
-				fields = append(fields, table.Field{Column: column, Kind: table.Numbers})
-			}
-		}
-		if len(fields) == 1 {
-			return nil, errors.New("it needs a column of sample names, and one of numbers")
-		}
-		return readQuantities(t, fields)
+		return findQuantities(t)
 	})
+}
+
+func findQuantities(t *table.Table) ([]Quantity, error) {
+	rows, err := t.FirstRows()
+	if err != nil {
+		return nil, err
+	}
+	fields := []table.Field{{Column: sampleColumn(t), Kind: table.Labels}}
+	for column := range t.Width {
+		isNumber := func(row table.Row) bool { return isNumberAt(row, column) }
+		if column != fields[0].Column && slices.ContainsFunc(rows, isNumber) {
+			fields = append(fields, table.Field{Column: column, Kind: table.Numbers})
+		}
+	}
+	if len(fields) == 1 {
+		return nil, errors.New("it needs a column of sample names, and one of numbers")
+	}
+	return readQuantities(t, fields)
 }
 
 // sampleColumn returns the one that is called so, or else the first that is not empty.

@@ -85,7 +85,7 @@ def _git(*arguments: str) -> str:
     """Return git's output, which is empty unless this is a clone."""
     if not (ROOT / ".git").exists() or not shutil.which("git"):
         return ""
-    return subprocess.run(["git", *arguments], cwd=ROOT, capture_output=True, encoding="utf-8").stdout.strip()
+    return subprocess.run(["git", *arguments], cwd=ROOT, capture_output=True).stdout.decode().strip()
 
 
 def _source_files() -> list[Path]:
@@ -124,7 +124,7 @@ def _metadata() -> str:
         *(f"Classifier: {classifier}" for classifier in project["classifiers"]),
         *(f"Requires-Dist: {requirement}" for requirement in project["dependencies"]),
     ]
-    return "\n".join(fields) + "\n\n" + (ROOT / project["readme"]).read_text("utf-8")
+    return "\n".join(fields) + "\n\n" + Path(ROOT, project["readme"]).read_text("utf-8")
 
 
 def _write_wheel(folder: Path, files: dict[str, bytes]) -> str:

@@ -1808,8 +1808,8 @@ def eem(
     rayleigh: Path | Scalar | Sequence[float] | None = None,
     raman: Path | Scalar | Sequence[float] | None = None,
     interpolate: bool = False,
-    dilution: Path | Scalar | Sequence[float] | None = None,
-    standards: Path | None = None,
+    dilution: Table | None = None,
+    standards: Table | None = None,
     nonneg: bool | Mode | Sequence[Mode] | None = None,
     constraint: ByMode | str | Sequence[str] | None = None,
     l2: float | None = None,
@@ -1907,7 +1907,7 @@ def eem(
         Multiply by this `FACTOR`, or by each sample's in a table.
     standards
         Calibrate by the known concentrations in `FILE`: a row for each standard, a column for each
-        analyte.
+        analyte. A value in memory can take the file's place.
     nonneg
         Keep the factors nonnegative, in all modes or in these `MODES`. A mode is a name, or a
         number from 0.
@@ -2018,6 +2018,8 @@ def eem(
         locals(),
         {
             "data": Form.SOURCE,
+            "dilution": Form.TABLE,
+            "standards": Form.TABLE,
             "init": Form.SOURCE,
             "axis": Form.TABLES,
         },

@@ -59,7 +59,7 @@ def _read_matlab(file: Any, variable: str | None) -> object:
     variables = {name: node for name, node in file.items() if not name.startswith("#")}
     if variable is None and len(variables) == 1:
         (variable,) = variables
-    node = variables.get(variable)
+    node: Any = variables.get(variable)
     if _is_array(node) and _matlab_class(node) != "char" and "MATLAB_object_decode" not in node.attrs:
         return file[variable][()].T
     import scipy.io

@@ -102,8 +102,8 @@ class _Request(Message):
 
     def table(self, name: str, value: object) -> object:
         """Encode a table or a column, or a pair of a frame and the name of its column."""
-        if isinstance(value, str | os.PathLike):
-            return os.fsdecode(value)
+        if np.isscalar(value) or isinstance(value, os.PathLike):
+            return _plain(name, value)
         if isinstance(value, tuple) and len(value) == 2 and hasattr(value[0], "columns"):
             return [self.table(name, value[0]), _plain(name, value[1])]
         return self._lend(name, value, _frames.describe_table)
@@ -138,6 +138,8 @@ def _plain(name: str, value: object) -> object:
         value = value.tolist()
     if isinstance(value, float) and not math.isfinite(value):
         return str(value)
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:  # as R gives every number
+        return int(value)
     if isinstance(value, str | int | float):
         return value
     if isinstance(value, os.PathLike):

@@ -250,7 +250,7 @@ class Model(Result):
     def project(self, data: Data, mode: Mode, **options: Any) -> Floats:
         """Return the scores of new samples along a mode. `polyad.project` gives their whole model."""
         projected = polyad.project(self, data, mode=mode, **options)
-        return projected.factors[projected["mode"] - 1].copy()
+        return projected.factors[int(projected["mode"]) - 1].copy()
 
     def save(self, path: Path) -> None:
         """Save the files that the command would. The extension gives the format, and .npz holds everything."""

@@ -52,6 +52,10 @@ def _tensor(message: Message, value: Any, axes: Sequence[Json] = ()) -> Json:
         listed = value.tocoo()
         index = listed.coords if hasattr(listed, "coords") else (listed.row, listed.col)
         value = Entries(listed.shape, index, listed.data)
+    elif is_a(value, "pyttb", "sptensor"):
+        value = Entries(value.shape, value.subs.T, value.vals.ravel())
+    elif is_a(value, "pyttb", "tensor"):
+        value = value.data
     tensor = _entries(message, value) if isinstance(value, Entries) else _dense(message, value)
     return {"tensor": {**tensor, "axes": axes}}
 

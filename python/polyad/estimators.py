@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import numbers
 from typing import Any, Literal
 
 import numpy as np
@@ -15,6 +14,9 @@ import polyad
 from ._types import Floats
 
 __all__ = ["NMF"]
+
+# The parameters that are keywords of polyad.nmf.
+_PASSED_ON = ("loss", "method", "init", "l1", "l2", "starts", "tol", "max_iter", "threads")
 
 
 class NMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -105,8 +107,10 @@ class NMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         )
 
     def _seed(self) -> int | None:
-        if self.random_state is None or isinstance(self.random_state, int | numbers.Integral):
-            return None if self.random_state is None else int(self.random_state)
+        if self.random_state is None:
+            return None
+        if isinstance(self.random_state, int | np.integer):
+            return int(self.random_state)
         return int(check_random_state(self.random_state).randint(2**31 - 1))
 
     def __sklearn_tags__(self) -> Any:
@@ -115,6 +119,3 @@ class NMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         tags.input_tags.sparse = True
         tags.input_tags.allow_nan = True
         return tags
-
-
-_PASSED_ON = ("loss", "method", "init", "l1", "l2", "starts", "tol", "max_iter", "threads")

@@ -28,7 +28,7 @@ def lasting(facts):
             {"rank": 2, "constraint": {1: "unimodal"}, "tol": 0.01},
             "cp -r 2 --constraint 2=unimodal --tol 0.01",
         ),
-        (polyad.tucker, {"rank": (3, 2, 2), "center": 0}, "tucker --rank 3,2,2 --center 1"),
+        (polyad.tucker, {"rank": np.array([3.0, 2, 2]), "center": 0}, "tucker --rank 3,2,2 --center 1"),
         (polyad.rank, {"ranks": range(2, 5), "starts": 2}, "rank --ranks 2-4 --starts 2"),
         (polyad.info, {}, "info"),
     ],
@@ -129,3 +129,14 @@ def test_a_warning_points_at_the_caller(x):
         model = polyad.cp(x, 2)
     assert [str(warning.message) for warning in caught] == model.warnings
     assert caught[0].filename == __file__
+
+
+def test_known_amounts_may_be_a_frame():
+    polyad.eem("study", write_example=True)
+    known = pd.read_csv("study/standards.csv")
+    amounts = [
+        polyad.eem("study/samples", 3, standards=standards, no_split_half=True, dilution=2).frame("concentrations")
+        for standards in ("study/standards.csv", known, known.set_index("sample"))
+    ]
+    assert amounts[0].equals(amounts[1])
+    assert amounts[0].equals(amounts[2])

@@ -42,10 +42,9 @@ var formats = []format{
 	},
 	{
 		"a MATLAB 7.3 file (HDF5)", isMATLAB73,
-		"in Python, read it with h5py (an EEGLAB set, with MNE) and save it with numpy.save (or MNE's export); " +
-			"or in MATLAB, save it again with '-v7'",
+		"polyad's Python functions open it if h5py is installed; or in MATLAB, save it again with '-v7'",
 	},
-	{"an HDF5 file", isHDF5, "in Python, read an array from it with h5py or anndata, and save that with numpy.save"},
+	{"an HDF5 file", isHDF5, "polyad's Python functions open it if h5py is installed"},
 	{
 		"a netCDF file", begins("CDF\x01", "CDF\x02", "CDF\x05"),
 		"in Python, read an array from it with xarray, and save that with numpy.save",
