@@ -33,7 +33,8 @@ var completeCommand = Command{
 		"A choice that is given is kept.\n\n" +
 		"Cells that a file does not list are missing. Counted events, and data with `absent=zero`, are clicks " +
 		"or plays instead: the model is chosen by how well it ranks the second mode's labels for each of the " +
-		"first's, and is meant for recommend.",
+		"first's, and is meant for recommend. The search then also chooses the loss, how to count repeats, " +
+		"how to weigh popular items, and which contexts to keep.",
 	New: func() Request { return new(Complete) },
 }
 
@@ -44,7 +45,8 @@ func (r *Complete) declare(set *optionSet) {
 	r.Reading.declare(set)
 	r.Saving.declare(set)
 	set.output(&r.Filled, "filled", "save the data in `FILE`, with predictions in its missing cells").OnRequest = true
-	set.withhold("init", "fix", "target-error", "target-objective", "symmetric")
+	set.withhold("fix", "target-error", "target-objective", "symmetric")
+	set.reword("init", "bring the `MODEL` of earlier data up to date, with the choices that made it")
 	set.reword("rank", "fit `R` components (default chosen)")
 	set.reword("offsets", "add a mean, and an offset for each index of each mode, or with =false none (default chosen)")
 	set.reword("l2", "add `PENALTY` times the squared weights to the squared error (default chosen)")
@@ -69,6 +71,16 @@ func (r *Complete) run(ctx context.Context, s *session) error {
 	}
 	x := j.data.Tensor
 	o := complete.Options{Rank: rank, Fit: options, Keep: r.kept()}
+	if r.Init.Model.given() {
+		o.Rank = r.Rank.or(0)
+	}
+	if j.replayed != nil {
+		clicks, err := complete.ClicksOf(j.replayed)
+		if err != nil {
+			return err
+		}
+		o.Clicks = &clicks
+	}
 	return j.fit(ctx, outlineOfCompletion(x, o), func() (*fitted, error) {
 		result, stopped := complete.Fit(ctx, x, o)
 		if result == nil {

@@ -1,6 +1,7 @@
 package polyad
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -10,6 +11,7 @@ import (
 	"github.com/polyad-go/polyad/complete"
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/recommend"
 	"github.com/polyad-go/polyad/report"
@@ -79,7 +81,7 @@ func (t *tuning) scoreLists(ctx context.Context, test recommend.Test) error {
 func (t *tuning) facts() object {
 	trials := []object{}
 	for _, trial := range t.Trials {
-		trials = append(trials, trialFacts(trial))
+		trials = append(trials, t.trialFacts(trial))
 	}
 	baselines := object{}
 	for k, baseline := range t.Baselines {
@@ -89,14 +91,17 @@ func (t *tuning) facts() object {
 		}
 		baselines[baseline.Name] = errors
 	}
-	facts := object{"chosen": trialFacts(t.Chosen), "trials": trials, "hidden": t.Hidden, "baselines": baselines}
+	facts := object{"chosen": t.trialFacts(t.Chosen), "trials": trials, "hidden": t.Hidden, "baselines": baselines}
+	if t.Baseline != "" {
+		facts["chosen"] = object{"baseline": t.Baseline, "rank": t.Chosen.Rank, "rmse": t.Chosen.RMSE}
+	}
 	if t.testLists != nil {
 		facts["test"] = t.testLists
 	}
 	return facts
 }
 
-func trialFacts(trial complete.Trial) object {
+func (t *tuning) trialFacts(trial complete.Trial) object {
 	o := trial.Options
 	facts := object{
 		"rank":      trial.Rank,
@@ -108,10 +113,19 @@ func trialFacts(trial complete.Trial) object {
 	}
 	if trial.Lists == nil {
 		facts["rmse"] = defined(trial.RMSE)
-		return facts
+	} else {
+		facts["lists"] = trial.Lists
 	}
-	facts["zero_weight"] = o.ZeroWeight
-	facts["lists"] = trial.Lists
+	if trial.InContext != nil {
+		facts["in_context"] = trial.InContext
+	}
+	if t.Baselines == nil {
+		facts["loss"] = fitting.LossName(cmp.Or(o.Loss, cp.Gaussian))
+		facts["zero_weight"] = o.ZeroWeight
+		facts["damping"] = trial.Clicks.Damping
+		facts["by_cell"] = trial.Clicks.ByCell
+		facts["contexts"] = t.contextsOf(trial)
+	}
 	return facts
 }
 
@@ -150,6 +164,12 @@ func (t *tuning) sections() []report.Section {
 }
 
 func (t *tuning) choiceSentence() string {
+	switch {
+	case t.Baseline != "":
+		return fmt.Sprintf("No trial beat only the %s, so that is the model.", t.Baseline)
+	case t.Updated:
+		return fmt.Sprintf("Kept %s, and brought the model up to date.", t.spellTrial(t.Chosen))
+	}
 	return fmt.Sprintf("Chose %s, and fitted it to all of the data.", t.spellTrial(t.Chosen))
 }
 
@@ -173,12 +193,19 @@ func (t *tuning) trialRows() [][]any {
 		measure = "NDCG"
 	}
 	rows := [][]any{{fmt.Sprintf("Tried, with %s hidden", spell.Count(t.Hidden, "cell")), measure}}
+	if t.Chosen.InContext != nil {
+		rows[0] = append(rows[0], "In context")
+	}
 	for _, trial := range t.Trials {
 		value := trial.RMSE
 		if trial.Lists != nil {
 			value = trial.Lists.NDCG
 		}
-		rows = append(rows, []any{"  " + t.spellTrial(trial), value})
+		row := []any{"  " + t.spellTrial(trial), value}
+		if trial.InContext != nil {
+			row = append(row, trial.InContext.NDCG)
+		}
+		rows = append(rows, row)
 	}
 	return rows
 }
@@ -192,13 +219,40 @@ func (t *tuning) spellTrial(trial complete.Trial) string {
 			words = append(words, fmt.Sprintf(format, args...))
 		}
 	}
+	add(o.Loss != nil, "`loss=%s`", fitting.LossName(cmp.Or(o.Loss, cp.Gaussian)))
 	add(o.Method != cp.Auto, "`method=%s`", o.Method)
 	add(o.Offsets, "`offsets`")
 	add(o.L2 > 0, "`l2=%v`", o.L2)
 	add(o.ZeroWeight > 0, "`zero-weight=%v`", o.ZeroWeight)
 	add(o.Preprocess.Transform != "", "`transform=%s`", o.Preprocess.Transform)
 	add(len(smoothModes(o)) > 0, "`constraint=%v=smooth`", Sizes(smoothModes(o)))
-	return t.spell(strings.Join(words, " "))
+	spelled := t.spell(strings.Join(words, " "))
+	if d := trial.Clicks.Damping; d != [2]float64{} {
+		spelled += fmt.Sprintf(", damping %v and %v", d[0], d[1])
+	}
+	if len(trial.Clicks.Ignored) == 0 {
+		return spelled
+	}
+	if trial.Clicks.ByCell {
+		spelled += " on each cell"
+	}
+	var names []string
+	for _, mode := range t.contextsOf(trial) {
+		names = append(names, modeName(t.Model.Axes, mode-1))
+	}
+	return spelled + ", by " + cmp.Or(strings.Join(names, " and "), "no context")
+}
+
+// contextsOf lists, from 1, the modes besides the users and the items that a trial has.
+func (t *tuning) contextsOf(trial complete.Trial) []int {
+	user, item := recommend.Modes(t.Model.Axes)
+	modes := []int{}
+	for mode := range t.Model.Axes {
+		if mode != user && mode != item && !slices.Contains(trial.Clicks.Ignored, mode) {
+			modes = append(modes, mode+1)
+		}
+	}
+	return modes
 }
 
 // smoothModes lists them from 1.

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/polyad-go/polyad/cp"
@@ -39,20 +40,27 @@ const (
 type Options struct {
 	Rank int
 	// Fit holds the options of the fits. What it sets is kept. Its Starts, MaxIter,
-	// Tol, Checkpoint and Resume are for the last fit, and it cannot have a Start.
+	// Tol, Checkpoint and Resume are for the last fit.
+	//
+	// With a Start, which is the model of earlier data, nothing is tuned. The choices
+	// that made it are kept, and a short fit from it takes in new cells and labels.
 	Fit cp.Options
 	// Keep lists the choices that are kept even if Fit has their zero value.
 	Keep Choice
+	// Clicks, if not nil, is kept too.
+	Clicks *Clicks
 }
 
 // A Trial is a short fit to all but the hidden cells.
 type Trial struct {
 	Rank    int
 	Options cp.Options
+	Clicks  Clicks
 	// RMSE is the error at the hidden cells or, for sparse data, NaN.
 	RMSE float64
-	// Lists is how well they are ranked, for sparse data.
-	Lists *recommend.Metrics
+	// Lists is how well they are ranked, for sparse data. InContext is the same for a
+	// sample of them, each in its own context, if the data has contexts.
+	Lists, InContext *recommend.Metrics
 
 	// noise is the deviation that a sampler put down to noise.
 	noise float64
@@ -73,6 +81,10 @@ type Result struct {
 	Hidden int
 	// Baselines is empty for sparse data, where the trials' Lists have their own.
 	Baselines []Baseline
+	// Baseline names the one that is the model, if no trial did as well.
+	Baseline string
+	// Updated says that the choices are those of an earlier model.
+	Updated bool
 }
 
 // Fit tunes and fits a model of x. The model remembers which cells it has seen. If
@@ -94,36 +106,59 @@ func Fit(ctx context.Context, x tensor.Tensor, o Options) (_ *Result, err error)
 	if err != nil {
 		return nil, err
 	}
-	if err := t.search(); err != nil {
-		return nil, err
-	}
-	last, stopped := t.fit(t.x, t.best.Rank, t.finalOptions())
-	if last == nil {
+	r, stopped := t.result()
+	if r == nil {
 		return nil, stopped
 	}
-	t.best.last, last.Options.Start = nil, nil
-	r := &Result{Result: last, Trials: t.trials, Chosen: t.best, Hidden: t.hidden.Len()}
-	r.Warnings = append(r.Warnings, unweighted...)
-	r.Baselines, err = t.baselines()
+	r.Warnings = slices.Concat(r.Warnings, unweighted, t.warnings)
+	r.Model.Bounds = t.bounds
+	r.Setup = time.Since(began) - r.Solve
+	return r, cmp.Or(stopped, r.Model.Remember(x))
+}
+
+// result makes the choices, and fits all of the data.
+func (t *tuner) result() (*Result, error) {
+	baselines, err := t.baselines()
 	if err != nil {
 		return nil, err
 	}
-	if r.Trials == nil {
-		r.Warnings = append(
-			r.Warnings,
-			"there are too few cells to hide some, so nothing was tuned and the error is not known",
-		)
+	choose := t.search
+	if t.earlier != nil {
+		choose = t.keepEarlierChoices
 	}
-	r.Setup = time.Since(began) - r.Solve
-	return r, cmp.Or(stopped, r.Model.Remember(x))
+	if err := choose(); err != nil {
+		return nil, err
+	}
+	r := &Result{Trials: t.trials, Hidden: t.hidden.Len(), Baselines: baselines, Updated: t.earlier != nil}
+	if t.train == nil && !r.Updated {
+		t.warnf("there are too few cells to hide some, so nothing was tuned and the error is not known")
+	}
+	if better := t.betterBaseline(baselines); better != nil {
+		r.Result, err = t.baselineResult(*better)
+		r.Chosen = Trial{Rank: 1, RMSE: better.RMSE}
+		r.Baseline = better.Name
+	} else {
+		r.Result, err = t.fitLast()
+		r.Chosen = t.best
+		r.Chosen.last = nil
+	}
+	if r.Result == nil {
+		return nil, err
+	}
+	r.Options.Start = nil
+	return r, err
+}
+
+func (t *tuner) fitLast() (*cp.Result, error) {
+	if t.earlier != nil {
+		return t.update()
+	}
+	return t.fitClicks(t.x, t.best.Rank, t.finalOptions(), t.best.Clicks)
 }
 
 // checked returns the data in the kind that decides how it is judged.
 func checked(x tensor.Tensor, o Options) (tensor.Tensor, error) {
 	const mostCells = 1 << 24
-	if o.Fit.Start != nil {
-		return nil, fitting.Refuse("init", "a start may have seen the cells that tuning hides")
-	}
 	if _, err := fitting.Prepare(nil, x, o.Fit.Weights, model.Steps{}); err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package complete
 
 import (
 	"cmp"
-	"errors"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -20,14 +19,24 @@ type holdOut struct {
 	hidden tensor.Cells
 	// weights holds each hidden cell's weight.
 	weights []float64
-	// lists, for sparse data, is the query by which the hidden cells are ranked.
-	lists *recommend.Query
+	// clicks says that the data is sparse, so that the hidden cells are ranked.
+	clicks bool
+	// bounds are those within which other data is predicted, or nil.
+	bounds *model.Bounds
+}
+
+func withNoneHidden(x tensor.Tensor) holdOut {
+	if _, sparse := x.(*tensor.Sparse); sparse {
+		return holdOut{clicks: true}
+	}
+	return holdOut{bounds: model.BoundsOf(x.Values())}
 }
 
 // newHoldOut hides a fifth of the cells of small data, and a tenth or less of
 // large. It hides none if they would be too few to tell models apart.
 func newHoldOut(x tensor.Tensor, o Options) (h holdOut, err error) {
 	const fewest = 5
+	h = withNoneHidden(x)
 	chosen, known := h.chooser(x, fitting.Key(cmp.Or(o.Fit.Seed, 1)).With(-5)), 0
 	rest := tensor.Cells{Index: make([][]int32, len(x.Shape()))}
 	h.hidden.Index = make([][]int32, len(x.Shape()))
@@ -40,14 +49,14 @@ func newHoldOut(x tensor.Tensor, o Options) (h holdOut, err error) {
 		} else if usable && v != 0 {
 			known++
 		}
-		if h.lists != nil {
+		if h.clicks {
 			rest.Append(index, v)
 		}
 	}
 	switch {
 	case h.hidden.Len() < fewest || known < fewest:
-		return holdOut{lists: h.lists}, nil
-	case h.lists == nil:
+		return withNoneHidden(x), nil
+	case !h.clicks:
 		h.train, err = tensor.Hide(x, h.hidden)
 		return h, err
 	}
@@ -74,14 +83,14 @@ func (h *holdOut) chooser(x tensor.Tensor, key fitting.Key) func(index []int) bo
 	const ampleCells, ampleUsers = 2e5, 2000
 	shape, cells := x.Shape(), knownCells(x)
 	share, modes := min(0.2, max(0.1, 2000/cells), ampleCells/cells), numbers.Below(len(shape))
-	if _, sparse := x.(*tensor.Sparse); sparse {
+	if h.clicks {
 		user, item := recommend.Modes(x.Axes())
-		h.lists, modes = &recommend.Query{Mode: item, User: &user}, []int{user, item}
+		modes = []int{user, item}
 		share = min(0.2, ampleCells/cells)
 	}
 	return func(index []int) bool {
 		var sum fitting.Key
-		sampled := h.lists == nil
+		sampled := !h.clicks
 		for k, mode := range modes {
 			own := key.With(shape[mode]).With(index[mode])
 			sum += own
@@ -105,28 +114,7 @@ func (h *holdOut) rmse(m *model.Model) (float64, error) {
 	}
 	total := floats.Sum(h.weights)
 	for e, v := range h.hidden.Values {
-		residuals[e] = (residuals[e] - v) * math.Sqrt(h.weights[e]/total)
+		residuals[e] = (h.bounds.Clip(residuals[e]) - v) * math.Sqrt(h.weights[e]/total)
 	}
 	return floats.Norm(residuals, 2), nil
-}
-
-// judge completes a trial from its model.
-func (t *tuner) judge(trial *Trial, m *model.Model) (err error) {
-	if t.lists == nil {
-		trial.RMSE, err = t.rmse(m)
-		return err
-	}
-	if err := m.Remember(t.train); err != nil {
-		return err
-	}
-	t.lists.Threads = t.Fit.Threads
-	lists, err := recommend.Evaluate(t.ctx, m, t.hidden, *t.lists)
-	if errors.Is(err, recommend.ErrNothingNew) {
-		return errors.New(
-			"sparse data is taken for clicks or counts, but these values are not positive; " +
-				"if its unlisted cells are missing, add `absent=missing`",
-		)
-	}
-	trial.RMSE, trial.Lists = math.NaN(), &lists
-	return err
 }

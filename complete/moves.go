@@ -88,9 +88,6 @@ func (t *tuner) root(trial *Trial) bool {
 // typicalL2 returns the penalty for data as noisy as it is structured: the ratio
 // of a model's numbers to the known cells.
 func (t *tuner) typicalL2(rank int) float64 {
-	if t.lists != nil {
-		return 0.1
-	}
 	return rounded(t.parameters(rank) / t.cells)
 }
 
@@ -106,14 +103,6 @@ func (t *tuner) scaleL2(factor float64) move {
 	return func(trial *Trial) bool {
 		trial.Options.L2 = rounded(factor * trial.Options.L2)
 		return t.free(L2)
-	}
-}
-
-func (t *tuner) scaleZeros(factor float64) move {
-	return func(trial *Trial) bool {
-		before := trial.Options.ZeroWeight
-		trial.Options.ZeroWeight = rounded(min(1, factor*before))
-		return t.free(ZeroWeight) && trial.Options.ZeroWeight != before
 	}
 }
 

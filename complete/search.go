@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/tensor"
 )
 
 // The search changes one choice at a time, for as long as that helps.
@@ -17,6 +16,9 @@ const margin = 0.002
 
 // search sets the best trial.
 func (t *tuner) search() error {
+	if t.clicks {
+		return t.searchClicks()
+	}
 	first := t.first()
 	t.best = first
 	if t.train == nil {
@@ -25,7 +27,7 @@ func (t *tuner) search() error {
 	if t.Fit.Method == cp.Gibbs {
 		return t.sample(first)
 	}
-	if t.Fit.Method != cp.Auto || !t.free(L2) || t.lists != nil {
+	if t.Fit.Method != cp.Auto || !t.free(L2) {
 		return t.minimise(first)
 	}
 	err := t.sample(first)
@@ -66,7 +68,7 @@ func (t *tuner) guess() error {
 		numbers += t.best.Rank * (size - 1)
 	}
 	t.best.Options.L2 = t.typicalL2(t.best.Rank) / 100
-	if t.lists != nil || t.Fit.Offsets || t.cells <= float64(numbers) {
+	if t.Fit.Offsets || t.cells <= float64(numbers) {
 		return nil
 	}
 	trial := plain
@@ -88,15 +90,7 @@ func (t *tuner) first() Trial {
 		k = len(ranks) - 1
 	}
 	if t.free(Offsets) { // they would undo nonnegativity
-		o.Offsets = t.lists == nil && o.Constraint&cp.NonNegative == 0
-	}
-	if t.lists != nil && t.free(Transform) && o.Loss == nil && slices.Min(t.x.Values()) > 0 &&
-		slices.Max(t.x.Values()) > 1 {
-		o.Preprocess.Transform = "log1p" // a hundred plays are not a hundred times one
-	}
-	if t.lists != nil && t.free(ZeroWeight) && o.Loss == nil {
-		const zerosForEach = 10 // the weight of all zeros beside that of the rest
-		o.ZeroWeight = rounded(min(1, zerosForEach*t.cells/tensor.Size(t.x.Shape())))
+		o.Offsets = o.Constraint&cp.NonNegative == 0
 	}
 	return Trial{Rank: ranks[k], Options: o}
 }
@@ -162,7 +156,7 @@ func (t *tuner) dropIdle() error {
 // for a heavy penalty, under which lower ones look worse, so it also sets out
 // from the lowest rank with a light one.
 func (t *tuner) minimise(first Trial) (err error) {
-	if err := t.penalise(first, true); err != nil || t.Rank != 0 || t.lists != nil {
+	if err := t.penalise(first, true); err != nil || t.Rank != 0 {
 		return err
 	}
 	fromAbove := t.best
@@ -208,7 +202,6 @@ func (t *tuner) penalise(first Trial, anyRank bool) (err error) {
 	if !anyRank {
 		return err
 	}
-	both(t.scaleZeros, 3, manyTimes)
 	if err == nil {
 		err = t.either(t.stepRank(1), t.stepRank(-1), -margin, manyTimes)
 	}

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -34,6 +36,9 @@ type tuner struct {
 
 	trials []Trial
 	best   Trial
+	// earlier is the model that is brought up to date, or nil.
+	earlier  *model.Model
+	warnings []string
 }
 
 func newTuner(ctx context.Context, x tensor.Tensor, o Options) (t *tuner, err error) {
@@ -48,8 +53,18 @@ func newTuner(ctx context.Context, x tensor.Tensor, o Options) (t *tuner, err er
 	t.exact = 1e-7 * t.deviation
 	t.large = t.isLarge()
 	t.Fit.Method = cmp.Or(o.Fit.Method, cp.Auto)
+	t.Fit.Start = nil
+	if start := o.Fit.Start; start != nil && !isBaseline(start) {
+		t.earlier = start
+		t.holdOut = withNoneHidden(x)
+		return t, nil
+	}
 	t.holdOut, err = newHoldOut(x, o)
 	return t, err
+}
+
+func (t *tuner) warnf(format string, args ...any) {
+	t.warnings = append(t.warnings, fmt.Sprintf(format, args...))
 }
 
 // variation returns the standard deviation of the known cells over their RMS, or for
@@ -90,6 +105,9 @@ func (t *tuner) fit(x tensor.Tensor, rank int, o cp.Options) (*cp.Result, error)
 
 // run completes a trial of which the rank and the options are set.
 func (t *tuner) run(trial Trial) (Trial, error) {
+	if t.clicks {
+		return t.runClicks(trial)
+	}
 	o := trial.Options
 	o.Starts, o.Checkpoint, o.Resume, o.Draws = 1, nil, nil, 0
 	o.MaxIter = t.sweeps(trial.Rank, trialTime, leastSweeps, 200)
@@ -108,7 +126,8 @@ func (t *tuner) run(trial Trial) (Trial, error) {
 	if r.Model.Draws != nil {
 		trial.noise = stat.Mean(r.Model.Draws.Noise, nil)
 	}
-	if err := t.judge(&trial, r.Model); err != nil {
+	trial.RMSE, err = t.rmse(r.Model)
+	if err != nil {
 		return trial, err
 	}
 	trial.last = nil
@@ -122,7 +141,7 @@ func (t *tuner) run(trial Trial) (Trial, error) {
 // beats reports whether a is better than b by a share, which may be negative.
 func (t *tuner) beats(a, b Trial, share float64) bool {
 	if a.Lists != nil {
-		return a.Lists.NDCG > b.Lists.NDCG*(1+share)
+		return a.listScore() > b.listScore()*(1+share)
 	}
 	return max(a.RMSE, t.exact) < max(b.RMSE, t.exact)*(1-share)
 }
@@ -154,6 +173,9 @@ func (t *tuner) sweeps(rank int, time, least, most float64) int {
 // finalOptions returns those of the fit to all the data.
 func (t *tuner) finalOptions() cp.Options {
 	const chainSweeps, mostChains = 400, 4
+	if t.clicks {
+		return t.finalClickOptions()
+	}
 	o := t.best.Options
 	if o.Method != cp.Gibbs {
 		o.MaxIter, o.Tol = cmp.Or(o.MaxIter, t.sweeps(t.best.Rank, finalTime, 100, 1000)), cmp.Or(o.Tol, tolerance)

@@ -39,7 +39,7 @@ func (r *Recommender) foldIn(user profile, seen []int32, rated map[int]float64, 
 		return user, err
 	}
 	f := &foldIn{populations: r.populations(), seen: seen, items: ratedItems(rated), values: values}
-	f.noise = noiseOf(m, f.zeros, values)
+	f.noise = r.noise(f.zeros, values)
 	user.summary = f.fit(f.summary, user.summary, over.summary)
 	if m.Draws == nil {
 		user.expected = user.summary
@@ -79,9 +79,10 @@ func (r *Recommender) preprocess(rated map[int]float64) (values []float64, err e
 	return transformed.Values(), nil
 }
 
-// noiseOf returns the variance of a value, given the weight of the zeros and some values.
-func noiseOf(m *model.Model, zeros float64, values []float64) float64 {
-	cells := tensor.Size(m.Shape())
+// noise returns the variance of a value, given the weight of the zeros and some values.
+func (r *Recommender) noise(zeros float64, values []float64) float64 {
+	m := r.model
+	cells := tensor.Size(m.Shape()) / tensor.Size(numbers.Pick(m.Shape(), r.contexts.idle))
 	if seen := m.SeenCount(); seen > 0 {
 		cells = zeros*cells + (1-zeros)*float64(seen)
 	}

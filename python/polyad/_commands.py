@@ -964,6 +964,7 @@ def complete(
     transform: Literal["log1p", "sqrt", "binary"] | None = None,
     center: Mode | Sequence[Mode] | None = None,
     scale: Mode | Sequence[Mode] | None = None,
+    init: Data | None = None,
     order: Mode | Sequence[Mode] | None = None,
     starts: int | None = None,
     seed: int | None = None,
@@ -1011,7 +1012,8 @@ def complete(
 
     Cells that a file does not list are missing. Counted events, and data with absent="zero", are
     clicks or plays instead: the model is chosen by how well it ranks the second mode's labels for
-    each of the first's, and is meant for recommend.
+    each of the first's, and is meant for recommend. The search then also chooses the loss, how to
+    count repeats, how to weigh popular items, and which contexts to keep.
 
     Parameters
     ----------
@@ -1066,6 +1068,8 @@ def complete(
         Subtract the mean across these `MODES`. A mode is a name, or a number from 0.
     scale
         Scale each slice within these `MODES` to unit RMS. A mode is a name, or a number from 0.
+    init
+        Bring the `MODEL` of earlier data up to date, with the choices that made it.
     order
         Update the `MODES` in this order. A mode is a name, or a number from 0.
     starts
@@ -1159,6 +1163,7 @@ def complete(
             "weights": Form.SOURCE,
             "side": Form.SIDES,
             "similar": Form.SIDES,
+            "init": Form.SOURCE,
             "axis": Form.TABLES,
             "test": Form.SOURCE,
             "replay": Form.SOURCE,
