@@ -1,6 +1,7 @@
 package gcp
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -42,8 +43,10 @@ func chooseInner(p *pool.Pool, index [][]int32) []int {
 	first := try(singles)[0]
 	if order > 2 && least > groupedCost(order, 2, entries, 0) {
 		pairs := [][]int{{order - 2, order - 1}}
-		for _, mode := range without(numbers.Below(order), first) {
-			pairs = append(pairs, []int{min(mode, first), max(mode, first)})
+		for mode := 0; order > 3 && mode < order; mode++ { // any one outer mode has long runs
+			if mode != first {
+				pairs = append(pairs, []int{min(mode, first), max(mode, first)})
+			}
 		}
 		try(pairs)
 	}
@@ -64,6 +67,7 @@ func countRuns(p *pool.Pool, index [][]int32, candidates [][]int) []float64 {
 	const sampleSize = 2048
 	entries := len(index[0])
 	halvings := bits.Len(uint(entries / sampleSize))
+	highest := uint64(math.MaxUint64) >> halvings
 	counts := make([]float64, len(candidates))
 	runAll(p, len(candidates), float64(len(candidates)*entries), func(k int) {
 		outer := without(numbers.Below(len(index)), candidates[k]...)
@@ -71,14 +75,13 @@ func countRuns(p *pool.Pool, index [][]int32, candidates [][]int) []float64 {
 		for lo := 0; lo < entries; lo += cellsInChunk {
 			var room [cellsInChunk]uint64
 			hashes := room[:min(cellsInChunk, entries-lo)]
-			for _, mode := range outer {
-				const golden = 0x9e3779b97f4a7c15 // Knuth's multiplicative hash
+			for _, mode := range outer[1:] {
 				for e, i := range index[mode][lo:][:len(hashes)] {
-					hashes[e] = (bits.RotateLeft64(hashes[e], 32) + uint64(i) + 1) * golden
+					hashes[e] = mix(hashes[e], i)
 				}
 			}
-			for _, hash := range hashes {
-				if bits.LeadingZeros64(hash) >= halvings {
+			for e, i := range index[outer[0]][lo:][:len(hashes)] {
+				if hash := mix(hashes[e], i); hash <= highest {
 					sample = append(sample, hash)
 				}
 			}
@@ -87,4 +90,9 @@ func countRuns(p *pool.Pool, index [][]int32, candidates [][]int) []float64 {
 		counts[k] = float64(len(slices.Compact(sample)) << halvings)
 	})
 	return counts
+}
+
+// mix takes an index into a hash, by Knuth's multiplicative method.
+func mix(hash uint64, index int32) uint64 {
+	return (bits.RotateLeft64(hash, 32) + uint64(index) + 1) * 0x9e3779b97f4a7c15
 }

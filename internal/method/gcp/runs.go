@@ -47,7 +47,7 @@ func newGrouped(p *pool.Pool, c cells, shape, inner []int) *grouped {
 	g.x, g.w = c.x, c.w
 	g.index = make([][]int32, len(shape))
 	for _, mode := range inner {
-		g.index[mode] = slices.Concat(c.index[mode], []int32{0}) // the kernel reads one ahead
+		g.index[mode] = c.index[mode]
 	}
 	for lo := 0; lo < len(c.x); lo += cellsInChunk {
 		g.firstRuns = append(g.firstRuns, len(g.runs))
@@ -113,18 +113,24 @@ func (g *grouped) add(f Func, grads, factors []linalg.Matrix, lo, hi int, value 
 	for _, mode := range g.inner {
 		innerGrads = append(innerGrads, grads[mode].Data)
 	}
-	inner := g.lookups(nil, factors, g.inner, 0)
+	inner := make([]kernel.Lookup, 0, len(g.inner))
 	outer := make([]kernel.Lookup, 0, len(g.outer))
 	for c := lo; c < hi; c++ {
 		first, firstRun := c*cellsInChunk, g.firstRuns[c]
 		runs := g.runs[firstRun:g.firstRuns[c+1]]
 		m := slopes[:min(cellsInChunk, len(g.x)-first)]
+		inner = g.lookups(inner[:0], factors, g.inner, first)
+		if c == g.chunks()-1 { // SpreadRuns reads one index more
+			for k, mode := range g.inner {
+				inner[k].Index = &slices.Concat(g.index[mode][first:], []int32{0})[0]
+			}
+		}
 		outer = g.lookups(outer[:0], factors, g.outer, firstRun)
 		clear(products[:len(runs)*n])
 		kernel.Active.Scatter(products, unitWeights, inOrder[:], outer, 0, len(runs), n)
-		kernel.Active.DotRuns(m, products, runs, inner, first, n, 0)
+		kernel.Active.DotRuns(m, products, runs, inner, 0, n, 0)
 		sum += f(part(g.x, first, len(m)), part(g.w, first, len(m)), m, Want{Value: value, Slope: true})
-		kernel.Active.SpreadRuns(sums, innerGrads, m, products, runs, inner, first, n)
+		kernel.Active.SpreadRuns(sums, innerGrads, m, products, runs, inner, 0, n)
 		for k, mode := range g.outer {
 			own := outer[k]
 			outer[k] = kernel.Lookup{Rows: &sums[0], Index: &inOrder[0]}
