@@ -18,6 +18,8 @@ type sample struct {
 	Reached float64 `json:"reached,omitempty"` // the error or objective at the end
 	Missed  bool    `json:"missed,omitempty"`  // it stopped short of its target
 	Version string  `json:"version,omitempty"`
+	// Congruence is the least of two components of the model, where that is judged.
+	Congruence float64 `json:"congruence,omitempty"`
 }
 
 // A record is all the runs of one job, or the reason that there are none.

@@ -27,7 +27,7 @@ type options struct {
 	rows                          *regexp.Regexp
 	repeats, seeds                int
 	patience, timeout             time.Duration
-	list, print, tune             bool
+	list, print, tune, answers    bool
 }
 
 func main() {
@@ -63,6 +63,7 @@ func parseFlags(args []string, messages io.Writer) (options, error) {
 	set.DurationVar(&o.patience, "patience", 20*time.Second,
 		"make no further run that would take a measurement past this `time`")
 	set.DurationVar(&o.timeout, "timeout", 10*time.Minute, "give a measurement up after this `time`")
+	set.BoolVar(&o.answers, "answers", false, "make the table of answers on the public data, not that of speed")
 	set.BoolVar(&o.list, "list", false, "list the rows and the expected duration, and time nothing")
 	set.BoolVar(&o.print, "print", false, "print the table from -results, and time nothing")
 	set.BoolVar(&o.tune, "tune", false, "time polyad alone, against the peers' figures in -results, and save nothing")
@@ -88,19 +89,23 @@ func (o options) check(rest []string) error {
 		return errors.New("-print and -tune need -results")
 	case o.doc != "" && (o.tune || o.list || o.rows.String() != ""):
 		return errors.New("-doc publishes a whole table, so it goes with none of -tune, -list and -rows")
-	case o.workloads == "" && !o.print && !o.list:
+	case o.answers && (o.list || o.tune):
+		return errors.New("-answers goes with neither -list nor -tune")
+	case o.workloads == "" && !o.print && !o.list && !o.answers:
 		return errors.New("-workloads must name the folder that docs/performance.md describes")
 	}
 	return nil
 }
 
 func run(ctx context.Context, o options, out io.Writer) error {
-	rows := selectRows(targets, o.rows)
-	if len(rows) == 0 {
+	rows, where := selectRows(targets, o.rows), speedPlace
+	if o.answers {
+		where = answersPlace
+	} else if len(rows) == 0 {
 		return errors.New("-rows matches no row; -list names them")
 	}
 	if o.doc != "" {
-		if _, _, err := splitDoc(o.doc); err != nil {
+		if _, _, err := where.split(o.doc); err != nil {
 			return err
 		}
 	}
@@ -110,6 +115,9 @@ func run(ctx context.Context, o options, out io.Writer) error {
 	}
 	defer os.RemoveAll(b.scratch)
 
+	if o.answers {
+		return b.publish(b.answerAll(), where, out)
+	}
 	if !o.print {
 		log.Printf("%d rows; expect about %v", len(rows), b.foretell(rows))
 	}
@@ -123,14 +131,19 @@ func run(ctx context.Context, o options, out io.Writer) error {
 	for _, r := range rows {
 		t.results = append(t.results, b.evaluate(r))
 	}
-	if err := errors.Join(ctx.Err(), b.journal.err); err != nil {
+	return b.publish(t, where, out)
+}
+
+// publish prints a table, and puts it in the page if there is one.
+func (b *bench) publish(t fmt.Stringer, where place, out io.Writer) error {
+	if err := errors.Join(b.ctx.Err(), b.journal.err); err != nil {
 		return err
 	}
 	fmt.Fprint(out, t)
-	if o.doc == "" {
+	if b.doc == "" {
 		return nil
 	}
-	return fillDoc(o.doc, t.String())
+	return where.fill(b.doc, t.String())
 }
 
 func newBench(ctx context.Context, o options) (b *bench, err error) {

@@ -36,12 +36,16 @@ func (t table) String() string {
 			r.name, r.measure.name, r.problem.String(), r.peer.title(), r.measure.cell(r.peer), r.measure.cell(r.ours),
 			formatRatio(r.ratio()), r.bound(r.must), r.bound(r.aim), r.verdict(),
 		}
-		for _, cell := range cells {
-			s.WriteString("| " + strings.ReplaceAll(cell, "|", `\|`) + " ")
-		}
-		s.WriteString("|\n")
+		s.WriteString(markdownRow(cells))
 	}
 	return s.String()
+}
+
+func markdownRow(cells []string) (row string) {
+	for _, cell := range cells {
+		row += "| " + strings.ReplaceAll(cell, "|", `\|`) + " "
+	}
+	return row + "|\n"
 }
 
 func (m machine) String() string {
@@ -151,24 +155,30 @@ func threeFigures(x float64) string {
 	return strconv.FormatFloat(x, 'f', int(decimals), 64)
 }
 
-const beginMarker, endMarker = "<!-- begin table -->\n", "<!-- end table -->"
+// A place is where a page holds one of the tables, between two markers.
+type place string
 
-// splitDoc returns a page's text before and after the place for the table.
-func splitDoc(path string) (before, after string, err error) {
+const speedPlace, answersPlace place = "table", "answers"
+
+func (p place) begin() string { return "<!-- begin " + string(p) + " -->\n" }
+func (p place) end() string   { return "<!-- end " + string(p) + " -->" }
+
+// split returns a page's text before and after the place.
+func (p place) split(path string) (before, after string, err error) {
 	page, err := os.ReadFile(path)
 	if err != nil {
 		return "", "", err
 	}
-	before, rest, _ := strings.Cut(string(page), beginMarker)
-	_, after, found := strings.Cut(rest, endMarker)
+	before, rest, _ := strings.Cut(string(page), p.begin())
+	_, after, found := strings.Cut(rest, p.end())
 	if !found {
-		return "", "", fmt.Errorf("%s lacks the lines %s and %s", path, strings.TrimSpace(beginMarker), endMarker)
+		return "", "", fmt.Errorf("%s lacks the lines %s and %s", path, strings.TrimSpace(p.begin()), p.end())
 	}
-	return before + beginMarker, endMarker + after, nil
+	return before + p.begin(), p.end() + after, nil
 }
 
-func fillDoc(path, table string) error {
-	before, after, err := splitDoc(path)
+func (p place) fill(path, table string) error {
+	before, after, err := p.split(path)
 	if err != nil {
 		return err
 	}

@@ -81,15 +81,16 @@ func TestSweepLimit(t *testing.T) {
 }
 
 func TestFillDoc(t *testing.T) {
+	begin, end := speedPlace.begin(), speedPlace.end()
 	path := filepath.Join(t.TempDir(), "page.md")
 	for page, want := range map[string]string{
-		"a\n" + beginMarker + "old\n" + endMarker + "\nb\n": "a\n" + beginMarker + "new\n" + endMarker + "\nb\n",
-		endMarker + beginMarker:                             endMarker + beginMarker,
+		"a\n" + begin + "old\n" + end + "\nb\n": "a\n" + begin + "new\n" + end + "\nb\n",
+		end + begin:                             end + begin,
 	} {
 		if err := os.WriteFile(path, []byte(page), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		err := fillDoc(path, "new\n")
+		err := speedPlace.fill(path, "new\n")
 		if got, _ := os.ReadFile(path); string(got) != want || (err != nil) != (want == page) {
 			t.Errorf("%q became %q, %v", page, got, err)
 		}
@@ -97,7 +98,7 @@ func TestFillDoc(t *testing.T) {
 }
 
 func TestPageHasTheMarkersAndNamesEveryInput(t *testing.T) {
-	before, after, err := splitDoc("../docs/performance.md")
+	before, after, err := speedPlace.split("../docs/performance.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -110,5 +111,24 @@ func TestPageHasTheMarkersAndNamesEveryInput(t *testing.T) {
 			t.Errorf("two rows are named %s", r)
 		}
 		names[r.String()] = true
+	}
+}
+
+func TestAnAnswerIsRightNearTheBestAndNotDegenerate(t *testing.T) {
+	fit := func(relativeError, congruence float64) record {
+		return record{Samples: []sample{{Seconds: 1, Reached: relativeError, Congruence: congruence}}}
+	}
+	for k, c := range []struct {
+		answer answer
+		right  bool
+	}{
+		{answer{ours: fit(0.502, -0.3), peer: fit(0.6, 0), plain: []record{fit(0.5, -0.99)}}, true},
+		{answer{ours: fit(0.51, -0.3), peer: fit(0.5, 0)}, false},
+		{answer{ours: fit(0.5, -0.9), peer: record{Failure: "not installed"}}, false},
+		{answer{ours: record{Failure: "failed"}}, false},
+	} {
+		if got := (answerTable{c.answer}).String(); strings.Contains(got, "right: 1 of 1") != c.right {
+			t.Errorf("case %d: %s", k, got)
+		}
 	}
 }

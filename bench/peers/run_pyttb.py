@@ -12,9 +12,20 @@ from protocol import Run, load_dense, parse_ranks, serve, timed
 Algorithm = Literal["mu", "pdnr", "pqnr"]
 
 
+def load_sparse(path: str) -> pyttb.sptensor:
+    """Read a .tns file that counts from 1."""
+    table = np.loadtxt(path)
+    cells, values = table[:, :-1].astype(np.int64) - 1, table[:, -1:]
+    return pyttb.sptensor(cells, values, tuple(cells.max(axis=0) + 1))
+
+
 def least_squares(method: str, path: str, ranks: list[int]) -> Callable[[int], Run]:
     """Return a run of cp_als or tucker_als, under its own stopping rule."""
-    x = pyttb.tensor(np.asfortranarray(load_dense(path)), copy=False)
+    x: pyttb.tensor | pyttb.sptensor
+    if method == "sparse":
+        x = load_sparse(path)
+    else:
+        x = pyttb.tensor(np.asfortranarray(load_dense(path)), copy=False)
 
     def error() -> float:
         if method == "tucker":
@@ -34,9 +45,7 @@ def poisson(path: str, rank: int, limit: float) -> Callable[[int], Run]:
     The first run tries every algorithm and keeps the fastest: the first to
     converge or, if none does within the limit, the one that gets furthest.
     """
-    table = np.loadtxt(path)
-    cells, counts = table[:, :-1].astype(np.int64) - 1, table[:, -1:]
-    x = pyttb.sptensor(cells, counts, tuple(cells.max(axis=0) + 1))
+    x = load_sparse(path)
     candidates: list[Algorithm] = ["mu", "pdnr", "pqnr"]
 
     def fit(algorithm: Algorithm, seed: int) -> Run:
@@ -61,7 +70,7 @@ def poisson(path: str, rank: int, limit: float) -> Callable[[int], Run]:
 
 
 def main(method: str, path: str, rank_list: str, limit: str = "inf") -> None:
-    """Serve cp, tucker or poisson."""
+    """Serve cp, sparse (cp on a .tns file), tucker or poisson."""
     ranks = parse_ranks(rank_list)
     if method == "poisson":
         serve(pyttb.__version__, poisson(path, ranks[0], float(limit)))

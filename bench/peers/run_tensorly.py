@@ -1,4 +1,4 @@
-"""Time TensorLy from random starts: run_tensorly.py METHOD FILE RANKS."""
+"""Time TensorLy, from random starts but for "default": run_tensorly.py METHOD FILE RANKS."""
 # mypy: disable-error-code="import-untyped, import-not-found"
 
 import sys
@@ -19,6 +19,9 @@ def main(method: str, path: str, rank_list: str) -> None:
     def cp(seed: int, rank: int = ranks[0]) -> object:
         return parafac(data, rank, init="random", random_state=seed, mask=mask)
 
+    def default(seed: int) -> object:
+        return parafac(data, ranks[0], random_state=seed, mask=mask)
+
     def hals(seed: int) -> object:
         return non_negative_parafac_hals(x, ranks[0], init="random", random_state=seed)
 
@@ -28,7 +31,13 @@ def main(method: str, path: str, rank_list: str) -> None:
     def each_rank(seed: int) -> object:
         return [cp(seed, rank) for rank in ranks][-1]
 
-    fit = {"cp": cp, "hals": hals, "tucker": hooi, "ranks": each_rank}[method]
+    fit = {
+        "cp": cp,
+        "default": default,
+        "hals": hals,
+        "tucker": hooi,
+        "ranks": each_rank,
+    }[method]
     full = tensorly.tucker_to_tensor if fit is hooi else tensorly.cp_to_tensor
 
     def run(seed: int) -> Run:
