@@ -67,6 +67,49 @@ func TestTotalsAreNamedInAnyLanguage(t *testing.T) {
 	}...)
 }
 
+func TestSeveralMarginsAndRoundedOnes(t *testing.T) {
+	var none tensorio.Options
+	drop := tensorio.Options{Totals: "drop"}
+	checkTexts(t, []reading{
+		{"n,a,b\nx,1,2\ny,3,4\nz,5,9\nTotal,9,15\nMean,3,5\n", drop, "3×2", "x,a=1"},
+		{"n,a,b,Total,%\nx,1,2,3,12.5\ny,3,4,7,29.2\nz,5,9,14,58.3\n", drop, "3×2", "x,a=1"},
+		{"n,a,b,Total,pH\nx,1,2,3,6.5\ny,3,4,7,7.2\nz,5,9,14,6.3\n", drop, "3×3", "x,a=1 x,b=2 x,pH=6.5"},
+		{"n,a,b,c,mean,sd\nx,1,2,6,3,2.6\ny,3,4,5,4,1\nz,5,9,1,5,4\n", drop, "3×3", "x,a=1"},
+		{"g,p,q,All\na,0.2,0.6,0.3\nb,0.9,0.1,0.8\nAll,0.7,0.4,0.6\n", drop, "2×2", "a,p=0.2"}, // weighted means
+		{"n,a,b,c,Summe\nw,33,33,33,100\nx,13,80,8,100\ny,5,5,90,100\nz,1,9,90,100\n", none, "", `column "Summe"`},
+		{"n,AML,CLL,ALL\nx,1,5,2\ny,7,3,4\n", none, "2×3", "x,AML=1"},
+		{",a,b,c\nx,1,2,3\ny,4,5,9\nz,2,6,8\n", none, "3×3", "x,a=1"},
+		{"n,p,q\ns1,1,2\ns2,4,0\ns3,2,3\ns4,7,5\n", none, "4×2", "s1,p=1"},
+	}...)
+}
+
+func TestSubtotalsOfALongTableAreNotFitted(t *testing.T) {
+	const level = "a,b,v\nx,Total,3\nx,p,1\nx,q,2\ny,Total,7\ny,p,3\ny,q,4\n"
+	const pivot = "a,b,v\nx,p,1\nx,q,2\nx Total,,3\ny,p,3\ny,q,4\ny Total,,7\nGrand Total,,10\n"
+	drop := with(long("a,b", "v"), func(o *tensorio.Options) { o.Totals = "drop" })
+	checkTexts(t, []reading{
+		{level, long("a,b", "v"), "", `the label "Total" of column "b" holds totals`},
+		{level, drop, "2×2", "x,p=1 x,q=2 y,p=3 y,q=4"},
+		{pivot, drop, "2×2", "x,p=1 x,q=2 y,p=3 y,q=4"},
+		{"a,b,v\nx,Total Recall,4\nx,Up,5\ny,Jaws,2\n", long("a,b", "v"), "2×3", "x,Total Recall=4"},
+		{"a,b,v\nx,p,1\n,q,2\ny,p,3\n,q,5\n", long("a,b", "v"), "", "fill the labels down"},
+	}...)
+}
+
+func TestIDsAreNotFittedWhereverTheyStand(t *testing.T) {
+	var none tensorio.Options
+	const last = "n,a,b,sample_id\nw,0.5,0.1,11\nx,0.2,0.7,14\ny,0.9,0.3,12\nz,0.4,0.8,19\n"
+	checkTexts(t, []reading{
+		{last, none, "", "`ignore=sample_id`"},
+		{last, across("n", "k"), "", "`ignore=sample_id`"},
+		{last, tensorio.Options{Ignore: []string{"sample_id"}}, "4×2", "w,a=0.5"},
+		{",Unnamed: 0,a,b\n0,0,5,9\n1,1,8,2\n2,2,7,3\n3,3,1,6\n", none, "", "`ignore=Unnamed:_0`"},
+		{"n,IA,ID,IL\nw,5,1,11\nx,2,7,14\ny,9,3,12\nz,4,8,9\n", none, "4×3", "w,IA=5"},
+		{"0,1,2\n5,9,4\n8,2,6\n", none, "", `the first row ("0", "1", "2")`},
+		{"n,a,b\n,mg/L,mg/L\nx,1,2\ny,5,3\n", none, "", "line 2 is a second row of the header"},
+	}...)
+}
+
 func TestAStrayQuoteSwallowsNoRows(t *testing.T) {
 	var none tensorio.Options
 	checkTexts(t, []reading{

@@ -17,6 +17,9 @@ import (
 // slice for every bin, whether or not it occurs. Theirs is the axis of any model.
 func (m *tableMode) fill(c table.Column, own bool, theirs tensor.Axis) (warning string, err error) {
 	switch {
+	case m.bin.Name == "" && labelsOnlyFirstRows(c):
+		return "", errors.New("each label stands once, above blank cells, as in a pivot table: " +
+			"fill the labels down, or write NA in the cells that have none")
 	case m.bin.Name == "":
 		m.fillLabels(c, theirs.Labels)
 		return naming.Lookalikes(c.Levels, theirs.Labels), nil
@@ -32,6 +35,26 @@ func (m *tableMode) fill(c table.Column, own bool, theirs tensor.Axis) (warning 
 		}
 		return m.bin.Slice(c.Times[row])
 	}, own)
+}
+
+// labelsOnlyFirstRows reports whether a column begins with a label, and each of its
+// several labels occurs once and is followed by a blank.
+func labelsOnlyFirstRows(c table.Column) bool {
+	blank := int32(slices.Index(c.Levels, ""))
+	if blank < 0 || len(c.Levels) < 3 || c.Codes[0] == blank {
+		return false
+	}
+	labelled := 0
+	for row, code := range c.Codes {
+		if code == blank {
+			continue
+		}
+		if row+1 == len(c.Codes) || c.Codes[row+1] != blank {
+			return false
+		}
+		labelled++
+	}
+	return labelled == len(c.Levels)-1
 }
 
 // timeRange returns the least and greatest that are not missing, or an empty range.

@@ -212,3 +212,12 @@ func FuzzTypedTable(f *testing.F) {
 		}
 	})
 }
+
+func TestAWorkbooksErrorIsNoLabel(t *testing.T) {
+	asMissing := with(long("a,b", "v"), func(o *tensorio.Options) { o.MissingText = []string{"#DIV/0!", "#REF!"} })
+	checkTexts(t, []reading{
+		{"xl_errors.xlsx", long("a,b", "v"), "", "the error #DIV/0! in A3"},
+		{"xl_errors.xlsx", asMissing, "3×2", ""},
+		{"xl_errors.xlsx", long("b", "v"), "2", "p=2 q=3"},
+	}...)
+}

@@ -46,6 +46,14 @@ type Column struct {
 
 func (c *Column) len() int { return max(len(c.Codes), len(c.Numbers), len(c.Times)) }
 
+// label returns a row's label, which is empty in a column of numbers or times.
+func (c *Column) label(row int) string {
+	if c.Codes == nil {
+		return ""
+	}
+	return c.Levels[c.Codes[row]]
+}
+
 func (c *Column) isMissing(row int) bool {
 	switch {
 	case c.Codes != nil:

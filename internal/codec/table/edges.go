@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 )
 
 // lines views a matrix as its rows, or as its columns.
@@ -72,7 +73,7 @@ func (e *edge) scaleStandsApart(keys []float64) bool {
 	switch {
 	case n < 3:
 		return false
-	case (n >= 4 || hasName) && isEven(keys) && !e.mostBeside(func(line int) bool { return isEven(e.line(line)) }):
+	case (n >= 4 || hasName) && isEven(keys) && !e.mostBeside(e.isEvenLine):
 		return true
 	case (n >= 6 || n >= 4 && hasName) && !e.mostBeside(e.isOrdered):
 		return true
@@ -89,6 +90,8 @@ func (e *edge) keysStandApart(keys []float64) bool {
 		return true
 	case countsFrom(keys, keys[0]) && (n >= 10 || e.named && n >= 5):
 		return true
+	case n == 3 && e.startsInCorner && countsFrom(keys, 0) && !e.mostBeside(e.countsUp):
+		return true // as pandas numbers three columns
 	case (!e.named || n >= 3 && isScale(keys)) && e.besideFractions():
 		return true
 	case least >= 1800 && most <= 2200 && isScale(keys):
@@ -159,6 +162,10 @@ func (l lines) isOrdered(line int) bool {
 	return !(rises && falls)
 }
 
+func (l lines) isEvenLine(line int) bool { return isEven(l.line(line)) }
+
+func (l lines) countsUp(line int) bool { return countsFrom(l.line(line), l.at(line, 0)) }
+
 // holdsKeys is areKeys for the start of the edge, which spares most data a copy.
 func (e *edge) holdsKeys() bool {
 	start := e.lines
@@ -208,6 +215,39 @@ func countsFrom(numbers []float64, first float64) bool {
 		}
 	}
 	return len(numbers) > 0
+}
+
+// refuseIDs looks among the columns from first on for one that is named as ids or years,
+// and that would be taken for labels if it were the edge.
+func (m labelledLines) refuseIDs(first int) error {
+	for column := first; column < m.count && m.count > 1 && m.label != nil; column++ {
+		name := m.label(column)
+		if !NamesKey(name) && !strings.EqualFold(name, "year") || m.length < 4 {
+			continue
+		}
+		if e := m.asEdge(column); e.holdsKeys() && e.mayBeLabels() {
+			return fmt.Errorf("column %.40q seems to hold labels rather than data: "+
+				"pass `ignore=%s`, or rename it if it is data", name, strings.ReplaceAll(name, " ", "_"))
+		}
+	}
+	return nil
+}
+
+// asEdge copies a line, with the first few of the others beside it.
+func (m labelledLines) asEdge(line int) *edge {
+	order := []int{line}
+	for other := range min(m.count, nearLines) {
+		if other != line {
+			order = append(order, other)
+		}
+	}
+	e := &edge{lines: lines{count: len(order), length: m.length, step: 1, gap: m.length}}
+	for _, k := range order {
+		for i := range m.length {
+			e.values = append(e.values, m.at(k, i))
+		}
+	}
+	return e
 }
 
 func errTopInDoubt(cells []string) error {

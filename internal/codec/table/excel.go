@@ -38,7 +38,7 @@ func (t *Table) openExcel(r io.Reader) (_ source, err error) {
 	var chosen int
 	var rows heldRows
 	for _, sheet := range sheets {
-		own, err := book.readSheet(sheet)
+		own, err := book.readSheet(sheet, t.meansMissing)
 		if err != nil {
 			return nil, fmt.Errorf("sheet %q: %w", book.Sheets[sheet].Name, err)
 		}
@@ -78,6 +78,8 @@ func (w *workbook) candidates(wanted string) (sheets []int, err error) {
 // A sheetReader collects the rows of a sheet from its XML.
 type sheetReader struct {
 	*workbook
+	meansMissing func(cell string) bool
+
 	rows   heldRows
 	merged []string // areas, such as A2:A5
 	held   memory.Growth
@@ -99,8 +101,8 @@ type cellPlace struct{ row, column int }
 const heldCellBytes = 64
 
 // readSheet returns the rows that are not blank, all of one length.
-func (w *workbook) readSheet(sheet int) (heldRows, error) {
-	s := &sheetReader{workbook: w}
+func (w *workbook) readSheet(sheet int, meansMissing func(cell string) bool) (heldRows, error) {
+	s := &sheetReader{workbook: w, meansMissing: meansMissing}
 	if err := w.stream(w.part(func(l link) bool { return l.ID == w.Sheets[sheet].Link }), s.see); err != nil {
 		return nil, err
 	}
@@ -208,6 +210,10 @@ func (s *sheetReader) cell(stored string) (string, value, error) {
 		return s.strings[int(number)], value{}, nil
 	case "b":
 		return string(appendBoolean(nil, number != 0)), value{number: number, kind: Boolean}, nil
+	case "e":
+		if !IsMissing(stored) && !s.meansMissing(stored) {
+			return "the error " + stored + " in " + cellName(s.line, s.column), value{kind: failure}, nil
+		}
 	case "d":
 		if t, ok := parseAny([]string{"2006-01-02T15:04:05", time.RFC3339, time.DateOnly}, stored); ok {
 			return string(appendTime(nil, t)), value{number: float64(t.Unix()), kind: Timestamp}, nil
@@ -222,8 +228,12 @@ func (s *sheetReader) cell(stored string) (string, value, error) {
 }
 
 func formulaCell(line, column int) (string, value) {
+	return "the formula in " + cellName(line, column), value{kind: formula}
+}
+
+func cellName(line, column int) string {
 	name, _ := excelize.CoordinatesToCellName(column, line) // only a damaged file has no such cell
-	return "the formula in " + name, value{kind: formula}
+	return name
 }
 
 // numberCell reads a number by its style. Times count days, and are good to a millisecond.

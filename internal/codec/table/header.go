@@ -94,6 +94,18 @@ func headsTable(row, above Row) bool {
 	return textOnly(cells) || cells[0] == "" && (row.Line > above.Line+1 || len(Scale(cells[1:])) > 3)
 }
 
+// hasTwoRowsOfNames reports whether a matrix begins with two rows of text, such as
+// names and units.
+func (t *Table) hasTwoRowsOfNames() bool {
+	if t.Header != nil || len(t.Head) < 3 || t.Width < 3 {
+		return false
+	}
+	isName := func(cell string) bool { return IsText(cell) && !t.meansMissing(cell) }
+	names := t.Head[1].Cells[1:]
+	return textOnly(t.Head[0].Cells) && textOnly(names) && !slices.Contains(mapped(names, isName), false) &&
+		CountNumbers(t.Head[len(t.Head)-1].Cells) >= t.Width-1
+}
+
 // textOnly reports whether cells hold text, and no numbers.
 func textOnly(cells []string) bool {
 	return slices.ContainsFunc(cells, IsText) && !slices.ContainsFunc(cells, isNumber)
@@ -221,8 +233,12 @@ func fold(name string) string {
 
 // cellError says where an error in a cell was found.
 func (t *Table) cellError(line, column int, err error) error {
+	return fmt.Errorf("line %d, %s: %w", line, t.describeColumn(column), err)
+}
+
+func (t *Table) describeColumn(column int) string {
 	if name := t.Name(column); name != "" {
-		return fmt.Errorf("line %d, column %.40q: %w", line, name, err)
+		return fmt.Sprintf("column %.40q", name)
 	}
-	return fmt.Errorf("line %d, column %d: %w", line, column+1, err)
+	return fmt.Sprint("column ", column+1)
 }

@@ -57,5 +57,5 @@ func NamesKey(name string) bool {
 	case "user", "item", "movie", "product", "customer", "sample", "subject", "index", "key", "row":
 		return true
 	}
-	return fold(name) == "id"
+	return fold(name) == "id" || strings.HasPrefix(name, "Unnamed: 0") // the index, once pandas has read it back
 }

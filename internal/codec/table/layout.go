@@ -38,12 +38,20 @@ func (g *grid) layout(header, rowLabels Answer) (layout, error) {
 		return l, nil // such as distances from points along a line
 	}
 	if !l.header && header == "" && top.mayBeLabels() {
-		return l, errTopInDoubt(g.top.Cells[1:])
+		return l, errTopInDoubt(g.withCorner(top, g.top.Cells[1:]))
 	}
 	if !l.rowLabels && rowLabels == "" && side.mayBeLabels() {
-		return l, errSideInDoubt(g.sideLabels())
+		return l, errSideInDoubt(g.withCorner(side, g.sideLabels()))
 	}
 	return l, nil
+}
+
+// withCorner returns the cells of an edge as a reader of the file sees them.
+func (g *grid) withCorner(e *edge, cells []string) []string {
+	if e.startsInCorner {
+		return slices.Concat(g.top.Cells[:1], cells)
+	}
+	return cells
 }
 
 // edges returns the first row and column, without their corner.

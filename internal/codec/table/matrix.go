@@ -50,7 +50,7 @@ func (m *Matrix) dropColumn(column int) {
 }
 
 // Matrix reads the table as a matrix. It refuses one that looks like a long table, that
-// holds totals, or whose first row or column could be either labels or data.
+// holds totals or ids, or whose first row or column could be either labels or data.
 func (t *Table) Matrix() (*Matrix, error) {
 	ignored, err := t.ignoredColumns()
 	if err != nil {
@@ -72,6 +72,13 @@ func (t *Table) Matrix() (*Matrix, error) {
 			"this looks like a long table, with a row for each cell: pass %s, or `row-labels=yes|no` if it is a matrix",
 			t.suggestModes())
 	}
+	first := 0
+	if m.RowLabels == nil {
+		first = 1 // the edge has been judged
+	}
+	if err := m.columnLines().labelled(m.ColumnLabels).refuseIDs(first); err != nil {
+		return nil, err
+	}
 	return m, t.settleTotals(m)
 }
 
@@ -89,6 +96,10 @@ func (t *Table) gridMatrix(ignored []bool) (*Matrix, error) {
 		header = Yes
 	}
 	g, err := t.readGrid(ignored)
+	if err != nil && t.hasTwoRowsOfNames() {
+		return nil, fmt.Errorf("line %d is a second row of the header: join the two in one row, or delete it",
+			t.Head[1].Line)
+	}
 	if err != nil {
 		return nil, err
 	}

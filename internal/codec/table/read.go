@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // rowBytes returns the memory that a row of the fields takes.
@@ -17,7 +18,7 @@ func rowBytes(fields []Field) (bytes int) {
 	return bytes
 }
 
-// Read parses the given fields of all rows of data. It refuses a last row of totals.
+// Read parses the given fields of all rows of data. It refuses rows of totals.
 func (t *Table) Read(fields ...Field) ([]Column, error) { return t.read(fields, endsInTotals) }
 
 // ReadAcross is Read for a table that has several columns of values beside its fields.
@@ -29,33 +30,39 @@ func (t *Table) ReadAcross(fields []Field, values []int) (columns []Column, kept
 		fields = append(fields, Field{Column: column, Kind: Numbers})
 	}
 	columns, err = t.read(fields, func(columns []Column) bool {
-		rows := margins{
+		rows := labelledLines{
 			count:  columns[0].len(),
 			length: len(values),
 			at:     func(row, i int) float64 { return columns[n+i].Numbers[row] },
-			label:  func(int) string { return "" },
+			label:  func(row int) string { return labelOfRow(columns[:n], row) },
 		}
-		return endsInTotals(columns) || rows.count > 2 && rows.isEvident(rows.count-1, summary.isSum)
+		last := rows.count - 1
+		return endsInTotals(columns) || last > 0 && (rows.isSummary(last) || rows.isCalledMargin(last))
 	})
 	if err != nil {
 		return nil, nil, err
 	}
-	across := margins{
+	across := labelledLines{
 		count:  len(values),
 		length: columns[0].len(),
 		at:     func(i, row int) float64 { return columns[n+i].Numbers[row] },
 		label:  func(i int) string { return t.Name(values[i]) },
 	}
-	margin := across.find()
-	if margin < 0 {
-		return columns, values, nil
+	if err := across.refuseIDs(0); err != nil {
+		return nil, nil, err
 	}
-	drop, err := t.dropsTotals(fmt.Sprintf("column %.40q", across.label(margin)))
-	if drop {
-		columns = slices.Delete(columns, n+margin, n+margin+1)
-		values = slices.Delete(slices.Clone(values), margin, margin+1)
-	}
-	return columns, values, err
+	kept = slices.Clone(values)
+	err = t.settleMargins(across, func(i int) string { return t.describeColumn(values[i]) }, func(i int) {
+		columns = slices.Delete(columns, n+i, n+i+1)
+		kept = slices.Delete(kept, i, i+1)
+	})
+	return columns, kept, err
+}
+
+// labelOfRow joins a row's labels.
+func labelOfRow(columns []Column, row int) string {
+	labels := mapped(columns, func(c Column) string { return c.label(row) })
+	return strings.TrimSpace(strings.Join(labels, " "))
 }
 
 func (t *Table) read(fields []Field, endsInTotals func([]Column) bool) ([]Column, error) {
@@ -74,16 +81,18 @@ func (t *Table) read(fields []Field, endsInTotals func([]Column) bool) ([]Column
 	if err := t.checkCount(rows); err != nil {
 		return nil, err
 	}
-	if !last.isCalledTotal && !endsInTotals(columns) {
-		return columns, nil
+	if last.isCalledTotal || endsInTotals(columns) {
+		drop, err := t.dropsTotals(fmt.Sprint("line ", last.line))
+		switch {
+		case err != nil:
+			return nil, err
+		case drop && rows == 1:
+			return nil, errNoRows
+		case drop:
+			dropRows(columns, []int{rows - 1})
+		}
 	}
-	drop, err := t.dropsTotals(fmt.Sprint("line ", last.line))
-	if drop && rows == 1 {
-		return nil, errNoRows
-	} else if drop {
-		dropRows(columns, []int{rows - 1})
-	}
-	return columns, err
+	return columns, t.settleSubtotals(fields, columns)
 }
 
 // readRows reads the fields of text or a sheet.

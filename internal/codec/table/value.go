@@ -26,6 +26,8 @@ const (
 
 	// formula is a workbook's formula that was saved without its value.
 	formula
+	// failure is a workbook's error, such as #DIV/0!.
+	failure
 	// nested is a Parquet list or map.
 	nested
 )
@@ -51,8 +53,11 @@ type value struct {
 
 // check refuses a cell that has no value to read.
 func (v value) check(cell string) error {
-	if v.kind == formula {
+	switch v.kind {
+	case formula:
 		return fmt.Errorf("%s was saved without its value: open the workbook in a spreadsheet and save it", cell)
+	case failure:
+		return fmt.Errorf("%s is neither a label nor a number: mend the cell, or give that word to `missing`", cell)
 	}
 	return nil
 }
