@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/method/components"
@@ -17,39 +15,17 @@ import (
 // other or lie where cells are missing. The penalty L2 gives such a fit a minimum (Lim
 // and Comon 2009), and the cure is a search for the least weight that does.
 
-// A health says how far a model is from those flaws.
-type health struct {
-	// congruence is the least between two components.
-	congruence float64
-	// growth is the largest weight over the data's norm or, where cells are missing,
-	// the model's largest value over the data's, if that is more.
-	growth float64
-}
-
-// A model must be tolerable, and should be sound if that costs under affordable of its error.
-var (
-	sound     = health{congruence: -0.5, growth: 1.5}
-	tolerable = health{congruence: model.Degenerate, growth: 2.5}
-	// A minimum that is within attainable has not run off toward infinity.
-	attainable = health{congruence: -0.98, growth: 10}
-)
-
 const (
+	// affordable is the share of the error that a sound model may cost.
 	affordable = 0.005
 	// It is not worth a refit to save less of the error than negligible.
 	negligible = 0.001
 	// The data itself holds growth that outlasts a cost of dear, and a cancellation that
 	// outlasts one of ruinous.
 	dear, ruinous = 0.01, 0.05
-	// exactObjective is that of an error of 1e-10.
-	exactObjective = 1e-20
 )
 
-func (h health) within(limit health) bool {
-	return h.congruence > limit.congruence && h.growth < limit.growth
-}
-
-// A dose is a refit under the penalty.
+// A dose is a refit under one weight of the penalty.
 type dose struct {
 	l2     float64
 	engine mendable
@@ -100,14 +76,12 @@ func (d *dose) grade() int {
 
 // cure mends a model whose components cancel or run away.
 func (m *mending) cure() {
-	plain := &dose{set: m.current, health: m.healthOf(m.current)}
-	switch {
-	case plain.congruence > sound.congruence && plain.within(tolerable): // a peak may well be hidden
-		return
-	case m.hasOneMinimum():
+	if m.rotates() && m.healthOf(m.current).congruence <= sound.congruence {
 		m.rotate()
-		return
-	case m.Run.Converged && m.exact():
+	}
+	plain := &dose{set: m.current, health: m.healthOf(m.current)}
+	// Growth that is tolerable is no flaw, since the data's largest cell may be missing.
+	if plain.congruence > sound.congruence && plain.within(tolerable) || m.Run.Converged && m.exact() {
 		return
 	}
 	best := m.findDose(plain)
@@ -126,10 +100,10 @@ func (m *mending) cure() {
 	}
 }
 
-// rotates reports whether the model is a product of two matrices under least squares alone.
+// rotates reports whether the model is a product of two free matrices, under least squares alone.
 func (j *job) rotates() bool {
 	plain := len(j.Coupling.Sides) == 0 && len(j.Similar) == 0 && !j.Offsets
-	return len(j.constraints) == 2 && byLeastSquares(&j.Options) && plain
+	return slices.Equal(j.constraints, []Constraint{0, 0}) && byLeastSquares(&j.Options) && plain
 }
 
 // rotate cures a two-way model at no cost.
@@ -144,9 +118,10 @@ func (m *mending) rotate() {
 // findDose brackets the least penalty that suffices, by steps of a constant factor, and
 // narrows the bracket. It returns the best dose that it has tried.
 func (m *mending) findDose(plain *dose) (best *dose) {
-	const step, strongest, mostNarrowings = 4, 4, 4
+	const step, mostNarrowings = 4, 4
+	const weakest, strongest = 1e-14, 4
 	// With weights of about the data's norm, this penalty adds what can be afforded.
-	l2 := 2 * affordable * max(m.engine.misfit(m.Run), exactObjective)
+	l2 := 2 * affordable * max(m.engine.misfit(m.Run), weakest)
 	if plain.congruence > sound.congruence {
 		l2 *= step // growth needs more, as a rule
 	}
@@ -228,45 +203,4 @@ func (m *mending) tryDose(l2 float64, from *components.Set) *dose {
 	d.health = m.healthOf(d.set)
 	d.cost = math.Sqrt(d.engine.misfit(d.run)/m.engine.misfit(m.Run)) - 1
 	return d
-}
-
-func (m *mending) healthOf(set *components.Set) health {
-	geometry := set.Geometry()
-	h := health{congruence: geometry.LeastCongruence()}
-	if !m.growthIsHeld {
-		h.growth = m.growth(set, geometry)
-	}
-	return h
-}
-
-func (j *job) growth(set *components.Set, geometry components.Geometry) (growth float64) {
-	link := j.loss().Domain().Link
-	incomplete := j.Data.Missing() > 0 || j.Data.Weights != nil
-	canCancel := slices.ContainsFunc(j.constraints, func(c Constraint) bool { return !c.Has(signed) })
-	if link == model.Identity && (incomplete || canCancel) {
-		wholeNorm := j.Data.Norm / math.Sqrt(j.Data.Density())
-		growth = slices.Max(geometry.Sizes) / j.engine.scale() / wholeNorm
-	}
-	if incomplete {
-		peaks := set.Peaks()
-		floats.Scale(1/j.engine.scale(), peaks)
-		link.Apply(peaks)
-		growth = max(growth, floats.Norm(peaks, math.Inf(1))/j.largestValue())
-	}
-	return growth
-}
-
-// largestValue returns the greatest magnitude among the known cells.
-func (j *job) largestValue() float64 {
-	if j.largest == 0 {
-		j.Data.Stored().EachBlock(func(block []float64) {
-			for _, v := range block {
-				if math.Abs(v) > j.largest { // which NaN is not
-					j.largest = math.Abs(v)
-				}
-			}
-		})
-		j.largest = j.Data.Split.All().Max([]float64{j.largest})[0]
-	}
-	return j.largest
 }

@@ -140,6 +140,9 @@ func (j *job) countStarts() error {
 			return err
 		}
 	}
+	if j.checksItself() {
+		runs++ // a refit is under way beside them
+	}
 	return j.checkMemory(j.Compaction.Shape(shape), 4*runs)
 }
 

@@ -73,6 +73,13 @@ func (j *job) checksItself() bool {
 	return j.Method == Auto && j.Init == Rehearsed && j.Start == nil && len(j.Fix) == 0 && j.Tol != NoTol
 }
 
+// exact reports whether the model's error is at rounding level.
+func (m *mending) exact() bool {
+	const exactObjective = 1e-20
+	const coarsest = 1e-12 // components that cancel have more noise than that, but are no exact fit
+	return m.Run.Best.Objective < max(min(100*m.Run.Best.Noise, coarsest), exactObjective)
+}
+
 // factorsOf returns the engine's factors for a model of the job's data.
 func (j *job) factorsOf(m *model.Model) []linalg.Matrix {
 	s := *j.starts
