@@ -15,7 +15,8 @@ func (f *Fitting) declareConstraints(set *optionSet) {
 	nonneg.Bare = string(AllModes)
 	set.add(&f.Constraint, "constraint", "constrain a factor by `MODE=KIND`: "+
 		"nonneg, unimodal, orthogonal, simplex, smooth or l1, or several joined by +").repeatable()
-	set.add(&f.L2, "l2", "add `PENALTY` times the squared weights to the squared error").atLeast(0)
+	set.add(&f.L2, "l2", "add `PENALTY` times the squared weights to the squared error "+
+		"(default only where the fit needs one; 0 for none)").atLeast(0)
 	set.add(&f.L1, "l1", "the `PENALTY` that makes factors sparse: those with the constraint l1, or else all").
 		atLeast(0)
 	set.add(&f.Smoothness, "smoothness", "the `PENALTY` on roughness in modes with the constraint smooth (default 1)").

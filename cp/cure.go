@@ -88,9 +88,9 @@ func (m *mending) cure() {
 	if best == nil || m.Stopped() || plain.within(tolerable) && best.grade() != soundAndAffordable {
 		return
 	}
-	repair := model.Repair{Flaw: model.Runaway, L2: best.l2}
-	if plain.congruence <= sound.congruence {
-		repair.Flaw = model.Cancelling
+	repair := model.Repair{Flaw: model.Cancelling, L2: best.l2}
+	if plain.congruence > tolerable.congruence && plain.growth >= tolerable.growth {
+		repair.Flaw = model.Runaway
 	}
 	m.keep(best.engine, best.run, repair)
 	if best.cost >= affordable {

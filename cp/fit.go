@@ -21,6 +21,10 @@ import (
 
 // Fit returns the best model of that rank from its starts. If ctx is cancelled
 // once the fit is under way, it returns the best so far with the context's error.
+//
+// With the default Method and Init, it then looks for components that it has lost.
+// Unless a penalty is given, it also adds a weak one if components cancel or run
+// away. The result's Repairs say what it did.
 func Fit(ctx context.Context, x tensor.Tensor, rank int, o Options) (*Result, error) {
 	outcomes, err := fitting.Fit(ctx, x, o, familyOf(job{ranks: []int{rank}}, 0))
 	if outcomes == nil {
@@ -33,6 +37,7 @@ func Fit(ctx context.Context, x tensor.Tensor, rank int, o Options) (*Result, er
 
 // FitRanks fits every start of several ranks, which share their passes over the
 // data. For each rank it returns the results of its starts, the best first.
+// That one is checked and mended as by [Fit], and the others are as they ended.
 func FitRanks(ctx context.Context, x tensor.Tensor, ranks []int, o Options) ([][]*Result, error) {
 	outcomes, err := fitting.Fit(ctx, x, o, familyOf(job{ranks: ranks}, fitting.EveryStart))
 	if err != nil {

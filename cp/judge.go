@@ -7,6 +7,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/internal/engine/driver"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -21,6 +23,26 @@ func (j *job) Judge(run *driver.Run, m *model.Model) []string {
 	}
 	if flaw := componentFlaw(j.unwrap(run).Method, m); flaw != "" {
 		warnings = append(warnings, flaw)
+	}
+	return append(warnings, j.mixtureWarnings(m)...)
+}
+
+// mixtureWarnings tells of simplex modes whose rows escape the constraint: a column that
+// is nearly zero, under a large weight, is hardly bound by the rows' sums.
+func (j *job) mixtureWarnings(m *model.Model) (warnings []string) {
+	const leastMean = 1e-3
+	for mode, c := range j.constraints {
+		if !c.Has(Simplex) || j.projected != nil {
+			continue
+		}
+		sums := linalg.ColumnSums(nil, linalg.View(m.Factors[mode]))
+		heaviest := floats.MaxIdx(m.Weights)
+		if sums[heaviest] < leastMean*float64(m.Shape()[mode]) {
+			warnings = append(warnings, fmt.Sprintf(
+				"the slices of %s are not mixtures that sum to one: component %d fits them with shares "+
+					"near zero and a large weight; scale them to one total, or use `nonneg` alone",
+				fitting.ModeName(m.Axes, mode), heaviest+1))
+		}
 	}
 	return warnings
 }

@@ -109,10 +109,13 @@ func (j *job) settleProjection() {
 	if m == nil {
 		return
 	}
-	if fitting.CheckResume(m, j.Data.WholeShape(), m.Ranks(), j.Data.Norm) == nil {
-		_, was, _ := Replay(m)
-		j.Constraint |= was.ConstraintOf(j.FreeModes[0]) & (Unimodal | Orthogonal | Smooth)
-		if j.Constraint.Has(Smooth) {
+	_, was, _ := Replay(m) // a model with no record has no constraint
+	mode := j.FreeModes[0]
+	ties := was.ConstraintOf(mode) & (Unimodal | Orthogonal | Smooth)
+	if ties != 0 && fitting.CheckResume(m, j.Data.WholeShape(), m.Ranks(), j.Data.Norm) == nil {
+		j.Constraint |= ties
+		j.Start.Factors[mode] = m.Factors[mode] // such a problem may have other minima
+		if ties.Has(Smooth) {
 			j.Smoothness = was.Smoothness
 		}
 	}

@@ -73,7 +73,7 @@ type Set struct {
 	//
 	// CP adds L2·Σ weight² to the squared error of data scaled to norm 1. Its
 	// penalties apply to each component as a whole, so that no mode can escape by
-	// rescaling another.
+	// rescaling another. By default it has none, unless components cancel or run away.
 	//
 	// Tucker adds L2·(‖core‖² + each factor's mean squared row) to the mean squared
 	// error of data scaled to unit RMS. By default its ALS learns the penalty if

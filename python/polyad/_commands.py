@@ -136,7 +136,8 @@ def cp(
         Constrain a factor by `MODE=KIND`: nonneg, unimodal, orthogonal, simplex, smooth or l1, or
         several joined by +. Give a dict, whose keys are modes' names or their numbers from 0.
     l2
-        Add `PENALTY` times the squared weights to the squared error.
+        Add `PENALTY` times the squared weights to the squared error (default only where the fit
+        needs one; 0 for none).
     l1
         The `PENALTY` that makes factors sparse: those with the constraint l1, or else all.
     smoothness
@@ -591,7 +592,8 @@ def nmf(
         Constrain a factor by `MODE=KIND`: nonneg, unimodal, orthogonal, simplex, smooth or l1, or
         several joined by +. Give a dict, whose keys are modes' names or their numbers from 0.
     l2
-        Add `PENALTY` times the squared weights to the squared error.
+        Add `PENALTY` times the squared weights to the squared error (default only where the fit
+        needs one; 0 for none).
     l1
         The `PENALTY` that makes factors sparse: those with the constraint l1, or else all.
     smoothness
@@ -823,7 +825,8 @@ def rank(
         Constrain a factor by `MODE=KIND`: nonneg, unimodal, orthogonal, simplex, smooth or l1, or
         several joined by +. Give a dict, whose keys are modes' names or their numbers from 0.
     l2
-        Add `PENALTY` times the squared weights to the squared error.
+        Add `PENALTY` times the squared weights to the squared error (default only where the fit
+        needs one; 0 for none).
     l1
         The `PENALTY` that makes factors sparse: those with the constraint l1, or else all.
     smoothness
@@ -1920,7 +1923,8 @@ def eem(
         Constrain a factor by `MODE=KIND`: nonneg, unimodal, orthogonal, simplex, smooth or l1, or
         several joined by +. Give a dict, whose keys are modes' names or their numbers from 0.
     l2
-        Add `PENALTY` times the squared weights to the squared error.
+        Add `PENALTY` times the squared weights to the squared error (default only where the fit
+        needs one; 0 for none).
     l1
         The `PENALTY` that makes factors sparse: those with the constraint l1, or else all.
     smoothness
@@ -2162,7 +2166,8 @@ def eeg(
         Constrain a factor by `MODE=KIND`: nonneg, unimodal, orthogonal, simplex, smooth or l1, or
         several joined by +. Give a dict, whose keys are modes' names or their numbers from 0.
     l2
-        Add `PENALTY` times the squared weights to the squared error.
+        Add `PENALTY` times the squared weights to the squared error (default only where the fit
+        needs one; 0 for none).
     l1
         The `PENALTY` that makes factors sparse: those with the constraint l1, or else all.
     smoothness

@@ -19,5 +19,8 @@ func Flag(name, value string) string {
 	if value == "" {
 		return "--" + name
 	}
+	if name == "nonneg" { // it may stand alone, so its value must be joined to it
+		return "--" + name + "=" + value
+	}
 	return "--" + name + " " + value
 }

@@ -62,10 +62,24 @@ func scalesStep(p *pool.Pool, b Block) []float64 {
 			floats.AddScaled(sums.Row(rank), -face.multiplier, a)
 		}
 	})
+	holdVanishing(sums, b.A)
 	root := linalg.New(rank, rank)
 	linalg.InverseRoot(root, sums.RowRange(0, rank))
 	half := linalg.NewProduct(linalg.Form{}, sums.RowRange(rank, rank+1), root)
 	return linalg.NewProduct(linalg.Form{TransB: true}, half, root).Data
+}
+
+// holdVanishing takes out of the step's system the columns that are tiny and would shrink.
+// Where the data is no mixture, they would do so for ever while their weights grew, since
+// the rows' sums then bind them less and less.
+func holdVanishing(system, a linalg.Matrix) {
+	const leastMean = 1e-4
+	for r, sum := range linalg.ColumnSums(nil, a) {
+		if sum < leastMean*float64(a.Rows) && system.At(a.Cols, r) < 0 {
+			clear(system.Row(r))
+			system.ColRange(r, r+1).Zero()
+		}
+	}
 }
 
 // solveAtScales returns the block with a copy of its rows, solved under a·scales = 1.
