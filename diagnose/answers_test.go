@@ -63,7 +63,8 @@ func TestCoreConsistencyAloneDoesNotVeto(t *testing.T) {
 		{Rank: 3, Fit: 0.8, CoreConsistency: 20, Similarity: 1, SplitHalf: 0.99, losses: losses(2)},
 		{Rank: 4, Fit: 0.85, CoreConsistency: 10, Similarity: 1, SplitHalf: 0.5, losses: losses(1)},
 	}
-	if s.suggest(); s.Suggested != 3 || !testkit.Mentions(s.Conflicts, "core consistency is only 20") {
+	s.suggest()
+	if s.Suggested != 3 || !testkit.Mentions(s.Conflicts, "core consistency is only 20") {
 		t.Errorf("%s %q", s.Reason, s.Conflicts)
 	}
 }

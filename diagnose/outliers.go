@@ -131,7 +131,9 @@ func noisyEdges(fit model.SliceFit) (edges []int) {
 		return nil
 	}
 	median := func(indices []int) float64 {
-		return stat.Quantile(0.5, stat.Empirical, slices.Sorted(slices.Values(numbers.Pick(fit.Residual, indices))), nil)
+		residuals := numbers.Pick(fit.Residual, indices)
+		slices.Sort(residuals)
+		return stat.Quantile(0.5, stat.Empirical, residuals, nil)
 	}
 	for range 2 {
 		end := known[:len(known)/3]

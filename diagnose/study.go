@@ -156,7 +156,7 @@ func (s *study) addSimilarity(c *Candidate, starts []*model.Model) error {
 		scores = append(scores, match.Score)
 	}
 	if len(scores) == 0 {
-		return notApplicable("agreement between starts at some ranks", "all but the best stopped at a far greater error")
+		return notApplicable("agreement between starts at some ranks", "the others stopped far above the best")
 	}
 	slices.Sort(scores)
 	c.Similarity = scores[len(scores)/2]

@@ -55,7 +55,7 @@ func (s *study) suggest() (chosen int, more bool) {
 func (s *study) endsAt(k int) bool {
 	c := s.Candidates[k]
 	doubts := len(s.faults(k))
-	if c.SplitHalf < Congruent {
+	if c.SplitHalf < fairlyCongruent {
 		doubts++
 	}
 	return !c.Degenerate && doubts < 2

@@ -38,14 +38,15 @@ func (a *ALS) warmUp(before float64) {
 // A posterior that takes the factors and the core for independent adds one cell's noise
 // to the misfit for each number of the model, even for those that only choose a basis.
 // Where cells are few, the noise would then grow until it had swallowed the weaker
-// components. So those numbers are discounted, but by no more than the cells to spare,
-// lest a model that can fit any data find no noise.
+// components. So those numbers are discounted as far as they would more than double it,
+// but by no more than the cells to spare, lest a model that can fit any data find no noise.
 func (a *ALS) learnNoise() {
 	share := math.Pow(firstShare, max(0, float64(warmSweeps-1-a.warmth)/(warmSweeps-1)))
 	for _, t := range a.terms {
 		misfit, say := a.heard(t)
 		spare, redundant := a.freedom(t)
-		noise := share * misfit * t.Count / (t.Count + max(0, min(redundant, spare)))
+		discount := max(0, min(redundant-spare/2, spare))
+		noise := share * misfit * t.Count / (t.Count + discount)
 		t.precision = say / t.Count / noise
 	}
 }
