@@ -32,7 +32,8 @@ func TestAModelOfALentArrayComesBackAndPredictsIt(t *testing.T) {
 	if fitted.Failure != nil {
 		t.Fatal(fitted.Failure)
 	}
-	predict := `{"request": {"command": "predict", "model": "m"}, "values": [{"name": "m", "model": {"parameters": 1}}]}`
+	predict := `{"request": {"command": "predict", "model": "m"},
+		"values": [{"name": "m", "model": {"parameters": 1}}]}`
 	predicted, parts := finish(t, Start([][]byte{[]byte(predict), parts[fitted.Model.Parameters]}))
 	got := view[float64](parts, *predicted.Tensor.Values)
 	near := func(a, b float64) bool { return a-b < 1e-5 && b-a < 1e-5 }

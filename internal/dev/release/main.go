@@ -38,7 +38,7 @@ var platforms = []platform{
 func main() {
 	log.SetFlags(0)
 	out := flag.String("o", "dist", "write the archives in this `FOLDER`")
-	python := flag.String("python", "python3", "build the sdist and the wheel with this `PROGRAM`, or if empty not at all")
+	python := flag.String("python", "python3", "build the sdist and the wheel with this `PROGRAM`, unless it is empty")
 	onlyNotices := flag.Bool("notices", false, "only print the licences of what is linked in, as the wheel holds them")
 	flag.Parse()
 	if *onlyNotices {
