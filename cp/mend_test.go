@@ -88,7 +88,8 @@ func TestCancellingComponentsAreCuredAtLittleCost(t *testing.T) {
 		x := withoutBestFit(seed)
 		plain, r := fit(t, x, 2, cp.Options{L2: option.Zero}), fit(t, x, 2, cp.Options{})
 		if leastCongruence(r.Model) <= model.Degenerate || r.Error > 1.01*plain.Error || plain.AddedL2() != 0 {
-			t.Errorf("seed %d: congruence %g at error %g, from %g", seed, leastCongruence(r.Model), r.Error, plain.Error)
+			t.Errorf("seed %d: congruence %g at error %g, from %g",
+				seed, leastCongruence(r.Model), r.Error, plain.Error)
 		}
 		if r.AddedL2() == 0 {
 			continue

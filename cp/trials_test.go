@@ -272,7 +272,8 @@ func TestEveryRankOfManyFindsItsComponents(t *testing.T) {
 		results := testkit.Must(cp.FitRanks(t.Context(), problem.x, []int{rank - 1, rank}, cp.Options{Starts: 2}))
 		got, want := results[1][0], planted.Error(problem.x, problem.truth)
 		if got.Error > want || slices.Contains(flaws(got.Run), model.Cancelling) {
-			t.Errorf("problem %d has error %g after repairs %v, but the truth has %g", number, got.Error, got.Repairs, want)
+			t.Errorf("problem %d has error %g after repairs %v, but the truth has %g",
+				number, got.Error, got.Repairs, want)
 		}
 	}
 }
