@@ -62,7 +62,8 @@ func (e *general) start(start int) tuckersolve.Start {
 		if e.scoring != nil && !e.Fixes(mode) {
 			_, size = unitRMS(linalg.View(e.scoring.Factors[mode]))
 		}
-		changed := e.nonNegative(mode) && !(start == 0 && e.relaxes()) && dropSigns(rows.Data)
+		relaxed := start == 0 && e.relaxes()
+		changed := e.nonNegative(mode) && !relaxed && dropSigns(rows.Data)
 		keepsCore = keepsCore && given && !changed
 		s.Factors = append(s.Factors, rows)
 		coreScale *= size
