@@ -37,6 +37,14 @@ func (x *Sparse) SingleNoise() float64 { return sparseSingleNoise }
 // leastSingleCost is the nanoseconds of a pass below which float32 saves nothing worth having.
 const leastSingleCost = 2e5
 
+// factorRows counts the rows of all factors of a shape.
+func factorRows(shape []int) (rows int) {
+	for _, size := range shape {
+		rows += size
+	}
+	return rows
+}
+
 // inSingleRange reports whether float32 has room for sums of products of data whose norm
 // is about 1/scale.
 func inSingleRange(scale float64) bool { return math.Abs(float64(math.Ilogb(scale))) <= 40 }
@@ -63,9 +71,11 @@ func narrows(values linalg.Values, scale float64, columns int) bool {
 // Single implements Narrowable.
 func (x *Dense) Single() Complete { return singleDense{x} }
 
-// SinglePays implements Narrowable.
+// SinglePays implements Narrowable. Copying a factor's row costs what float32 saves on many cells.
 func (x *Dense) SinglePays(rank int) bool {
-	return narrows(x.values, x.scale, rank) && x.Cost(rank) >= leastSingleCost
+	const cellsPerRow = 100
+	worthCopying := x.values.Len() >= cellsPerRow*factorRows(x.shape) && x.Cost(rank) >= leastSingleCost
+	return worthCopying && narrows(x.values, x.scale, rank)
 }
 
 type singleDense struct{ *Dense }
@@ -95,11 +105,7 @@ func (x *Sparse) Single() Complete { return singleSparse{x} }
 // SinglePays implements Narrowable. Copying a factor's row costs about as much as a few entries.
 func (x *Sparse) SinglePays(rank int) bool {
 	const entriesPerRow, leastRank = 24, 5
-	rows := 0
-	for _, size := range x.shape {
-		rows += size
-	}
-	worthCopying := x.entries >= entriesPerRow*rows && x.Cost(rank) >= leastSingleCost
+	worthCopying := x.entries >= entriesPerRow*factorRows(x.shape) && x.Cost(rank) >= leastSingleCost
 	return x.narrows() && worthCopying && rank >= leastRank && !math.IsInf(kernel.Active.SingleFrom, 1)
 }
 
