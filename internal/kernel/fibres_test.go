@@ -29,7 +29,7 @@ func checkBatches[T Float](t *rapid.T, table *Table) {
 	batch := RunBatch{Fibres: rapid.Bool().Draw(t, "fibres")}
 	batch.Runs = guarded(t, []Run{{Row: 2, Count: 3}, {Row: 0, Count: 1}, {Row: 2, Count: 2}})
 	rng, out := source(t), numbers[T](t, 3*n)
-	want, data := slices.Clone(out), make([]byte, RecordPadding)
+	want, data := slices.Clone(out), slices.Repeat([]byte{0}, RecordPadding)
 	for _, run := range batch.Runs {
 		fibre := rng.IntN(rows)
 		for range run.Count {

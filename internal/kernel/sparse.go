@@ -133,7 +133,8 @@ func (t *Table) Gather(z []float64, ldz int, r *Records, first, m int, operands 
 	_, _ = z[(m-1)*ldz+n-1], r.Data[2*RecordPadding+(first+m)*r.Size-1]
 	records := &r.Data[RecordPadding+first*r.Size]
 	eachPanel(t, operands, n, func(j, width int, operands []Operand) {
-		t.gather(&z[j], records, &operands[0], m, width, len(operands), unrolled(operands), r.Size, n, ldz, r.Ahead*r.Size)
+		t.gather(&z[j], records, &operands[0], m, width,
+			len(operands), unrolled(operands), r.Size, n, ldz, r.Ahead*r.Size)
 	})
 }
 

@@ -26,7 +26,10 @@ type Narrowable interface {
 
 // The noise of float32 passes is mostly that of their sums. A sparse row adds thousands of
 // like terms one by one, while the errors of a dense product's many sums average out.
-const DenseSingleNoise, sparseSingleNoise = 5e-8, 5e-7
+const (
+	DenseSingleNoise  = 5e-8
+	sparseSingleNoise = 5e-7
+)
 
 // SingleNoise implements Narrowable.
 func (x *Dense) SingleNoise() float64 { return DenseSingleNoise }

@@ -65,7 +65,8 @@ func (pr *Problem) estimateSingle(at Point, squared, before float64) driver.Repo
 func (pr *Problem) Estimate(factors []linalg.Matrix) driver.Report {
 	at := pr.newPoint(factors, Direct)
 	whole, complete := pr.Terms[0].Data.(*Complete)
-	if !complete || len(pr.Terms) > 1 {
+	needsPartial := complete && whole.Exact() && len(factors) > 2 // which in float64 would raise the peak memory
+	if !complete || needsPartial || len(pr.Terms) > 1 {
 		return pr.measure(at)
 	}
 	squared := pr.Split.All().Total(whole.expandedError(pr.own(at, pr.Terms[0])))
