@@ -98,8 +98,7 @@ func standards(analyte Quantity, samples []string) (known []float64, strangers [
 	if n := len(matched) - len(lacking); n < fewestStandards {
 		return nil, nil, fmt.Errorf(
 			"`standards` gives %q for %d of the samples, but a calibration needs %d; the samples are %s",
-			analyte.Name, n, fewestStandards, table.List(samples),
-		)
+			analyte.Name, n, fewestStandards, table.List(samples))
 	}
 	known = slices.Repeat([]float64{math.NaN()}, len(matched))
 	for i, name := range matched {

@@ -56,9 +56,8 @@ func (c *Components) ValidationSection(v *diagnose.Validation) report.Section {
 		for _, split := range v.Splits {
 			row = append(row, fmt.Sprintf("%.3f", split.Congruence[r]))
 			for _, half := range split.Models {
-				emission, excitation := mat.DenseCopyOf(half.Factors[EmissionMode]), mat.DenseCopyOf(
-					half.Factors[ExcitationMode],
-				)
+				emission := mat.DenseCopyOf(half.Factors[EmissionMode])
+				excitation := mat.DenseCopyOf(half.Factors[ExcitationMode])
 				toUnitPeak(emission, r)
 				toUnitPeak(excitation, r)
 				panel.Series = append(panel.Series, c.curves(emission, excitation, r)...)

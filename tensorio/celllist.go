@@ -171,8 +171,7 @@ func (l *cellList) tensor(absent Absent) (tensor.Tensor, error) {
 	}
 	return nil, fmt.Errorf(
 		"it lists %d of the %.0f cells of a %s tensor: say what the others are with `absent=zero` or `absent=missing`",
-		l.Len(), size, tensor.FormatShape(l.shape),
-	)
+		l.Len(), size, tensor.FormatShape(l.shape))
 }
 
 func (l *cellList) position(e int) []int { return l.At(e, make([]int, len(l.Index))) }

@@ -130,7 +130,8 @@ func TestBadTextIsRefused(t *testing.T) {
 		o          tensorio.Options
 	}{
 		{"1 1 1 4\n0 0 0 3\n", "line 2: an index is 0", tensorio.Options{IndexBase: model.FromOne}},
-		{"1 1 1 4\n1 3 1 3\n", "line 2: mode 2 has the index 3, outside 1 to 2", tensorio.Options{Shape: []int{2, 2, 2}}},
+		{"1 1 1 4\n1 3 1 3\n", "line 2: mode 2 has the index 3, outside 1 to 2",
+			tensorio.Options{Shape: []int{2, 2, 2}}},
 		{text: "sptensor\n3\n2 2 2\n1\n1 3 1 5\n", want: "line 5: mode 2 has the index 3"},
 		{text: "sptensor\n3\n2 2 2\n2\n2 1 1 5\n0 1 1 5\n", want: "line 5: mode 1 has the index 2, outside 0 to 1"},
 		{text: "sptensor\n3\n2 2 2\n1\n1 1 1 1 5\n", want: "line 5: there are 5 fields"},

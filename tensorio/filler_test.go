@@ -22,6 +22,7 @@ func (e *endless) Read(b []byte) (int, error) {
 }
 
 func TestAStreamOfLinesWithNoDataIsRefused(t *testing.T) {
+	const header = "first column,second column\n"
 	blanks := strings.Repeat(strings.Repeat(" ", 63)+"\n", 1000)
 	for name, c := range map[string]struct{ start, repeated string }{
 		"comments in a header":    {"tensor\n", "# " + blanks},
@@ -30,7 +31,7 @@ func TestAStreamOfLinesWithNoDataIsRefused(t *testing.T) {
 		"blank rows":              {"a,b\n1,2\n", "3,4\n,\n" + blanks},
 		"padded entries":          {"1 1 1\n", "2 2 2" + strings.Repeat(" ", 60000) + "\n"},
 		"padded cells":            {"a,b\n1,2\n", "3,4" + strings.Repeat(" ", 60000) + "\n"},
-		"headers":                 {"first column,second column\n1,2\n", strings.Repeat("first column,second column\n", 1000)},
+		"headers":                 {header + "1,2\n", strings.Repeat(header, 1000)},
 	} {
 		o := tensorio.Options{Stdin: io.MultiReader(strings.NewReader(c.start), &endless{text: c.repeated})}
 		if name == "headers" {

@@ -136,7 +136,8 @@ func TestOutputsAreCheckedBeforehand(t *testing.T) {
 		{"y.npy", "`type` must be", small, tensorio.WriteOptions{Type: "real"}},
 		{"y.mat", "must stay under", tensorio.TensorOutline{Shape: []int{1e5, 1e4}}, tensorio.WriteOptions{}},
 		{"y.npy", "of disk", tensorio.TensorOutline{Shape: []int{1e9, 1e9}}, tensorio.WriteOptions{}},
-		{"y.npy", "keep it sparse", tensorio.TensorOutline{Shape: []int{1e9, 1e9}, Listed: true}, tensorio.WriteOptions{}},
+		{"y.npy", "keep it sparse", tensorio.TensorOutline{Shape: []int{1e9, 1e9}, Listed: true},
+			tensorio.WriteOptions{}},
 	} {
 		path := strings.Join([]string{folder, ".", c.name}, "/")
 		testkit.WantError(t, tensorio.CheckOutput(path, c.outline, c.options, input), c.words)

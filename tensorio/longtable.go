@@ -126,8 +126,7 @@ func readLongTable(t *table.Table, o Options, asTyped bool) (*longTable, error) 
 	if t.Header == nil && o.Header == "" && l.firstRowStandsAlone() {
 		return nil, fmt.Errorf(
 			"line %d may be a header, since its labels occur nowhere else: pass `header=yes` or `header=no`",
-			t.Head[0].Line,
-		)
+			t.Head[0].Line)
 	}
 	return l, nil
 }

@@ -154,9 +154,8 @@ func matContents(a *matfile.Array) (*contents, error) {
 		c.notes = slices.Insert(c.notes, 0, a.ClassName)
 		return c, nil
 	case len(a.Fields) > 0 && a.Len() == 1:
-		return nil, errors.New(
-			"it has fields; choose one with `var=NAME.FIELD`, from " + printable(alternatives(a.Fields)),
-		)
+		fields := printable(alternatives(a.Fields))
+		return nil, errors.New("it has fields; choose one with `var=NAME.FIELD`, from " + fields)
 	}
 	return nil, fmt.Errorf("it is of class %s, not an array of numbers",
 		printable(cmp.Or(a.ClassName, string(a.Class))))

@@ -122,9 +122,8 @@ func writeMATModel(w io.Writer, m *model.Model) error {
 	u := matfile.NewCell(factors...)
 	a := matfile.NewObject("ktensor", []string{"lambda", "u"}, matfile.NewNumeric(m.Weights, len(m.Weights), 1), u)
 	if m.Kind.HasCore() {
-		core := matfile.NewObject(
-			"tensor", []string{"data", "size"}, matDense(m.Core.Shape(), m.Core.Values()), matSize(m.Core.Shape()),
-		)
+		shape := m.Core.Shape()
+		core := matfile.NewObject("tensor", []string{"data", "size"}, matDense(shape, m.Core.Values()), matSize(shape))
 		a = matfile.NewObject("ttensor", []string{"core", "u"}, core, u)
 	}
 	a.Name = modelVariable

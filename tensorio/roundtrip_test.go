@@ -57,7 +57,8 @@ var binaryForms = []binaryForm{
 
 func TestEveryElementTypeComesBack(t *testing.T) {
 	x := ramp(t, 2, 3, 1, 5, 3)
-	for name := range strings.FieldsSeq("float64 float32 float16 int64 int32 int16 int8 uint64 uint32 uint16 uint8 bool") {
+	const types = "float64 float32 float16 int64 int32 int16 int8 uint64 uint32 uint16 uint8 bool"
+	for name := range strings.FieldsSeq(types) {
 		for _, form := range append(binaryForms, binaryForm{"x.npy", tensorio.WriteOptions{Fortran: true}}) {
 			form.options.Type = name
 			if name == "float16" && strings.Contains(form.name, ".mat") {

@@ -53,8 +53,7 @@ func ownPieces(paths []string, with Sharer) (pieces []piece, err error) {
 		} else if packing != "" && parts > 1 {
 			return nil, fmt.Errorf(
 				"%s: a compressed file cannot be read in parts: unpack it, or give at least one shard for each process",
-				path,
-			)
+				path)
 		}
 		for part := range parts {
 			pieces = append(pieces, piece{path, part, parts})

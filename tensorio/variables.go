@@ -83,9 +83,8 @@ func readVariable(variables []variable, name string, meta *metadata) (*contents,
 		case 1:
 			name = best[0].name
 		default:
-			return nil, errors.New(
-				"it holds several arrays of the same order; choose one with `var`: " + listVariables(best),
-			)
+			names := listVariables(best)
+			return nil, errors.New("it holds several arrays of the same order; choose one with `var`: " + names)
 		}
 	}
 	v, err := variableNamed(variables, name)

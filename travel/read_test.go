@@ -15,10 +15,15 @@ const tripHeader = "trip,vehicle_id,link_id,enter_time,seconds\n"
 
 func TestReadTrips(t *testing.T) {
 	const want = "[1 v [b 10 a 5] 1 v [a 7] 1 w [a 6]]"
+	const usual = tripHeader + "1,v,b,2024-05-06 08:00:00,10\n1,v,a,2024-05-06 08:00:10,5\n" +
+		"1,w,a,2024-05-06 08:00:03,6\n1,v,a,2024-05-07 08:00:00,7\n"
+	const renamed = "T;Road;At;Car;Ride\n7;a;2024-05-07 08:00;v;1\n5,0;a;2024-05-06 08:00:10;v;1\n" +
+		"6;a;2024-05-06 08:00:03;w;1\n10;b;2024-05-06 08:00;v;1\n"
+	const bare = "1,v,b,100,10\n1,v,a,110,5\n1,w,a,103,6\n1,v,a,90000,7\n"
 	for text, columns := range map[string]travel.Columns{
-		tripHeader + "1,v,b,2024-05-06 08:00:00,10\n1,v,a,2024-05-06 08:00:10,5\n1,w,a,2024-05-06 08:00:03,6\n1,v,a,2024-05-07 08:00:00,7\n":    {},
-		"T;Road;At;Car;Ride\n7;a;2024-05-07 08:00;v;1\n5,0;a;2024-05-06 08:00:10;v;1\n6;a;2024-05-06 08:00:03;w;1\n10;b;2024-05-06 08:00;v;1\n": {Trip: "ride", Vehicle: "car", Link: "road", Enter: "at", Seconds: "t"},
-		"1,v,b,100,10\n1,v,a,110,5\n1,w,a,103,6\n1,v,a,90000,7\n":                                                                               {Trip: "1", Vehicle: "2", Link: "3", Enter: "4", Seconds: "5"},
+		usual:   {},
+		renamed: {Trip: "ride", Vehicle: "car", Link: "road", Enter: "at", Seconds: "t"},
+		bare:    {Trip: "1", Vehicle: "2", Link: "3", Enter: "4", Seconds: "5"},
 	} {
 		trips, err := travel.ReadTrips(file(t, text), columns, tensorio.Options{})
 		testkit.NoError(t, err)
@@ -63,7 +68,8 @@ func TestReadLinks(t *testing.T) {
 `)
 	links, err := travel.ReadLinks(path, travel.Columns{}, tensorio.Options{})
 	testkit.NoError(t, err)
-	want := "{[100 101 102] [{length [58 NaN 131.5]} {class=main [1 0 1]} {class=side [0 1 0]}] [north north south] [next name node_id]}"
+	want := "{[100 101 102] [{length [58 NaN 131.5]} {class=main [1 0 1]} {class=side [0 1 0]}] " +
+		"[north north south] [next name node_id]}"
 	if got := fmt.Sprint(*links); got != want {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -105,7 +111,8 @@ func FuzzTripsAndLinks(f *testing.F) {
 }
 
 func TestIDsMatchWithOrWithoutAZeroAfterThePoint(t *testing.T) {
-	text := tripHeader + "1,7.0,110.0,2024-05-06 08:00:00,10\n1.0,7,110.5,2024-05-06 08:00:10,5\n2,7,110,2024-05-06 09:00:00,12\n"
+	text := tripHeader + "1,7.0,110.0,2024-05-06 08:00:00,10\n1.0,7,110.5,2024-05-06 08:00:10,5\n" +
+		"2,7,110,2024-05-06 09:00:00,12\n"
 	trips := testkit.Must(travel.ReadTrips(file(t, text), travel.Columns{}, tensorio.Options{}))
 	if got := fmt.Sprint(len(trips.List), trips.Links, trips.Drivers); got != "2 [110 110.5] [7]" {
 		t.Errorf("got %s", got)

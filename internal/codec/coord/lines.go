@@ -135,9 +135,8 @@ func numbers[T any](l *lines, all []T, n int, what string, parse func(string) (T
 
 // counts reads n whole numbers.
 func (l *lines) counts(n int, what string) ([]int, error) {
-	return numbers(
-		l, nil, n, what, func(word string) (int, error) { return parseWhole(word, min(1<<53, math.MaxInt/2)) },
-	)
+	parse := func(word string) (int, error) { return parseWhole(word, min(1<<53, math.MaxInt/2)) }
+	return numbers(l, nil, n, what, parse)
 }
 
 // end returns an error if anything but comments is left.

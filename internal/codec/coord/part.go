@@ -32,9 +32,8 @@ func ReadPart(text io.Reader, linesBefore int, opts Options) (*Part, error) {
 		return part, err
 	}
 	if len(words) < 3 || len(words) > tensor.MaxOrder+1 {
-		return nil, atLine(
-			r.number+1, errors.New("a file that is read in parts must hold nothing but entries: indices and a value"),
-		)
+		err := errors.New("a file that is read in parts must hold nothing but entries: indices and a value")
+		return nil, atLine(r.number+1, err)
 	}
 	part.entries, err = r.entries(layout{len(words) - 1, true})
 	return part, err
