@@ -133,7 +133,11 @@ func TestWhatTheInstrumentDidIsNotRepeated(t *testing.T) {
 }
 
 func TestAWordCanMeanMissing(t *testing.T) {
-	m := testkit.Must(ReadFile(filepath.Join("testdata", "over", "s1.csv"), ReadOptions{MissingText: []string{"Over"}}))
+	path := filepath.Join("testdata", "over", "s1.csv")
+	if _, err := ReadFile(path, ReadOptions{}); err == nil || !strings.Contains(err.Error(), "`missing`") {
+		t.Errorf("got %v", err)
+	}
+	m := testkit.Must(ReadFile(path, ReadOptions{MissingText: []string{"Over"}}))
 	if missing := filter(m.Values, math.IsNaN); len(missing) != 1 || !math.IsNaN(m.Values[2]) {
 		t.Errorf("%d values are missing", len(missing))
 	}

@@ -224,6 +224,7 @@ func TestCategoriesAreSideFeatures(t *testing.T) {
 	for _, c := range [][2]string{
 		{"name,sex,user,age\nAnn,F,3,30\nBob,m,1,40\nCy,M,2,\n", "3,sex=f=1 3,sex=m=0 3,age=30 1,sex=f=0 1,sex=m=1"},
 		{"user,likes\n1,a|b\n2,b\n3,\n", "1,likes=a=1 1,likes=b=1 2,likes=a=0 2,likes=b=1 3,likes=a=0"},
+		{"1|24|M|85711\n2|53|F|05201\n3|23|M|T8H1N\n", "1,column 2=24 1,column 3=f=0 1,column 3=m=1 2,"},
 		{"sex\nf\nm\nf\n", "1,sex=f=1 1,sex=m=0 2,sex=f=0"},
 	} {
 		text, want := c[0], c[1]

@@ -43,6 +43,9 @@ func richModel(t testing.TB) *model.Model {
 	m.IndexBase, m.Mean, m.Link, m.Offsets = model.FromZero, 0.25, model.Log, [][]float64{nil, {1, 2, 3}, nil}
 	m.Sides = []model.Side{{Modes: []int{1}, Features: tensor.Axis{Name: "trait"}, Factor: rampFactor(t, 5, 2)}}
 	m.Seen, m.ZerosKnown = [][]int32{{0}, {2}, {1}}, true
+	high, seenMean := 5.0, 3.5
+	m.Bounds = &model.Bounds{Low: 1, High: &high}
+	m.SeenMean = &seenMean
 	m.Records = map[string]*mat.Dense{"trips": rampFactor(t, 1, 3), "passes": rampFactor(t, 2, 3)}
 	m.Draws = &model.Draws{Weights: []float64{2, 3}, Noise: []float64{0.1, 0.2}}
 	for _, size := range m.Shape() {

@@ -217,12 +217,12 @@ func countsFrom(numbers []float64, first float64) bool {
 	return len(numbers) > 0
 }
 
-// refuseIDs looks among the columns from first on for one that is named as ids or years,
+// refuseIDs looks among the columns from first on for one that is named as ids,
 // and that would be taken for labels if it were the edge.
 func (m labelledLines) refuseIDs(first int) error {
 	for column := first; column < m.count && m.count > 1 && m.label != nil; column++ {
 		name := m.label(column)
-		if !NamesKey(name) && !strings.EqualFold(name, "year") || m.length < 4 {
+		if !NamesKey(name) || m.length < 4 {
 			continue
 		}
 		if e := m.asEdge(column); e.holdsKeys() && e.mayBeLabels() {

@@ -54,11 +54,15 @@ func (t *Table) Features(rows []Row, column, mostCategories int, chosen bool) ([
 	return features, nil
 }
 
-// mostlyNumbers reports whether over half of the cells that are not missing are numbers.
+// mostlyNumbers reports whether over half of the cells that are not missing are numbers,
+// and none is a code with a leading zero, as some postcodes are.
 func mostlyNumbers(rows []Row, column int) bool {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return IsMissing(row.Cells[column]) })
 	numbers := 0
 	for _, row := range rows {
+		if row.value(column).kind == Text && hasLeadingZero(row.Cells[column]) {
+			return false
+		}
 		if row.value(column).kind.isNumber() || isNumber(row.Cells[column]) {
 			numbers++
 		}

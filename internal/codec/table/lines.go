@@ -2,6 +2,7 @@ package table
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 
 	"github.com/polyad-go/polyad/internal/base/memory"
@@ -55,7 +56,8 @@ func (l *Lines) Numbers(rows []Row, width int) ([]float64, error) {
 		for column, cell := range row.Cells[:width] {
 			value, err := l.parser.parse(cell, row.value(column), row.Line)
 			if err != nil {
-				return nil, t.cellError(row.Line, column, err)
+				return nil, fmt.Errorf("%w; if it stands for no value, give it to `missing`",
+					t.cellError(row.Line, column, err))
 			}
 			values = append(values, value)
 		}
