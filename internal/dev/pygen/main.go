@@ -104,7 +104,8 @@ func (f function) write(text *strings.Builder) {
 }
 
 func parameter(o *polyad.Option) string {
-	switch name := capi.Keyword(o.Name); {
+	name := capi.Keyword(o.Name)
+	switch {
 	case o.Required:
 		return name + ": " + annotation(o)
 	case o.Type() == reflect.TypeFor[bool]() && !o.TakesZero():

@@ -72,7 +72,8 @@ func annotation(o *polyad.Option) string {
 }
 
 func elementAnnotation(o *polyad.Option) string {
-	switch known, isKnown := annotations[o.Type()]; {
+	known, isKnown := annotations[o.Type()]
+	switch {
 	case isKnown:
 		return known
 	case o.Choices != nil:
