@@ -155,11 +155,11 @@ func (e *edge) isFar(keys []float64) bool {
 // isOrdered reports whether a line never both rises and falls.
 func (l lines) isOrdered(line int) bool {
 	rises, falls := false, false
-	for i := 1; i < l.length && !(rises && falls); i++ {
+	for i := 1; i < l.length && (!rises || !falls); i++ {
 		rises = rises || l.at(line, i) > l.at(line, i-1)
 		falls = falls || l.at(line, i) < l.at(line, i-1)
 	}
-	return !(rises && falls)
+	return !rises || !falls
 }
 
 func (l lines) isEvenLine(line int) bool { return isEven(l.line(line)) }
