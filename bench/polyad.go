@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
 )
 
@@ -28,6 +29,9 @@ type invocation struct {
 	rankFlag string   // empty if it fits nothing
 	target   string   // "error" or "objective", if it stops at the peer's
 	seconds  func(r report, wall float64) float64
+	// takesModel says that it is given the problem's model in place of its data.
+	takesModel bool
+	output     string // the scratch file that it saves, if any
 }
 
 func fit(seconds func(report, float64) float64, args []string, more ...string) invocation {
@@ -106,10 +110,16 @@ func (v invocation) job(p problem, peer record) job {
 	}
 	j.runs = eachSeed(func(ctx context.Context, b *bench, seed int) (sample, error) {
 		path, err := b.path(p.input)
+		if v.takesModel {
+			path, err = b.model(ctx, p)
+		}
 		if err != nil {
 			return sample{}, err
 		}
 		args, goal := append(slices.Clone(v.args), path, "--json"), 0.0
+		if v.output != "" {
+			args = append(args, "--output", filepath.Join(b.scratch, v.output))
+		}
 		if v.rankFlag != "" {
 			args = append(args, v.rankFlag, p.rank, "--seed", str(seed), "--threads", str(v.threads))
 		}

@@ -53,7 +53,9 @@ var (
 )
 
 // targets is the whole benchmark, in the order of the table.
-var targets = []target{
+var targets = slices.Concat(fitTargets, listTargets)
+
+var fitTargets = []target{
 	{
 		name:     "Dense CP",
 		measure:  perSweep,

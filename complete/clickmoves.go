@@ -1,6 +1,7 @@
 package complete
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/polyad-go/polyad/cp"
@@ -62,10 +63,9 @@ func (t *tuner) affords(trial Trial) bool {
 func (t *tuner) scalePenalty(factor float64) move {
 	const first = 0.1
 	return func(trial *Trial) bool {
-		if trial.Options.L2 == 0 {
-			trial.Options.L2 = first
-		}
-		return t.Fit.Method != cp.CVB && t.scaleL2(factor)(trial)
+		trial.Options.L2 = cmp.Or(trial.Options.L2, first)
+		takesPenalty := isLeastSquares(t.Fit) || t.Fit.Method == cp.Auto
+		return takesPenalty && t.scaleL2(factor)(trial)
 	}
 }
 

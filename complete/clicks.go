@@ -101,7 +101,8 @@ func isLeastSquares(o cp.Options) bool { return o.Loss == nil || o.Loss == cp.Ga
 func newView(x tensor.Tensor, c Clicks, transform model.Steps) (*view, error) {
 	user, item := recommend.Modes(x.Axes())
 	order := len(x.Shape())
-	if tensor.CheckModes(c.Ignored, order) != nil || slices.Contains(c.Ignored, user) || slices.Contains(c.Ignored, item) {
+	isNoContext := func(mode int) bool { return mode == user || mode == item }
+	if tensor.CheckModes(c.Ignored, order) != nil || slices.ContainsFunc(c.Ignored, isNoContext) {
 		return nil, fmt.Errorf("only contexts can be ignored, and the modes %v are not all such", c.Ignored)
 	}
 	v := &view{Clicks: c, whole: x, transform: transform}

@@ -121,7 +121,7 @@ func TestAnUpdateKeepsTheChoicesAndTakesInNewUsers(t *testing.T) {
 	earlier := testkit.Must(Fit(t.Context(), old, Options{}))
 	r := testkit.Must(Fit(t.Context(), all, Options{Fit: cp.Options{Start: earlier.Model}}))
 	if len(r.Trials) > 0 || r.Run.Start != nil || r.Model.Rank() != earlier.Model.Rank() ||
-		r.Run.Loss != earlier.Run.Loss || !slices.Equal(r.Run.Tuning, earlier.Run.Tuning) {
+		r.Loss != earlier.Loss || !slices.Equal(r.Tuning, earlier.Tuning) {
 		t.Errorf("%d trials gave %+v, after %+v", len(r.Trials), r.Chosen, earlier.Chosen)
 	}
 	newcomers := appLog(2, 20, 400).Cells()

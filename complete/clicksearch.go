@@ -53,14 +53,15 @@ func (t *tuner) searchClicks() error {
 }
 
 func (t *tuner) mayChooseLoss() bool {
-	return t.Fit.Loss == nil && t.free(L2) && t.free(ZeroWeight) && t.Fit.Method == cp.Auto && slices.Min(t.x.Values()) >= 0
+	isOpen := t.Fit.Loss == nil && t.Fit.Method == cp.Auto && t.free(L2) && t.free(ZeroWeight)
+	return isOpen && slices.Min(t.x.Values()) >= 0
 }
 
 // firstClicks returns a trial with no context, in which each pair counts once.
 func (t *tuner) firstClicks(rank int) Trial {
 	const penaltyForEach = 0.02 // of the components
 	trial := Trial{Rank: cmp.Or(t.Rank, min(rank, t.highestRank())), Options: t.Fit}
-	if t.free(Transform) && slices.Min(t.x.Values()) > 0 && isLeastSquares(t.Fit) {
+	if t.free(Transform) && slices.Min(t.x.Values()) > 0 {
 		trial.Options.Preprocess.Transform = "binary"
 	}
 	if t.free(L2) && isLeastSquares(t.Fit) {
@@ -186,9 +187,6 @@ func (t *tuner) poissonTrial(rank int) Trial {
 	trial.Options.Loss = cp.Poisson
 	trial.Options.Method = cp.CVB
 	trial.Options.L2 = t.Fit.L2
-	if t.free(Transform) {
-		trial.Options.Preprocess.Transform = "binary"
-	}
 	trial.Clicks.Damping = [2]float64{}
 	return trial
 }
@@ -211,7 +209,8 @@ func (t *tuner) matchPopularity() error {
 			t.best = trial
 		}
 	}
-	if lists := t.best.Lists; losesToPopularity(t.best) {
+	if losesToPopularity(t.best) {
+		lists := t.best.Lists
 		t.warnf("with the choices given, the model's lists are worse than the most popular items: "+
 			"NDCG %.4g against %.4g", lists.NDCG, lists.Popularity.NDCG)
 	}
@@ -273,7 +272,8 @@ func (t *tuner) judgeLists(trial *Trial, m *model.Model) error {
 	if err != nil || len(t.contexts()) == 0 {
 		return err
 	}
-	inContext, err := recommender.Evaluate(t.ctx, recommend.Test{Cells: evenSample(t.hidden, ampleCells), InContext: true})
+	sample := recommend.Test{Cells: evenSample(t.hidden, ampleCells), InContext: true}
+	inContext, err := recommender.Evaluate(t.ctx, sample)
 	trial.InContext = &inContext
 	return err
 }

@@ -60,7 +60,8 @@ func (t *tuner) byPromise(contexts []int) []int {
 		rng.Shuffle(len(labels), func(a, b int) { labels[a], labels[b] = labels[b], labels[a] })
 		promise[mode] = jointEntropy(cells.Index[item], labels) - actual
 	}
-	return slices.SortedStableFunc(slices.Values(contexts), func(a, b int) int { return cmp.Compare(promise[b], promise[a]) })
+	likelierFirst := func(a, b int) int { return cmp.Compare(promise[b], promise[a]) }
+	return slices.SortedStableFunc(slices.Values(contexts), likelierFirst)
 }
 
 func jointEntropy(a, b []int32) (entropy float64) {

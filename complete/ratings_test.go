@@ -62,7 +62,7 @@ func TestAnUpdateOfRatingsTakesInNewRows(t *testing.T) {
 	earlier := testkit.Must(Fit(t.Context(), old, Options{Rank: 2, Fit: cp.Options{MaxIter: 60}}))
 	r := testkit.Must(Fit(t.Context(), x, Options{Fit: cp.Options{Start: earlier.Model}}))
 	newRows := testkit.Must(tensor.ToObserved(testkit.Must(tensor.Select(truth, 0, numbers.Below(4))))).Cells()
-	if score := testkit.Must(r.Model.Score(newRows)); score.RMSE > 0.1 || r.Run.Method != earlier.Run.Method {
-		t.Errorf("by %s, the new rows have %+v", r.Run.Method, score)
+	if score := testkit.Must(r.Model.Score(newRows)); score.RMSE > 0.1 || r.Method != earlier.Method {
+		t.Errorf("by %s, the new rows have %+v", r.Method, score)
 	}
 }

@@ -19,7 +19,7 @@ func (t *tuner) keepEarlierChoices() error {
 	case err != nil || t.earlier.Validate() != nil:
 		return fitting.Refuse("init", "needs a CP model that polyad fitted to data of the same modes; "+
 			"cp takes any other start")
-	case t.earlier.ZerosKnown != t.clicks:
+	case t.earlier.SeenCount() > 0 && t.earlier.ZerosKnown != t.clicks:
 		return fitting.Refuse("init", "of the model and the data, one takes unlisted cells for zero and the "+
 			"other for missing; `absent` says which they are")
 	case t.Rank != 0 && t.Rank != rank:

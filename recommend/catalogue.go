@@ -107,7 +107,8 @@ func (c *catalogue) offer(lists []pending) {
 	}
 	for _, b := range c.blocks {
 		for k := len(open) - 1; k >= 0; k-- {
-			if last := len(open) - 1; open[k].isClosedTo(b) {
+			if open[k].isClosedTo(b) {
+				last := len(open) - 1
 				copy(weights.Row(k), weights.Row(last))
 				open[k] = open[last]
 				open = open[:last]

@@ -97,7 +97,8 @@ func (a *averager) find(wanted []int32) (*average, error) {
 	occurring, err := a.occurring()
 	if errors.Is(err, model.ErrNoRecords) {
 		name := fitting.ModeName(a.model.Axes, a.modes[free[0]])
-		return nil, fmt.Errorf("without `for` on %s, scores are averaged over the contexts that occur, but %w", name, err)
+		return nil, fmt.Errorf("without `for` on %s, scores are averaged over the contexts that occur, but %w",
+			name, err)
 	}
 	if err != nil {
 		return nil, err

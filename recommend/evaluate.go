@@ -65,8 +65,9 @@ func (r *Recommender) Evaluate(ctx context.Context, test Test) (_ Metrics, err e
 			return Metrics{}, err
 		}
 	}
-	v.Quality.divide(len(targets))
-	v.Popularity.divide(len(targets))
+	for _, sum := range []*Quality{&v.Quality, &v.Popularity} {
+		sum.divide(len(targets))
+	}
 	return v.Metrics, nil
 }
 

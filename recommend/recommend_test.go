@@ -14,13 +14,16 @@ import (
 	"github.com/polyad-go/polyad/tensor"
 )
 
-func random(shape ...int) *model.Model {
+func random(shape ...int) *model.Model { return randomOfRank(2, shape...) }
+
+func randomOfRank(rank int, shape ...int) *model.Model {
 	rng, factors := rand.New(rand.NewPCG(1, 0)), []*mat.Dense{}
 	var offsets [][]float64
 	for _, size := range shape {
-		f := mat.NewDense(size, 3, nil)
+		f := mat.NewDense(size, rank+1, nil)
 		f.Apply(func(int, int, float64) float64 { return rng.NormFloat64() }, f)
-		factors, offsets = append(factors, mat.DenseCopyOf(f.Slice(0, size, 0, 2))), append(offsets, mat.Col(nil, 2, f))
+		factors = append(factors, mat.DenseCopyOf(f.Slice(0, size, 0, rank)))
+		offsets = append(offsets, mat.Col(nil, rank, f))
 	}
 	m := testkit.Must(model.NewCP(nil, factors...))
 	m.Mean, m.Offsets = 3, offsets

@@ -23,9 +23,11 @@ import (
 
 // labelled returns a random model with labels such as user0, which has seen some cells.
 // Its items differ widely in size, as popular and rare ones do.
-func labelled(cells int, shape ...int) *model.Model {
+func labelled(cells int, shape ...int) *model.Model { return labelledOfRank(2, cells, shape...) }
+
+func labelledOfRank(rank, cells int, shape ...int) *model.Model {
 	rng := rand.New(rand.NewPCG(3, 0))
-	m := random(shape...)
+	m := randomOfRank(rank, shape...)
 	m.Seen = make([][]int32, len(shape))
 	for mode, size := range shape {
 		m.Axes[mode].Name = []string{"user", "item", "day", "place"}[mode]

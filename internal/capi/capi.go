@@ -3,8 +3,8 @@
 //
 // A message, in either direction, is a list of parts. Part 0 is JSON, which refers to the
 // others by number: they hold arrays and streams. The caller lends its parts until the
-// call ends, and copies those of the reply. So nothing outlives a call, and no Go
-// pointer leaves Go.
+// call ends, and copies those of the reply. So nothing but a prepared recommender
+// outlives a call, and no Go pointer leaves Go.
 //
 // A call runs on a goroutine of its own. The caller waits a moment at a time, and in
 // between can handle signals and draw progress. It needs no callbacks.
@@ -58,6 +58,9 @@ func guarded(work func() error) (err error) {
 }
 
 func (c *Call) run(ctx context.Context, message [][]byte, w *replyWriter) error {
+	if call := findRecommenderCall(message); call != nil {
+		return call.run(message, w)
+	}
 	host := polyad.Host{
 		Note:     w.note,
 		Warn:     w.warn,

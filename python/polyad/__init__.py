@@ -15,10 +15,11 @@ from typing import TYPE_CHECKING
 from . import _commands
 from ._commands import *  # noqa: F403
 from ._errors import InternalError, PolyadWarning
+from ._recommender import Recommender, Suggestion
 from ._result import Model, Result, load
 from ._types import Axis, Entries
 
-__all__ = ["Axis", "Entries", "InternalError", "Model", "PolyadWarning", "Result", "load"]
+__all__ = ["Axis", "Entries", "InternalError", "Model", "PolyadWarning", "Recommender", "Result", "Suggestion", "load"]
 __all__ += _commands.__all__
 
 if TYPE_CHECKING:
