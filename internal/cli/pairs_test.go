@@ -257,6 +257,7 @@ func (with trial) heeds(t *testing.T, a setting, without trial) {
 	case with.result == "" || with.result != without.result:
 	case a.holds != nil && a.steers: // it was the default, and inspect has checked it
 	case a.words == "--method=mu" && strings.Contains(with.line, "--adaptive"): // likewise the default
+	case a.words == "--method=cvb" && strings.HasPrefix(with.line, "complete"): // its choice under that loss
 	case !a.steers:
 		t.Errorf("%s: %s has no effect", with.line, a.words)
 	case with.record != "" && with.record == without.record:
