@@ -1,0 +1,113 @@
+package forecast_test
+
+import (
+	"flag"
+	"math"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/integrate"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/polyad-go/polyad/forecast"
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/tensor"
+	"github.com/polyad-go/polyad/tensorio"
+)
+
+var (
+	accuracy = flag.Bool("accuracy", false, "measure forecasts of the real data sets")
+	earlier  = flag.Bool("earlier", false, "measure the period before the last, which leaves the last unseen")
+)
+
+// heldOut returns a data set, the first slice that is held out, and the forecast from there.
+func heldOut(t *testing.T, name string, mode, ahead int) (x *tensor.Dense, origin int, predicted *tensor.Dense) {
+	if !*accuracy {
+		t.Skip("needs -accuracy")
+	}
+	data := testkit.Must(tensorio.Read(testkit.Data(t, name), tensorio.Options{}))
+	origin = data.Shape()[mode] - ahead
+	if *earlier {
+		origin -= ahead
+	}
+	past := testkit.Must(tensor.Select(data, mode, numbers.Below(origin)))
+	r := testkit.Must(forecast.Fit(t.Context(), past, forecast.Options{Time: mode, Ahead: ahead}))
+	t.Logf("rank %d, half-life %g, period %d, back-test %+v", r.Model.Rank(), r.HalfLife, r.Period, r.Backtest)
+	return testkit.Must(tensor.ToDense(data)), origin, testkit.Must(r.Model.Dense())
+}
+
+func TestForecastsOfTrafficBeatRepeatedDays(t *testing.T) {
+	for name, ahead := range map[string]int{"hangzhou-metro": 5, "birmingham-parking": 7, "los-loop-speed": 1} {
+		t.Run(name, func(t *testing.T) {
+			x, origin, predicted := heldOut(t, name+"/tensor.npy", 1, ahead)
+			var own, last, other, cells float64
+			for index, p := range predicted.All() {
+				day := func(d int) float64 { return x.At(index[0], d, index[2]) }
+				v, usual := day(origin+index[1]), 0.0
+				if origin >= 7 {
+					usual = day(origin + index[1] - 7)
+				}
+				for d := 0; origin < 7 && d < origin; d++ {
+					usual += day(d) / float64(origin)
+				}
+				if !math.IsNaN(v + usual + day(origin-1)) {
+					own += math.Pow(v-p, 2)
+					last += math.Pow(v-day(origin-1), 2)
+					other += math.Pow(v-usual, 2)
+					cells++
+				}
+			}
+			t.Logf("RMSE %.4g on %g cells; the last day %.4g; a week ago or the mean day %.4g",
+				math.Sqrt(own/cells), cells, math.Sqrt(last/cells), math.Sqrt(other/cells))
+			if !(own < min(last, other)) {
+				t.Error("a baseline is better")
+			}
+		})
+	}
+}
+
+func TestNewLinksRankAboveRecentActivity(t *testing.T) {
+	files := map[string]string{"enron-email": "emails", "primary-school": "contacts", "high-school": "contacts"}
+	for name, file := range files {
+		t.Run(name, func(t *testing.T) {
+			x, origin, predicted := heldOut(t, name+"/"+file+".tns.gz", 2, 4)
+			n := x.Shape()[0]
+			activity := make([]float64, n)
+			for index, count := range x.All() {
+				if age := origin - 1 - index[2]; age >= 0 {
+					activity[index[0]] += count * math.Exp(-float64(age))
+					activity[index[1]] += count * math.Exp(-float64(age))
+				}
+			}
+			var own, baseline []float64
+			var linked []bool
+			for pair := range n * n {
+				i, j := pair/n, pair%n
+				sum := func(x *tensor.Dense, from, to int) (s float64) {
+					for k := from; k < to; k++ {
+						s += x.At(i, j, k)
+					}
+					return s
+				}
+				if i != j && sum(x, 0, origin) == 0 {
+					own = append(own, sum(predicted, 0, 4))
+					baseline = append(baseline, activity[i]*activity[j])
+					linked = append(linked, sum(x, origin, origin+4) > 0)
+				}
+			}
+			got, want := auc(own, linked), auc(baseline, linked)
+			t.Logf("AUC %.3f; by recent activity %.3f", got, want)
+			if !(got >= want) {
+				t.Error("the baseline is better")
+			}
+		})
+	}
+}
+
+func auc(scores []float64, positive []bool) float64 {
+	positive = slices.Clone(positive)
+	stat.SortWeightedLabeled(scores, positive, nil)
+	hits, falseAlarms, _ := stat.ROC(nil, scores, positive, nil)
+	return integrate.Trapezoidal(falseAlarms, hits)
+}

@@ -1,0 +1,113 @@
+package forecast
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// regressSlices finds each slice's row of the time factor by least squares.
+//
+// The rows are drawn toward the mean row, where a projection would draw them toward
+// zero. So a component whose cells are missing from a slice keeps its usual size there,
+// and the hole is not forecast to come back.
+func (d *decomposition) regressSlices() {
+	const pull = 1e-3 // the components have length 1
+	end, rank := d.series.Dims()
+	sides := mat.NewDense(end, rank, nil)
+	total := linalg.New(rank, rank)
+	known := 0.0
+	for t := range end {
+		sides.SetRow(t, d.sliceProducts(t))
+		linalg.AddScaled(total, 1, d.sliceGram(t))
+		known += d.knownCells(t) / d.sliceSize
+	}
+	mean := columnSums(sides)
+	solveRidge(total, 1e-8*known, mean)
+	ridge := pull * known / float64(end)
+	for t := range end {
+		row := d.series.RawRowView(t)
+		if d.knownCells(t) == 0 {
+			floats.AddConst(math.NaN(), row)
+			continue
+		}
+		floats.AddScaledTo(row, sides.RawRowView(t), ridge, mean)
+		solveRidge(d.sliceGram(t), ridge, row)
+	}
+}
+
+// projectionError returns the squared error that the best rows of the time factor leave in
+// some slices, raised for their freedom as in generalised cross-validation (Craven and Wahba 1979).
+func (d *decomposition) projectionError(from, to int) float64 {
+	const mostFreedom = 0.75
+	var left, cells, freedom float64
+	for t := from; t < to; t++ {
+		products := d.sliceProducts(t)
+		row := slices.Clone(products)
+		solveRidge(d.sliceGram(t), 1e-9, row)
+		values := d.slices[t].known.Values
+		left += floats.Dot(values, values) - floats.Dot(row, products)
+		cells += d.knownCells(t)
+		freedom += min(d.knownCells(t), float64(len(row)))
+	}
+	if freedom > mostFreedom*cells {
+		return math.Inf(1)
+	}
+	return max(0, left) / math.Pow(1-freedom/cells, 2)
+}
+
+// sliceProducts returns the inner product of slice t with each component.
+func (d *decomposition) sliceProducts(t int) []float64 {
+	rank, _ := d.gram.Dims()
+	products := make([]float64, rank)
+	z := make([]float64, rank)
+	for e, v := range d.slices[t].known.Values {
+		floats.AddScaled(products, v, d.loadings(z, d.slices[t].known, e))
+	}
+	return products
+}
+
+// sliceGram returns the inner products of the components over the known cells of slice t.
+func (d *decomposition) sliceGram(t int) linalg.Matrix {
+	rank, _ := d.gram.Dims()
+	gram := linalg.New(rank, rank)
+	switch s := d.slices[t]; {
+	case d.knownCells(t) < d.sliceSize/2 && !d.sparse || d.observed:
+		d.addProducts(gram, 1, s.known)
+	default:
+		linalg.AddScaled(gram, 1, linalg.View(d.gram))
+		d.addProducts(gram, -1, s.holes)
+	}
+	return gram
+}
+
+func (d *decomposition) addProducts(gram linalg.Matrix, sign float64, cells tensor.Cells) {
+	const blockCells = 512
+	block := linalg.New(min(blockCells, cells.Len()), gram.Cols)
+	product := linalg.New(gram.Rows, gram.Cols)
+	for first := 0; first < cells.Len(); first += blockCells {
+		part := block.RowRange(0, min(blockCells, cells.Len()-first))
+		for k := range part.Rows {
+			d.loadings(part.Row(k), cells, first+k)
+		}
+		linalg.Gram(nil, product, part)
+		linalg.AddScaled(gram, sign, product)
+	}
+}
+
+// solveRidge replaces b by (gram + ridge·I)⁻¹b. It spoils gram.
+func solveRidge(gram linalg.Matrix, ridge float64, b []float64) {
+	for r := range b {
+		gram.Row(r)[r] += ridge
+	}
+	linalg.Cholesky(gram)
+	linalg.SolveLower(gram, b)
+	linalg.SolveUpper(gram, b)
+}
+
+func columnSums(a *mat.Dense) []float64 { return linalg.ColumnSums(nil, linalg.View(a)) }
