@@ -47,6 +47,8 @@ type fitted struct {
 	findings
 	// ownComponents says that the findings give the components, in the field's terms.
 	ownComponents bool
+	// ofOtherSlices says that the model is not of the data's own slices, as a forecast is not.
+	ofOtherSlices bool
 	laterSteps    []func() error
 }
 
@@ -117,6 +119,9 @@ func (j *fitJob) draw(ctx context.Context, f *fitted) error {
 		sections = append(sections, report.Section{Title: "Test", Blocks: []report.Block{sentence}})
 	}
 	o := report.Options{Data: j.data.Tensor, Title: pageTitle(j.source)}
+	if f.ofOtherSlices {
+		o.Data = nil
+	}
 	return j.drawModel(ctx, j.Drawing, f.model, o, sections...)
 }
 

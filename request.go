@@ -30,6 +30,7 @@ func Commands() []Command {
 		nmfCommand,
 		rankCommand,
 		completeCommand,
+		forecastCommand,
 		predictCommand,
 		projectCommand,
 		recommendCommand,

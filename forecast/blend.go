@@ -18,7 +18,7 @@ type blend struct {
 //
 // It is that of Student's t with 3 degrees of freedom, so that one holiday does not condemn
 // a rule: −2·Σ log(typical + squared error) over the times, where typical is the best rule's mean.
-func blendFor(rules []rule, columns [][]float64, ahead int) blend {
+func blendFor(rules []rule, columns [][]float64, like likeness, ahead int) blend {
 	const mostTested = 60 // errors are not independent, so more times are little more evidence
 	end := len(columns[0])
 	longest := slices.MaxFunc(rules, func(a, b rule) int { return a.period - b.period }).period
@@ -28,7 +28,7 @@ func blendFor(rules []rule, columns [][]float64, ahead int) blend {
 	for k, rule := range rules {
 		byTime := make([]float64, end)
 		for _, column := range columns {
-			rule.addErrors(byTime, column, first, ahead)
+			rule.addErrors(byTime, column, like, first, ahead)
 		}
 		errors[k] = byTime[first:]
 		typical = min(typical, floats.Sum(errors[k])/float64(end-first))
@@ -37,7 +37,8 @@ func blendFor(rules []rule, columns [][]float64, ahead int) blend {
 	typical += 1e-14*largest + math.SmallestNonzeroFloat64
 	evidence := min(1, mostTested/float64(end-first))
 	weights := make([]float64, len(rules))
-	for k := range rules {
+	for k, rule := range rules {
+		weights[k] = rule.logPrior()
 		for _, e := range errors[k] {
 			weights[k] -= 2 * evidence * math.Log(typical+e)
 		}
@@ -49,7 +50,7 @@ func blendFor(rules []rule, columns [][]float64, ahead int) blend {
 	return blend{rules, weights}
 }
 
-func (b blend) predict(series []float64, ahead int) []float64 {
+func (b blend) predict(series []float64, like likeness, ahead int) []float64 {
 	const negligible = 1e-9
 	future := make([]float64, ahead)
 	predicted := make([]float64, ahead)
@@ -57,9 +58,9 @@ func (b blend) predict(series []float64, ahead int) []float64 {
 		if b.weights[k] < negligible {
 			continue
 		}
-		tracker := rule.track()
-		for t, y := range series {
-			tracker.add(t, y)
+		tracker := rule.track(series, like)
+		for t := range series {
+			tracker.add(t)
 		}
 		floats.AddScaled(future, b.weights[k], tracker.predict(predicted, len(series)))
 	}

@@ -15,9 +15,8 @@ import (
 // A continuation is the time factor's rows to come.
 type continuation struct {
 	rows *mat.Dense
-	// period and trend are those of the rules that have most of the weight.
+	// period is that of the rules that have most of the weight.
 	period int
-	trend  bool
 }
 
 // continued forecasts each column of the time factor by a blend of rules: the shared one
@@ -25,14 +24,15 @@ type continuation struct {
 func (d *decomposition) continued(ahead int, shared blend, separately bool) continuation {
 	_, rank := d.series.Dims()
 	columns := columnsOf(d.series)
+	like := likenessOf(d.orthogonalSeries(), shared.rules)
 	blends := slices.Repeat([]blend{shared}, rank)
 	c := continuation{rows: mat.NewDense(ahead, rank, nil)}
 	pool.For(rank, float64(20*len(shared.rules)*len(columns[0])), func(lo, hi int) {
 		for r := lo; r < hi; r++ {
 			if separately {
-				blends[r] = blendFor(shared.rules, columns[r:r+1], ahead)
+				blends[r] = blendFor(shared.rules, columns[r:r+1], like, ahead)
 			}
-			future := blends[r].predict(columns[r], ahead)
+			future := blends[r].predict(columns[r], like, ahead)
 			if d.counts {
 				keepPositive(future, columns[r])
 			}
@@ -44,7 +44,7 @@ func (d *decomposition) continued(ahead int, shared blend, separately bool) cont
 		rest := detrended(column)
 		floats.AddScaled(votes, d.gram.At(r, r)*floats.Dot(rest, rest), blends[r].weights)
 	}
-	c.summarise(shared.rules, votes)
+	c.period = leadingPeriod(shared.rules, votes)
 	return c
 }
 
@@ -55,7 +55,8 @@ func (d *decomposition) sharedBlend(ahead int) blend {
 	if d.Period == 0 {
 		periods = likelyPeriods(columns)
 	}
-	return blendFor(rulesFor(periods), columns, ahead)
+	rules := rulesFor(periods)
+	return blendFor(rules, columns, likenessOf(columns, rules), ahead)
 }
 
 func columnsOf(a *mat.Dense) [][]float64 {
@@ -91,30 +92,23 @@ func keepPositive(future, past []float64) {
 	}
 }
 
-// summarise names the period with the most votes. A multiple of a period votes for it too,
-// unless the period has almost no votes of its own.
-func (c *continuation) summarise(rules []rule, votes []float64) {
+// leadingPeriod returns the period with the most votes. A multiple of a period votes for
+// it too, unless the period has almost no votes of its own.
+func leadingPeriod(rules []rule, votes []float64) int {
 	const fewVotes = 0.05
-	total, trending := floats.Sum(votes), 0.0
-	byPeriod := map[int]float64{}
-	for k, rule := range rules {
-		byPeriod[rule.period] += votes[k]
-		if rule.trend {
-			trending += votes[k]
-		}
-	}
-	c.trend = trending > 0.75*total
-	c.period = rules[0].period
-	most := 0.0
+	leading, most := rules[0].period, 0.0
 	for _, candidate := range rules {
-		period, support := candidate.period, 0.0
+		var own, ofMultiples float64
 		for k, rule := range rules {
-			if rule.period == period || period > 1 && rule.period%period == 0 {
-				support += votes[k]
+			if rule.period == candidate.period {
+				own += votes[k]
+			} else if candidate.period > 1 && rule.period%candidate.period == 0 {
+				ofMultiples += votes[k]
 			}
 		}
-		if support > most && byPeriod[period] > fewVotes*total {
-			c.period, most = period, support
+		if own+ofMultiples > most && own > fewVotes*floats.Sum(votes) {
+			leading, most = candidate.period, own+ofMultiples
 		}
 	}
+	return leading
 }

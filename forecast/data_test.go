@@ -18,7 +18,7 @@ import (
 
 var (
 	accuracy = flag.Bool("accuracy", false, "measure forecasts of the real data sets")
-	earlier  = flag.Bool("earlier", false, "measure the period before the last, which leaves the last unseen")
+	earlier  = flag.Int("earlier", 0, "go back this many periods, which leaves the last one unseen")
 )
 
 // heldOut returns a data set, the first slice that is held out, and the forecast from there.
@@ -27,10 +27,7 @@ func heldOut(t *testing.T, name string, mode, ahead int) (x *tensor.Dense, origi
 		t.Skip("needs -accuracy")
 	}
 	data := testkit.Must(tensorio.Read(testkit.Data(t, name), tensorio.Options{}))
-	origin = data.Shape()[mode] - ahead
-	if *earlier {
-		origin -= ahead
-	}
+	origin = data.Shape()[mode] - (1+*earlier)*ahead
 	past := testkit.Must(tensor.Select(data, mode, numbers.Below(origin)))
 	r := testkit.Must(forecast.Fit(t.Context(), past, forecast.Options{Time: mode, Ahead: ahead}))
 	t.Logf("rank %d, half-life %g, period %d, back-test %+v", r.Model.Rank(), r.HalfLife, r.Period, r.Backtest)
@@ -41,28 +38,32 @@ func TestForecastsOfTrafficBeatRepeatedDays(t *testing.T) {
 	for name, ahead := range map[string]int{"hangzhou-metro": 5, "birmingham-parking": 7, "los-loop-speed": 1} {
 		t.Run(name, func(t *testing.T) {
 			x, origin, predicted := heldOut(t, name+"/tensor.npy", 1, ahead)
-			var own, last, other, cells float64
-			for index, p := range predicted.All() {
-				day := func(d int) float64 { return x.At(index[0], d, index[2]) }
-				v, usual := day(origin+index[1]), 0.0
-				if origin >= 7 {
-					usual = day(origin + index[1] - 7)
+			compare := func(name string, baseline func(day func(int) float64, step int) float64) {
+				var own, other, cells float64
+				for index, p := range predicted.All() {
+					day := func(d int) float64 { return x.At(index[0], d, index[2]) }
+					if v, b := day(origin+index[1]), baseline(day, index[1]); !math.IsNaN(v + b) {
+						own += (v - p) * (v - p)
+						other += (v - b) * (v - b)
+						cells++
+					}
 				}
-				for d := 0; origin < 7 && d < origin; d++ {
-					usual += day(d) / float64(origin)
-				}
-				if !math.IsNaN(v + usual + day(origin-1)) {
-					own += math.Pow(v-p, 2)
-					last += math.Pow(v-day(origin-1), 2)
-					other += math.Pow(v-usual, 2)
-					cells++
+				t.Logf("RMSE %.4g; %s %.4g; on %g cells", math.Sqrt(own/cells), name, math.Sqrt(other/cells), cells)
+				if !(own < other) {
+					t.Errorf("%s is better", name)
 				}
 			}
-			t.Logf("RMSE %.4g on %g cells; the last day %.4g; a week ago or the mean day %.4g",
-				math.Sqrt(own/cells), cells, math.Sqrt(last/cells), math.Sqrt(other/cells))
-			if !(own < min(last, other)) {
-				t.Error("a baseline is better")
+			compare("the last day", func(day func(int) float64, _ int) float64 { return day(origin - 1) })
+			if origin >= 7 {
+				compare("a week ago", func(day func(int) float64, step int) float64 { return day(origin + step - 7) })
+				return
 			}
+			compare("the mean day", func(day func(int) float64, _ int) (mean float64) {
+				for d := range origin {
+					mean += day(d) / float64(origin)
+				}
+				return mean
+			})
 		})
 	}
 }

@@ -7,6 +7,7 @@
 package forecast
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,9 +48,7 @@ type Result struct {
 	// HalfLife is +Inf if all slices weigh alike.
 	HalfLife float64
 	// Period is that of most of the forecast, or 0 if that has none.
-	Period int
-	// Trend says that most of the forecast follows a trend.
-	Trend    bool
+	Period   int
 	Backtest Backtest
 }
 
@@ -83,12 +82,12 @@ func Fit(ctx context.Context, x tensor.Tensor, o Options) (_ *Result, err error)
 	if err != nil {
 		return nil, err
 	}
-	past, err := h.decompose(ctx, len(h.slices), best.structure, o.Fit)
+	past, err := h.decompose(ctx, len(h.slices), best.structure, o.lastFit(best.rank))
 	if err != nil {
 		return nil, err
 	}
 	future := past.continued(o.Ahead, s.shared, best.separately)
-	r := &Result{Result: past.fit, Past: past.model(), HalfLife: best.halfLife, Trend: future.trend}
+	r := &Result{Result: past.fit, Past: past.model(), HalfLife: best.halfLife}
 	if future.period > 1 {
 		r.Period = future.period
 	}
@@ -138,13 +137,25 @@ func (o *Options) check(x tensor.Tensor) error {
 	return nil
 }
 
+// lastFit returns the options of the fit to all of the data. A large model gains little
+// from more starts or a finer tolerance.
+func (o *Options) lastFit(rank int) cp.Options {
+	fit := o.Fit
+	if rank >= searchRank {
+		fit.Starts = cmp.Or(fit.Starts, 1)
+		fit.Tol = cmp.Or(fit.Tol, 10*fitTol)
+	}
+	return fit
+}
+
 func (r *Result) warn(ahead int) {
 	test := r.Backtest
 	if ahead > test.Ahead {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("the data is only long enough to back-test %s ahead, not %d",
 			spell.Count(test.Ahead, "slice"), ahead))
 	}
-	if test.RMSE > test.LastSlice || test.RMSE > test.PeriodAgo {
+	clearlyLess := test.RMSE - 0.01*test.LastSlice
+	if test.LastSlice > 0 && (test.LastSlice < clearlyLess || test.PeriodAgo < clearlyLess) {
 		r.Warnings = append(r.Warnings, "in the back-test, repeating an earlier slice had less error than the forecast")
 	}
 }

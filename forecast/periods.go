@@ -20,7 +20,7 @@ const (
 // most energy has its highest peak of autocorrelation, and the lag at which all series
 // together repeat best, which finds the week behind a day.
 func likelyPeriods(columns [][]float64) []int {
-	longest := min(longestPeriod, 2*len(columns[0])/3)
+	longest := min(longestPeriod, len(columns[0])/2)
 	votes := map[int]float64{}
 	pooled := make([]float64, longest+2)
 	n := min(len(columns[0]), 4*longestPeriod)
@@ -34,9 +34,8 @@ func likelyPeriods(columns [][]float64) []int {
 	periods := slices.Sorted(maps.Keys(votes))
 	slices.SortStableFunc(periods, func(a, b int) int { return cmp.Compare(votes[b], votes[a]) })
 	periods = append([]int{1}, periods[:min(len(periods), mostPeriods-1)]...)
-	pooled = pooled[:min(len(pooled), n/2+2)]
 	for lag := range pooled {
-		pooled[lag] /= float64(n - lag)
+		pooled[lag] /= float64(max(n-lag, 1))
 	}
 	if lag := highestPeak(pooled); lag > 0 && !slices.Contains(periods, lag) {
 		periods = append(periods, lag)
@@ -46,9 +45,9 @@ func likelyPeriods(columns [][]float64) []int {
 
 // detrended returns a series less its least-squares line, with 0 for NaN.
 func detrended(series []float64) []float64 {
-	line := rule{period: 1, halfLife: math.Inf(1), trend: true}.track()
-	for t, y := range series {
-		line.add(t, y)
+	line := rule{period: 1, halfLife: math.Inf(1), trend: true}.track(series, likeness{})
+	for t := range series {
+		line.add(t)
 	}
 	rest := make([]float64, len(series))
 	for t, y := range series {

@@ -51,6 +51,7 @@ type trialFuture struct {
 const (
 	trialSweeps = 40
 	firstRank   = 12
+	searchRank  = 16 // the most at which the other choices are made
 	largestRank = 128
 	// leastGain is the fall in the loss, which is a logarithm, that a change must bring.
 	leastGain = 0.002
@@ -69,7 +70,7 @@ func newSearch(h *history) (*search, error) {
 		return nil, errors.New("a forecast needs three slices that are neither missing nor all zero")
 	}
 	s.horizon = max(1, min(h.Ahead, (active[len(active)-1]-active[1])/3))
-	earliest := max(active[1]+1, active[(3*len(active))/5])
+	earliest := max(active[1]+1, active[min(len(active)-1, (3*len(active)+3)/4)])
 	for k := len(active) - 1; k >= 0 && len(s.origins) < mostOrigins; k-- {
 		origin := active[k] + 1 - s.horizon
 		if len(s.origins) == 0 || origin >= earliest && active[k] < s.origins[len(s.origins)-1] {
@@ -92,7 +93,7 @@ func (s *search) choose(ctx context.Context) (setting, error) {
 		s.best.smoothing = 0.1
 	}
 	s.chooseWithoutFitting(ctx)
-	s.chooseRank(ctx)
+	s.raiseRank(ctx, min(searchRank, s.rankLimit()))
 	if s.counts {
 		s.try(ctx, func(c *setting) { c.damped = true })
 	}
@@ -100,7 +101,8 @@ func (s *search) choose(ctx context.Context) (setting, error) {
 		s.chooseHalfLife(ctx)
 	}
 	s.chooseWithoutFitting(ctx)
-	s.chooseRank(ctx)
+	s.raiseRank(ctx, s.rankLimit())
+	s.lowerRank(ctx)
 	s.chooseWithoutFitting(ctx)
 	return s.best, s.err
 }
@@ -136,24 +138,44 @@ func (s *search) chooseWithoutFitting(ctx context.Context) {
 	}
 }
 
-// chooseRank doubles the rank while that gains, and otherwise lowers it while that does not lose.
-func (s *search) chooseRank(ctx context.Context) {
-	if s.Rank > 0 {
-		return
+// raiseRank doubles the rank while that gains. A small rank is also tried fourfold,
+// since a fit with too few components is erratic.
+func (s *search) raiseRank(ctx context.Context, limit int) {
+	times := func(factor int) func(*setting) {
+		return func(c *setting) { c.rank = min(factor*c.rank, limit) }
 	}
-	start, limit := s.best.rank, s.rankLimit()
-	for gains := true; gains && s.best.rank < limit; {
-		gains = s.try(ctx, func(c *setting) { c.rank = min(2*c.rank, limit) })
-	}
-	for gains := s.best.rank == start; gains && s.best.rank > 1; {
-		gains = s.try(ctx, func(c *setting) { c.rank = min(c.rank-1, 3*c.rank/4) })
+	for gains := s.Rank == 0; gains && s.best.rank < limit; {
+		gains = s.try(ctx, times(2)) || s.best.rank <= searchRank && s.try(ctx, times(4))
 	}
 }
 
-// rankLimit is the rank that can fit any data of this shape, if that is not too large.
+// lowerRank drops components from a small model while that does not lose.
+func (s *search) lowerRank(ctx context.Context) {
+	for gains := s.Rank == 0 && s.best.rank < searchRank; gains && s.best.rank > 1; {
+		gains = s.try(ctx, func(c *setting) { c.rank-- })
+	}
+}
+
+// rankLimit is the least of three bounds: the rank that can fit any data of this shape, that
+// which leaves a few known cells for each parameter, and that which holes make slow.
 func (s *search) rankLimit() int {
+	const cellsForParameter, holeProducts, alwaysTried = 3, 2e7, 12
 	shape := s.data.Shape()
-	return int(min(largestRank, tensor.Size(shape)/float64(slices.Max(shape))))
+	var known, holes, rows float64
+	for _, t := range s.active(len(s.slices)) {
+		known += s.knownCells(t)
+		holes += s.sliceSize - s.knownCells(t)
+	}
+	for _, size := range shape {
+		rows += float64(size)
+	}
+	limit := min(largestRank, tensor.Size(shape)/float64(slices.Max(shape)))
+	limit = min(limit, max(2, known/rows/cellsForParameter))
+	limit = min(limit, max(alwaysTried, math.Sqrt(holeProducts/min(holes, known))))
+	if s.counts {
+		limit = min(limit, largestRank/2)
+	}
+	return int(limit)
 }
 
 // chooseHalfLife shortens the half-life until two in a row fail to gain.
@@ -172,7 +194,7 @@ func (s *search) chooseHalfLife(ctx context.Context) {
 //
 // Under least squares it is the logarithm of the forecast's error, plus that of the error
 // that would be left if the time factor were known. Without the second, a day that no rule
-// could foresee would be blamed on the rank.
+// could foresee would be blamed on the rank. The second stops counting at a fifth of the first.
 func (s *search) loss(ctx context.Context, c setting) float64 {
 	if loss, done := s.losses[c]; done {
 		return loss
@@ -195,7 +217,7 @@ func (s *search) loss(ctx context.Context, c setting) float64 {
 	}
 	if !s.counts {
 		rounding := 1e-10 * s.data.Norm() * s.data.Norm()
-		loss = math.Log(missed+rounding) + math.Log(min(undescribed, missed)+rounding)
+		loss = math.Log(missed+rounding) + math.Log(min(max(undescribed, missed/5), missed)+rounding)
 	}
 	s.losses[c] = loss
 	return loss

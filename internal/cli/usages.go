@@ -65,6 +65,12 @@ var usages = map[string]usage{
 		},
 		needsOneOf: []string{"output"},
 	},
+	"forecast": {
+		arguments: "DATA --time MODE --ahead N",
+		examples: []string{
+			"polyad forecast example:contacts --time 3 --ahead 2 --rank 4 --same-labels 1,2 -o next.npz",
+		},
+	},
 	"project": {
 		arguments: "MODEL DATA --mode M",
 		examples: []string{

@@ -1,0 +1,138 @@
+package forecast_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/polyad-go/polyad/forecast"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// tabulate returns the tensor of a function.
+func tabulate(shape []int, f func(index []int) float64) *tensor.Dense {
+	x := testkit.Must(tensor.NewDense(shape, nil))
+	index := make([]int, len(shape))
+	for e := range x.Values() {
+		x.Values()[e] = f(tensor.Unravel(index, shape, e))
+	}
+	return x
+}
+
+// planted has a component that grows, and one with a period of 7.
+func planted(i, t, k int) float64 {
+	week := []float64{4, 5, 5, 6, 4, 1, 0}
+	return (1+float64(i%3))*(2+0.1*float64(t))*(1+float64(k%2)) + float64(i%4)*week[t%7]*float64(k)
+}
+
+func TestContinuesTrendAndPeriodThroughHoles(t *testing.T) {
+	const past, ahead = 35, 7
+	for name, missing := range map[string]float64{"complete": 0, "a third missing": 0.33} {
+		random := rand.New(rand.NewPCG(1, 2))
+		x := tabulate([]int{10, past, 6}, func(index []int) float64 {
+			if random.Float64() < missing || missing > 0 && index[1] == past-3 {
+				return math.NaN()
+			}
+			return planted(index[0], index[1], index[2]) + 0.5*random.NormFloat64()
+		})
+		r := testkit.Must(forecast.Fit(t.Context(), x, forecast.Options{Time: 1, Ahead: ahead}))
+		truth := tabulate([]int{10, ahead, 6}, func(index []int) float64 { return planted(index[0], past+index[1], index[2]) })
+		miss := floats.Distance(testkit.Must(r.Model.Dense()).Values(), truth.Values(), 2) / math.Sqrt(float64(truth.Len()))
+		if miss > 0.25 || r.Period != 7 || r.Backtest.RMSE > r.Backtest.PeriodAgo {
+			t.Errorf("%s: RMSE %g, period %d, %+v", name, miss, r.Period, r.Backtest)
+		}
+	}
+}
+
+func TestBaselinesRepeatEarlierSlices(t *testing.T) {
+	ramp := tabulate([]int{3, 20}, func(index []int) float64 { return float64(index[1]) })
+	for _, x := range []tensor.Tensor{ramp, testkit.Must(tensor.ToSparse(ramp)), testkit.Must(tensor.ToObserved(ramp))} {
+		test := testkit.Must(forecast.Fit(t.Context(), x, forecast.Options{Time: 1, Ahead: 2, Period: 4})).Backtest
+		testkit.Near(t, "the last slice", test.LastSlice, math.Sqrt((1+4)/2.0), 1e-12)
+		testkit.Near(t, "one period ago", test.PeriodAgo, 4, 1e-12)
+		testkit.Near(t, "the forecast", test.RMSE, 0, 0.1)
+	}
+}
+
+func TestAHolidayIsNotRepeated(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	usual := func(i, t int) float64 { return float64(1+i%3) * []float64{9, 9, 9, 9, 9, 3, 3}[t%7] }
+	x := tabulate([]int{30, 28}, func(index []int) float64 {
+		if index[1] == 15 {
+			return 0.1
+		}
+		return usual(index[0], index[1]) + 0.3*random.NormFloat64()
+	})
+	r := testkit.Must(forecast.Fit(t.Context(), x, forecast.Options{Time: 1, Ahead: 2}))
+	testkit.Near(t, "two weeks after the holiday", testkit.Must(r.Model.Dense()).At(2, 1), usual(2, 29), 0.5)
+}
+
+func TestLikelyLinksAreInTheGroupThatMeetsNext(t *testing.T) {
+	const people, past = 24, 18
+	random := rand.New(rand.NewPCG(5, 6))
+	x := tabulate([]int{people, people, past}, func(index []int) float64 {
+		if group := index[2] % 3; index[0]/8 != group || index[1]/8 != group {
+			return 0
+		}
+		return distuv.Poisson{Lambda: 0.3, Src: random}.Rand()
+	})
+	r := testkit.Must(forecast.Fit(t.Context(), testkit.Must(tensor.ToSparse(x)), forecast.Options{Time: 2}))
+	likely, fresh := r.Links(0, 1, 3, false)
+	if len(likely) != 3 || len(fresh) != 3 {
+		t.Fatalf("links %v and %v", likely, fresh)
+	}
+	for _, link := range slices.Concat(likely, fresh) {
+		if link.From >= 8 || link.To >= 8 || link.From == link.To {
+			t.Errorf("%+v is not a pair in the first group", link)
+		}
+	}
+	for k := range past {
+		if x.At(fresh[0].From, fresh[0].To, k) > 0 {
+			t.Errorf("%+v is not new", fresh[0])
+		}
+	}
+	testkit.Near(t, "the events to come", testkit.Must(r.Model.Dense()).Sum(), 64*0.3, 6)
+}
+
+func TestLabelsAreOrderedAndContinued(t *testing.T) {
+	for _, c := range []struct {
+		labels []string
+		steps  []float64
+		want   []string
+	}{
+		{[]string{"2024-02-28", "2024-02-24", "2024-02-25", "2024-02-27", "2024-02-23"}, []float64{5, 1, 2, 4, 0},
+			[]string{"2024-02-29", "2024-03-01"}},
+		{[]string{"2023-07-31", "2023-08-31", "2023-09-30", "2023-10-31", "2023-11-30", "2023-12-31"}, nil,
+			[]string{"2024-01-31", "2024-02-29"}},
+		{[]string{"202308", "202309", "202310", "202311", "202312"}, nil, []string{"202401", "202402"}},
+		{[]string{"0.1", "0.2", "0.3", "0.4", "0.5"}, nil, []string{"0.6", "0.7"}},
+	} {
+		if c.steps == nil {
+			c.steps = []float64{0, 1, 2, 3, 4, 5}[:len(c.labels)]
+		}
+		x := tabulate([]int{2, len(c.labels)}, func(index []int) float64 { return 1 + c.steps[index[1]] })
+		testkit.NoError(t, x.SetAxis(1, tensor.Axis{Labels: c.labels}))
+		m := testkit.Must(forecast.Fit(t.Context(), x, forecast.Options{Time: 1, Ahead: 2})).Model
+		if got := m.Axes[1].Labels; !slices.Equal(got, c.want) {
+			t.Errorf("%v goes on as %v", c.labels, got)
+		}
+		testkit.Near(t, "the next value", testkit.Must(m.Dense()).At(0, 0), slices.Max(c.steps)+2, 0.5)
+	}
+}
+
+func TestRefusesWhatHasNoNextSlice(t *testing.T) {
+	for words, axis := range map[string]tensor.Axis{
+		"repeat":        {Bin: "weekday", Labels: []string{"Mon", "Tue", "Wed", "Thu"}},
+		"evenly spaced": {Coords: []float64{0, 1, 2.4, 7}},
+		"all zero":      {},
+	} {
+		x := tabulate([]int{2, 4}, func([]int) float64 { return 0 })
+		testkit.NoError(t, x.SetAxis(1, axis))
+		testkit.WantError(t, testkit.ErrorOf(forecast.Fit(t.Context(), x, forecast.Options{Time: 1})), words)
+	}
+}
