@@ -158,7 +158,7 @@ func calls(folder string) [][]any {
 		{
 			recommend.Evaluate,
 			rated,
-			tensor.Cells{Index: [][]int32{{3, 0}, {0, 0}}, Values: []float64{1, 2}},
+			tensor.Cells{Index: [][]int32{{3, 0}, {0, 0}}, Values: []float64{4, 5}},
 			recommend.Query{Mode: 1},
 		},
 		{travel.Fit, trips, journey},
