@@ -2,6 +2,7 @@ package complete
 
 import (
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -43,5 +44,25 @@ func TestHolesAreFilledAlikeOnAnyLevel(t *testing.T) {
 		if rmse := holesRMSE(r, x, truth); rmse > 0.02 {
 			t.Errorf("on a level of %v, the RMSE is %v", level, rmse)
 		}
+	}
+}
+
+func TestNonnegativeComponentsAreFoundOnALevel(t *testing.T) {
+	const noise = 0.02
+	random := rand.New(rand.NewPCG(3, 0))
+	truth := testkit.Must(tensor.NewDense([]int{24, 20}, nil))
+	x := testkit.Must(tensor.NewDense([]int{24, 20}, nil))
+	for index := range truth.All() {
+		i, j := float64(index[0]), float64(index[1])
+		v := 1000 + math.Abs(math.Sin(i*i)*math.Cos(3*j*j)) + math.Abs(math.Cos(2*i*i)*math.Sin(5*j*j))
+		truth.Set(v, index...)
+		if random.Float64() < 0.3 {
+			v = math.NaN()
+		}
+		x.Set(v+noise*random.NormFloat64(), index...)
+	}
+	r := testkit.Must(Fit(t.Context(), x, Options{Fit: cp.Options{Constraint: cp.NonNegative}}))
+	if rmse := holesRMSE(r, x, truth); rmse > 1.5*noise || r.Baseline != "" {
+		t.Errorf("the RMSE is %v, with the baseline %q", rmse, r.Baseline)
 	}
 }

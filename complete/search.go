@@ -89,10 +89,18 @@ func (t *tuner) first() Trial {
 	if !found {
 		k = len(ranks) - 1
 	}
-	if t.free(Offsets) { // they would undo nonnegativity
-		o.Offsets = o.Constraint&cp.NonNegative == 0
+	if t.free(Offsets) {
+		// Offsets could make a nonnegative model's predictions negative, but not on a level.
+		// There it needs them, or the penalty and the stopping rule would see only the level.
+		o.Offsets = o.Constraint&cp.NonNegative == 0 || t.farAboveZero()
 	}
 	return Trial{Rank: ranks[k], Options: o}
+}
+
+// farAboveZero reports whether the mean of the known cells is many deviations above zero.
+func (t *tuner) farAboveZero() bool {
+	const deviations = 6
+	return t.x.Sum()/t.cells > deviations*t.deviation
 }
 
 // sample finds the best trial of the method Gibbs, which needs no penalty.
@@ -103,9 +111,13 @@ func (t *tuner) sample(first Trial) (err error) {
 	if err != nil {
 		return err
 	}
+	before := t.best
 	rising, err := t.raiseRank(1)
 	if err == nil && !rising {
 		err = t.dropIdle()
+	} else if err == nil && !t.chained && !t.beats(t.best, before, t.doubt()) {
+		err = t.dropIdleUnlessWorse(before)
+		rising = t.best.Rank > before.Rank
 	}
 	for _, change := range []move{t.smooth, t.root} {
 		changed := false
@@ -135,8 +147,7 @@ func (t *tuner) raiseRank(times int) (rose bool, err error) {
 func (t *tuner) dropIdle() error {
 	const mostRise, clearGain = 1.005, 10 * margin
 	first := t.best
-	noise := max(first.noise, 1000*t.exact)           // the sampler resolves no less
-	doubt := 1 / math.Sqrt(2*float64(t.hidden.Len())) // the standard error of an RMSE, as a share
+	noise := max(first.noise, 1000*t.exact) // the sampler resolves no less
 	for trial := first; t.stepRank(-1)(&trial); {
 		var err error
 		trial, err = t.run(trial)
@@ -145,12 +156,27 @@ func (t *tuner) dropIdle() error {
 			return err
 		case trial.noise <= mostRise*noise, t.beats(trial, first, clearGain) && t.beats(trial, t.best, 0):
 			t.best = trial
-		case !t.beats(trial, t.best, -doubt):
+		case !t.beats(trial, t.best, -t.doubt()):
 			return nil
 		}
 	}
 	return nil
 }
+
+// dropIdleUnlessWorse looks below a trial that a higher rank has beaten by no more than
+// chance could, and goes back to the higher rank if that is still the best.
+func (t *tuner) dropIdleUnlessWorse(lower Trial) error {
+	higher := t.best
+	t.best = lower
+	err := t.dropIdle()
+	if t.beats(higher, t.best, margin) {
+		t.best = higher
+	}
+	return err
+}
+
+// doubt returns the standard error of an RMSE at the hidden cells, as a share of it.
+func (t *tuner) doubt() float64 { return 1 / math.Sqrt(2*float64(t.hidden.Len())) }
 
 // minimise finds the best trial of a method that minimises. Too high a rank calls
 // for a heavy penalty, under which lower ones look worse, so it also sets out
