@@ -84,8 +84,15 @@ func (m *mending) cure() {
 	if plain.congruence > sound.congruence && plain.within(tolerable) || m.Run.Converged && m.exact() {
 		return
 	}
-	best := m.findDose(plain)
-	if best == nil || m.Stopped() || plain.within(tolerable) && best.grade() != soundAndAffordable {
+	best := m.findDose(plain, plain.set)
+	if best == nil || plain.within(tolerable) && best.grade() != soundAndAffordable {
+		return
+	}
+	// A cure that costs something may owe that to its start. Several starts mean that refits are cheap.
+	if best.cost >= affordable || best.cost >= negligible && m.Starts > 1 {
+		best = m.fromOtherMinimum(plain, best)
+	}
+	if m.Stopped() {
 		return
 	}
 	repair := model.Repair{Flaw: model.Cancelling, L2: best.l2}
@@ -98,6 +105,24 @@ func (m *mending) cure() {
 		m.engine, m.cured = best.engine, true
 		m.findLost()
 	}
+}
+
+// fromOtherMinimum returns a better dose than d if there is one near another minimum, and
+// otherwise d. The plain fit that wins by running away need not lead to the best bounded model.
+func (m *mending) fromOtherMinimum(plain, d *dose) *dose {
+	s := m.newSearch()
+	toBeat := (1 - worthwhile) * d.run.Best.Objective
+	hopeless := func(history []float64) bool { return s.hopeless(history, toBeat) }
+	for range min(m.Starts, mostFailures) {
+		restart := m.Refit(m.begin(d.engine, s.randomComponents(d.set.Rank)), hopeless)
+		if restart == nil || restart.Best.Objective >= toBeat {
+			continue
+		}
+		if other := m.findDose(plain, m.componentsOf(restart.Model())); other != nil && other.better(d) {
+			return other
+		}
+	}
+	return d
 }
 
 // rotates reports whether the model is a product of two free matrices, under least squares alone.
@@ -116,8 +141,8 @@ func (m *mending) rotate() {
 }
 
 // findDose brackets the least penalty that suffices, by steps of a constant factor, and
-// narrows the bracket. It returns the best dose that it has tried.
-func (m *mending) findDose(plain *dose) (best *dose) {
+// narrows the bracket. It sets out from some components, and returns the best dose that it has tried.
+func (m *mending) findDose(plain *dose, from *components.Set) (best *dose) {
 	const step, mostNarrowings = 4, 4
 	const weakest, strongest = 1e-14, 4
 	// With weights of about the data's norm, this penalty adds what can be afforded.
@@ -125,10 +150,10 @@ func (m *mending) findDose(plain *dose) (best *dose) {
 	if plain.congruence > sound.congruence {
 		l2 *= step // growth needs more, as a rule
 	}
-	weak, from := plain, plain
+	weak := plain
 	var strong *dose
 	for narrowings := 0; l2 <= strongest && narrowings <= mostNarrowings; {
-		d := m.tryDose(l2, from.set)
+		d := m.tryDose(l2, from)
 		if d == nil {
 			break
 		}
@@ -147,7 +172,7 @@ func (m *mending) findDose(plain *dose) (best *dose) {
 		case strong == nil && plain.within(tolerable) && !d.promises(plain):
 			return best
 		case strong == nil:
-			l2, from = step*d.l2, d
+			l2, from = step*d.l2, d.set
 			continue
 		case strong.cost-weak.cost < negligible:
 			return best
@@ -156,7 +181,7 @@ func (m *mending) findDose(plain *dose) (best *dose) {
 		default:
 			l2 = math.Sqrt(weak.l2 * strong.l2)
 		}
-		from = strong
+		from = strong.set
 		narrowings++
 	}
 	return best
@@ -175,7 +200,7 @@ func (m *mending) withoutGrowth(plain, resisted *dose) *dose {
 	}
 	m.growthIsHeld = true
 	plain.growth = 0
-	return m.findDose(plain)
+	return m.findDose(plain, plain.set)
 }
 
 // promises reports whether a stronger dose could make the model sound at a cost that can

@@ -181,8 +181,7 @@ func (s *search) regrow() attemptResult {
 	if !doubtful && s.current.Geometry().LeastCongruence() > tolerable.congruence {
 		return nothingLost
 	}
-	random := s.randomStarter()
-	grown := s.componentsOf(s.tie(random.factors(s.Pool, s.draws-1, 1)))
+	grown := s.randomComponents(1)
 	objective := 1.0
 	for grown.Rank < s.current.Rank {
 		probe := s.probe(grown, probeGoal{from: objective})

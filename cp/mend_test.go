@@ -261,6 +261,7 @@ func TestDefaultsOnDataThatMisledThem(t *testing.T) {
 		{"faults/answers/weak10-one-nan.npy", 3, model.Steps{}, 0.0099, math.Inf(1)},
 		{"faults/answers/missed_visits.npy", 3, model.Steps{}, 0.805, 300},
 		{"data/shao-microbiome/shao_clr.npy", 3, model.Steps{Center: []int{0}, Scale: []int{1}}, 0.923, 300},
+		{"data/college-grades/grades.csv", 4, model.Steps{}, 0.0979, 300},
 		{"data/hangzhou-metro/tensor.npy", 6, model.Steps{}, 0.1507, 2e5},
 		{"data/los-loop-speed/tensor.npy", 5, model.Steps{}, 0.1125, 6e4},
 		{"data/enron-email/emails.tns.gz", 10, model.Steps{}, 0.555, 2e3},

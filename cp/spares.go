@@ -32,6 +32,12 @@ func (s *search) randomStarter() *starter {
 	return &random
 }
 
+// randomComponents returns the search's next random start, of a rank.
+func (s *search) randomComponents(rank int) *components.Set {
+	random := s.randomStarter()
+	return s.componentsOf(s.tie(random.factors(s.Pool, s.draws-1, rank)))
+}
+
 // widened returns some components with further random ones, which are small beside the
 // residual that leaves that objective.
 func (s *search) widened(set *components.Set, count int, objective float64) *components.Set {
