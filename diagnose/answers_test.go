@@ -1,8 +1,8 @@
 package diagnose
 
 import (
+	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -98,6 +98,9 @@ func TestOutliersAreNamedAndLookedPast(t *testing.T) {
 		})
 		if e.Suggested != 3 || !named || !testkit.Mentions(e.Conflicts, "`exclude`") {
 			t.Errorf("rank %d: %s %v\n%v", e.Suggested, e.Reason, e.Outliers, e.Table())
+		}
+		if page := fmt.Sprint(e.Section().Blocks); !strings.Contains(page, "--exclude") {
+			t.Error("the report does not spell the option as a flag")
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/report"
 )
 
@@ -70,13 +71,13 @@ func (e *Evidence) Table() report.Table {
 
 // Section returns the evidence as part of a page.
 func (e *Evidence) Section() report.Section {
-	blocks := []report.Block{report.Text(e.Reason)}
+	blocks := []report.Block{report.Text(spell.Flags(e.Reason))}
 	for _, conflict := range e.Conflicts {
-		blocks = append(blocks, report.Warning(conflict))
+		blocks = append(blocks, report.Warning(spell.Flags(conflict)))
 	}
 	blocks = append(blocks, e.figure(), e.Table())
 	for _, reason := range e.Omitted {
-		blocks = append(blocks, report.Text(reason))
+		blocks = append(blocks, report.Text(spell.Flags(reason)))
 	}
 	return report.Section{Title: "Choice of rank", Blocks: append(blocks, e.singularFigure())}
 }

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/diagnose"
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/report"
 )
 
@@ -68,6 +69,6 @@ func (c *Components) ValidationSection(v *diagnose.Validation) report.Section {
 	}
 	return report.Section{
 		Title:  "Split-half validation",
-		Blocks: []report.Block{report.Text("The " + Verdict(v) + "."), figure, congruences},
+		Blocks: []report.Block{report.Text("The " + spell.Flags(Verdict(v)) + "."), figure, congruences},
 	}
 }

@@ -118,7 +118,7 @@ func (s *subject) summary(warnings []string) Section {
 			[]string{"Sweeps", fmt.Sprintf("%d (%s)", run.Sweeps, run.Stop)},
 		)
 		for _, repair := range run.Repairs {
-			facts = append(facts, []string{"Repair", spell.Options(repair.String(), spell.Flag)})
+			facts = append(facts, []string{"Repair", spell.Flags(repair.String())})
 		}
 	}
 	least, pair := s.Degeneracy()
@@ -129,7 +129,7 @@ func (s *subject) summary(warnings []string) Section {
 	}
 	blocks := []Block{Table{Rows: facts}}
 	for _, warning := range slices.Concat(warnings, s.doubts(least, pair, strings.Join(warnings, " "))) {
-		blocks = append(blocks, Warning(spell.Options(warning, spell.Flag)))
+		blocks = append(blocks, Warning(spell.Flags(warning)))
 	}
 	return Section{"Summary", blocks}
 }

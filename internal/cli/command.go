@@ -20,7 +20,7 @@ func newCommand(t *terminal, command polyad.Command) *cobra.Command {
 		Use:               command.Name + " " + u.arguments,
 		Aliases:           u.aliases,
 		Short:             command.Purpose,
-		Long:              wrap(spell.Options(command.Description, spell.Flag)),
+		Long:              wrap(spell.Flags(command.Description)),
 		Example:           "  " + strings.Join(u.examples, "\n  "),
 		ValidArgsFunction: completeExamples,
 	}

@@ -31,7 +31,7 @@ func (v optionValue) Type() string {
 }
 
 func addFlag(cmd *cobra.Command, option *polyad.Option) {
-	help := spell.Options(option.Help, spell.Flag)
+	help := spell.Flags(option.Help)
 	flag := cmd.Flags().VarPF(optionValue{option}, option.Name, shorthands[option.Name], help)
 	flag.NoOptDefVal = option.Bare
 	setGroup(flag, option.Group)

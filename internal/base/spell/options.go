@@ -14,6 +14,9 @@ func Options(message string, spell func(name, value string) string) string {
 	})
 }
 
+// Flags spells the options that a message names as the command takes them.
+func Flags(message string) string { return Options(message, Flag) }
+
 // Flag spells an option as the command takes it.
 func Flag(name, value string) string {
 	if value == "" {
