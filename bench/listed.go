@@ -61,8 +61,6 @@ var listedTargets = []target{
 	},
 }
 
-func init() { targets = append(targets, listedTargets...) }
-
 func stoppedAfter(count int, args []string) invocation {
 	v := untilItStops(args...)
 	v.args = append(v.args, "--max-iter", str(count))

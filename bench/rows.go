@@ -53,7 +53,7 @@ var (
 )
 
 // targets is the whole benchmark, in the order of the table.
-var targets = slices.Concat(fitTargets, listTargets)
+var targets = slices.Concat(fitTargets, listedTargets, listTargets)
 
 var fitTargets = []target{
 	{

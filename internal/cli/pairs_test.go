@@ -48,6 +48,7 @@ var settings = []setting{
 	{words: "--method=sgd --step=0.011"}, {words: "--method=adam --batch=7"}, {words: "--method=gibbs --draws=3"},
 	{words: "--starts=2", steers: true}, {words: "--seed=5", steers: true}, {words: "--threads=2", steers: true},
 	{words: "--tol=0.01", steers: true}, {words: "--max-iter=2", steers: true},
+	{words: "--precision=32", steers: true},
 	{words: "--target-error=0.9", steers: true}, {words: "--target-objective=1e9", steers: true},
 	{words: "--error=0.3"}, {words: "--adaptive"}, {words: "--consensus=1"}, {words: "--samples=2", steers: true},
 }
