@@ -45,8 +45,7 @@ func (j *job) growth(set *components.Set, geometry components.Geometry) (growth 
 	incomplete := j.Data.Missing() > 0 || j.Data.Weights != nil
 	canCancel := slices.ContainsFunc(j.constraints, func(c Constraint) bool { return !c.Has(signed) })
 	if link == model.Identity && (incomplete || canCancel) {
-		wholeNorm := j.Data.Norm / math.Sqrt(j.Data.Density())
-		growth = slices.Max(geometry.Sizes) / j.engine.scale() / wholeNorm
+		growth = slices.Max(geometry.Sizes) / j.engine.scale() / j.wholeNorm()
 	}
 	if incomplete {
 		peaks := set.Peaks()
@@ -56,6 +55,9 @@ func (j *job) growth(set *components.Set, geometry components.Geometry) (growth 
 	}
 	return growth
 }
+
+// wholeNorm returns the data's norm if its missing cells were like the known ones.
+func (j *job) wholeNorm() float64 { return j.Data.Norm / math.Sqrt(j.Data.Density()) }
 
 // largestValue returns the greatest magnitude among the known cells.
 func (j *job) largestValue() float64 {

@@ -23,8 +23,21 @@ func (j *job) Judge(run *driver.Run, m *model.Model) []string {
 	}
 	if flaw := componentFlaw(j.unwrap(run).Method, m); flaw != "" {
 		warnings = append(warnings, flaw)
+	} else if j.ranAway(m) {
+		warnings = append(warnings, fmt.Sprintf(
+			"the largest weight is %.0f times the data's norm: the model has grown where cells are missing, "+
+				"and its predictions there may be far off; try a lower rank or `l2`",
+			slices.Max(m.Weights)/j.wholeNorm()))
 	}
 	return append(warnings, j.mixtureWarnings(m)...)
+}
+
+// ranAway reports whether a model that was left as it ended has grown into the missing
+// cells. Its weights tell that if they are the components' sizes in the data's units.
+func (j *job) ranAway(m *model.Model) bool {
+	weightsAreSizes := j.loss().Domain().Link == model.Identity && len(j.Fix) == 0 &&
+		!slices.ContainsFunc(j.constraints, func(c Constraint) bool { return c.Has(Simplex) })
+	return weightsAreSizes && j.Data.Missing() > 0 && slices.Max(m.Weights) > attainable.growth*j.wholeNorm()
 }
 
 // mixtureWarnings tells of simplex modes whose rows escape the constraint: a column that

@@ -136,6 +136,17 @@ func TestNoModelRunsAwayIntoMissingCells(t *testing.T) {
 	}
 }
 
+func TestAPlainFitThatRunsAwaySaysSo(t *testing.T) {
+	const warning = "has grown where cells are missing"
+	x := testkit.Must(tensorio.Read(testkit.Shared(t, "faults/answers/missed_visits.npy"), tensorio.Options{}))
+	if r := fit(t, x, 3, cp.Options{L2: option.Zero}); !testkit.Mentions(r.Warnings, warning) {
+		t.Errorf("weights %v, warnings %q", r.Model.Weights, r.Warnings)
+	}
+	if r := fit(t, x, 3, cp.Options{}); len(r.Warnings) > 0 {
+		t.Errorf("the cured model has the warnings %q", r.Warnings)
+	}
+}
+
 func TestComponentsThatTheDataHoldsMayCancel(t *testing.T) {
 	truth := randomModel(3, 2, 12, 10, 8)
 	for _, factor := range truth.Factors {
