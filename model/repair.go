@@ -35,13 +35,14 @@ func (r Repair) String() string {
 		return fmt.Sprintf("Replaced %d of the components by better ones from the residual: "+
 			"the error went from %.6g to %.6g.", r.Replaced, r.ErrorBefore, r.ErrorAfter)
 	}
+	if r.L2 == 0 {
+		return fmt.Sprintf("Components cancelled each other (least congruence %.3f), so they were rotated "+
+			"to be orthogonal, which leaves the error as it was.", r.CongruenceBefore)
+	}
 	flaw := "The model grew where no data holds it"
 	if r.Flaw == Cancelling {
 		flaw = fmt.Sprintf("Components cancelled each other (least congruence %.3f, now %.3f)",
 			r.CongruenceBefore, r.CongruenceAfter)
-	}
-	if r.L2 == 0 {
-		return flaw + ", so they were rotated, which leaves the error as it was."
 	}
 	return fmt.Sprintf("%s, so the fit added a penalty, `l2=%.3g`. That changed the error by %+.2g%%, from %.6g; "+
 		"`l2=0` fits without it.", flaw, r.L2, 100*(r.ErrorAfter/r.ErrorBefore-1), r.ErrorBefore)
