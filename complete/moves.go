@@ -3,9 +3,9 @@ package complete
 import (
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -107,7 +107,4 @@ func (t *tuner) scaleL2(factor float64) move {
 }
 
 // rounded keeps two digits, so that a choice can be typed.
-func rounded(v float64) float64 {
-	short, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', 2, 64), 64) // it was just formatted
-	return short
-}
+func rounded(v float64) float64 { return numbers.Rounded(v, 2) }

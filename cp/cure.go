@@ -3,9 +3,8 @@ package cp
 import (
 	"math"
 	"slices"
-	"strconv"
 
-	"github.com/polyad-go/polyad/internal/engine/driver"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/method/components"
 	"github.com/polyad-go/polyad/model"
@@ -15,76 +14,17 @@ import (
 // other or lie where cells are missing. The penalty L2 gives such a fit a minimum (Lim
 // and Comon 2009), and the cure is a search for the least weight that does.
 
-const (
-	// affordable is the share of the error that a sound model may cost.
-	affordable = 0.005
-	// It is not worth a refit to save less of the error than negligible.
-	negligible = 0.001
-	// The data itself holds growth that outlasts a cost of dear, and a cancellation that
-	// outlasts one of ruinous.
-	dear, ruinous = 0.01, 0.05
-)
-
-// A dose is a refit under one weight of the penalty.
-type dose struct {
-	l2     float64
-	engine mendable
-	run    *driver.Run
-	set    *components.Set
-	health
-	// cost is the share by which the root of the misfit has risen.
-	cost float64
-}
-
-// suffices reports whether there is no call for a stronger penalty.
-func (d *dose) suffices() bool {
-	return d.within(sound) || d.within(tolerable) && d.cost >= affordable
-}
-
-// better reports whether a dose is to be preferred to another, which may be nil.
-func (d *dose) better(other *dose) bool {
-	switch {
-	case other == nil:
-		return true
-	case d.grade() != other.grade():
-		return d.grade() > other.grade()
-	case d.grade() == soundAndAffordable, d.grade() == tolerableButDear:
-		return d.cost < other.cost
-	}
-	return d.l2 > other.l2
-}
-
-// The grades of a dose, from the worst.
-const (
-	intolerable = iota
-	tolerableButDear
-	tolerableAndAffordable
-	soundAndAffordable
-)
-
-func (d *dose) grade() int {
-	switch {
-	case !d.within(tolerable):
-		return intolerable
-	case d.cost >= affordable:
-		return tolerableButDear
-	case !d.within(sound):
-		return tolerableAndAffordable
-	}
-	return soundAndAffordable
-}
-
 // cure mends a model whose components cancel or run away.
 func (m *mending) cure() {
 	if m.rotates() && m.healthOf(m.current).congruence <= sound.congruence {
 		m.rotate()
 	}
-	plain := &dose{set: m.current, health: m.healthOf(m.current)}
+	plain := &candidate{set: m.current, health: m.healthOf(m.current)}
 	// Growth that is tolerable is no flaw, since the data's largest cell may be missing.
 	if plain.congruence > sound.congruence && plain.within(tolerable) || m.Run.Converged && m.exact() {
 		return
 	}
-	best := m.findDose(plain, plain.set)
+	best := m.findPenalty(plain, plain.set)
 	if best == nil || plain.within(tolerable) && best.grade() != soundAndAffordable {
 		return
 	}
@@ -107,22 +47,22 @@ func (m *mending) cure() {
 	}
 }
 
-// fromOtherMinimum returns a better dose than d if there is one near another minimum, and
-// otherwise d. The plain fit that wins by running away need not lead to the best bounded model.
-func (m *mending) fromOtherMinimum(plain, d *dose) *dose {
+// fromOtherMinimum returns a better candidate than c if there is one near another minimum, and
+// otherwise c. The plain fit that wins by running away need not lead to the best bounded model.
+func (m *mending) fromOtherMinimum(plain, c *candidate) *candidate {
 	s := m.newSearch()
-	toBeat := (1 - worthwhile) * d.run.Best.Objective
+	toBeat := (1 - worthwhile) * c.run.Best.Objective
 	hopeless := func(history []float64) bool { return s.hopeless(history, toBeat) }
 	for range min(m.Starts, mostFailures) {
-		restart := m.Refit(m.begin(d.engine, s.randomComponents(d.set.Rank)), hopeless)
+		restart := m.Refit(m.begin(c.engine, s.randomComponents(c.set.Rank)), hopeless)
 		if restart == nil || restart.Best.Objective >= toBeat {
 			continue
 		}
-		if other := m.findDose(plain, m.componentsOf(restart.Model())); other != nil && other.better(d) {
+		if other := m.findPenalty(plain, m.componentsOf(restart.Model())); other != nil && other.better(c) {
 			return other
 		}
 	}
-	return d
+	return c
 }
 
 // rotates reports whether the model is a product of two free matrices, under least squares alone.
@@ -140,39 +80,48 @@ func (m *mending) rotate() {
 	}
 }
 
-// findDose brackets the least penalty that suffices, by steps of a constant factor, and
-// narrows the bracket. It sets out from some components, and returns the best dose that it has tried.
-func (m *mending) findDose(plain *dose, from *components.Set) (best *dose) {
-	const step, mostNarrowings = 4, 4
-	const weakest, strongest = 1e-14, 4
+// findPenalty brackets the least penalty that suffices, by steps of a constant factor, and
+// narrows the bracket. It sets out from some components, and returns the best candidate
+// that it has tried.
+func (m *mending) findPenalty(plain *candidate, from *components.Set) (best *candidate) {
+	const (
+		step           = 4
+		mostNarrowings = 4
+		// A misfit below rounding error would give a penalty that does nothing.
+		leastMisfit = 1e-14
+		// The strongest penalty shrinks a lone component to a fifth, as 1/(1+l2) gives.
+		strongest = 4
+	)
 	// With weights of about the data's norm, this penalty adds what can be afforded.
-	l2 := 2 * affordable * max(m.engine.misfit(m.Run), weakest)
+	l2 := 2 * affordable * max(m.engine.misfit(m.Run), leastMisfit)
 	if plain.congruence > sound.congruence {
 		l2 *= step // growth needs more, as a rule
 	}
+	// The bracket's ends are the strongest candidate that does not suffice, and the weakest that does.
 	weak := plain
-	var strong *dose
+	var strong *candidate
 	for narrowings := 0; l2 <= strongest && narrowings <= mostNarrowings; {
-		d := m.tryDose(l2, from)
-		if d == nil {
+		c := m.tryPenalty(l2, from)
+		if c == nil {
 			break
 		}
-		if m.Run.Converged && plain.within(attainable) && d.showsThatDataHolds() {
-			return m.withoutGrowth(plain, d)
+		if m.Run.Converged && plain.within(attainable) && c.showsThatDataHolds() {
+			return m.withoutGrowth(plain, c)
 		}
-		if d.better(best) {
-			best = d
+		if c.better(best) {
+			best = c
 		}
-		if d.suffices() {
-			strong = d
+		if c.suffices() {
+			strong = c
 		} else {
-			weak = d
+			weak = c
 		}
 		switch {
-		case strong == nil && plain.within(tolerable) && !d.promises(plain):
+		case strong == nil && plain.within(tolerable) && !c.promises(plain):
 			return best
 		case strong == nil:
-			l2, from = step*d.l2, d.set
+			l2 = step * c.l2
+			from = c.set
 			continue
 		case strong.cost-weak.cost < negligible:
 			return best
@@ -187,45 +136,29 @@ func (m *mending) findDose(plain *dose, from *components.Set) (best *dose) {
 	return best
 }
 
-// showsThatDataHolds reports whether a flaw has resisted a dose that costs much.
-func (d *dose) showsThatDataHolds() bool {
-	return d.congruence <= tolerable.congruence && d.cost > ruinous || d.growth >= tolerable.growth && d.cost > dear
-}
-
 // withoutGrowth searches again if it is only the growth that the data holds, and takes
 // that for sound.
-func (m *mending) withoutGrowth(plain, resisted *dose) *dose {
+func (m *mending) withoutGrowth(plain, resisted *candidate) *candidate {
 	if plain.congruence > sound.congruence || resisted.congruence <= tolerable.congruence {
 		return nil
 	}
 	m.growthIsHeld = true
 	plain.growth = 0
-	return m.findDose(plain, plain.set)
+	return m.findPenalty(plain, plain.set)
 }
 
-// promises reports whether a stronger dose could make the model sound at a cost that can
-// be afforded. Near a minimum, the model moves as the penalty and the cost as its square.
-func (d *dose) promises(plain *dose) bool {
-	reach := math.Sqrt(affordable / max(d.cost, 1e-12))
-	foreseen := health{
-		congruence: plain.congruence + reach*max(d.congruence-plain.congruence, 0),
-		growth:     plain.growth + reach*min(d.growth-plain.growth, 0),
-	}
-	return foreseen.within(sound)
-}
-
-// tryDose refits some components under a penalty, which it rounds to the digits that a
+// tryPenalty refits some components under a penalty, which it rounds to the digits that a
 // summary shows. It returns nil if that fails.
-func (m *mending) tryDose(l2 float64, from *components.Set) *dose {
-	d := new(dose)
-	d.l2, _ = strconv.ParseFloat(strconv.FormatFloat(l2, 'e', 1, 64), 64) // it is a finite number
-	d.engine = m.engine.withRidge(d.l2, m.offsetRidges(d.l2))
-	d.run = m.Refit(m.begin(d.engine, from), nil)
-	if d.run == nil {
+func (m *mending) tryPenalty(l2 float64, from *components.Set) *candidate {
+	c := new(candidate)
+	c.l2 = numbers.Rounded(l2, 2)
+	c.engine = m.engine.withRidge(c.l2, m.offsetRidges(c.l2))
+	c.run = m.Refit(m.begin(c.engine, from), nil)
+	if c.run == nil {
 		return nil
 	}
-	d.set = m.componentsOf(d.run.Model())
-	d.health = m.healthOf(d.set)
-	d.cost = math.Sqrt(d.engine.misfit(d.run)/m.engine.misfit(m.Run)) - 1
-	return d
+	c.set = m.componentsOf(c.run.Model())
+	c.health = m.healthOf(c.set)
+	c.cost = math.Sqrt(c.engine.misfit(c.run)/m.engine.misfit(m.Run)) - 1
+	return c
 }

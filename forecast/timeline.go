@@ -108,10 +108,7 @@ func evenSteps(places []float64) (step float64, steps []int) {
 }
 
 // rounded drops the rounding error of a sum such as 0.1 + 0.2.
-func rounded(v float64) float64 {
-	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', 14, 64), 64)
-	return v
-}
+func rounded(v float64) float64 { return numbers.Rounded(v, 14) }
 
 var dateLayouts = []string{
 	time.DateOnly, "2006-01", "2006-01-02 15:04", time.DateTime, "2006-01-02T15:04", "2006-01-02T15:04:05",

@@ -19,8 +19,8 @@ type Removal struct {
 	Cost float64
 
 	mode int
-	// gifts holds the multiple of the component's column that each other column gets.
-	gifts []float64
+	// transfers holds the multiple of the component's column that each other column gets.
+	transfers []float64
 }
 
 // CheapestRemoval returns the removal of least cost. Only the listed modes may change.
@@ -35,11 +35,11 @@ func (g Geometry) CheapestRemoval(modes []int, known []float64) Removal {
 				cost *= known[r]
 			}
 			if cost < cheapest.Cost {
-				cheapest = Removal{Component: r, Cost: cost, mode: mode, gifts: inverse.Row(r)}
+				cheapest = Removal{Component: r, Cost: cost, mode: mode, transfers: inverse.Row(r)}
 			}
 		}
 	}
-	g.scaleGifts(&cheapest)
+	g.scaleTransfers(&cheapest)
 	return cheapest
 }
 
@@ -53,19 +53,19 @@ func (g Geometry) Independence() float64 {
 	return least
 }
 
-// scaleGifts turns a row of Γ⁻¹ into multiples of the columns as they are.
-func (g Geometry) scaleGifts(removal *Removal) {
-	if removal.gifts == nil {
+// scaleTransfers turns a row of Γ⁻¹ into multiples of the columns as they are.
+func (g Geometry) scaleTransfers(removal *Removal) {
+	if removal.transfers == nil {
 		return
 	}
 	r, norms := removal.Component, g.norms[removal.mode]
-	pivot := removal.gifts[r]
+	pivot := removal.transfers[r]
 	for k, size := range g.Sizes {
 		if size == 0 || g.Sizes[r] == 0 {
-			removal.gifts[k] = 0
+			removal.transfers[k] = 0
 			continue
 		}
-		removal.gifts[k] *= -(g.Sizes[r] / norms[r]) / (size / norms[k]) / pivot
+		removal.transfers[k] *= -(g.Sizes[r] / norms[r]) / (size / norms[k]) / pivot
 	}
 }
 
@@ -92,10 +92,10 @@ func (s *Set) Remove(removal Removal) {
 			copy(to, from[:gone])
 			copy(to[gone:], from[gone+1:])
 		}
-		if n == removal.mode && removal.gifts != nil {
-			gifts := linalg.Wrap(1, s.Rank-1, slices.Delete(slices.Clone(removal.gifts), gone, gone+1))
+		if n == removal.mode && removal.transfers != nil {
+			transfers := linalg.Wrap(1, s.Rank-1, slices.Delete(slices.Clone(removal.transfers), gone, gone+1))
 			rest := s.Factors[n].ColRange(0, s.Rank-1)
-			linalg.Product(s.Pool, linalg.Form{Add: true}, rest, 1, old.ColRange(gone, gone+1), gifts)
+			linalg.Product(s.Pool, linalg.Form{Add: true}, rest, 1, old.ColRange(gone, gone+1), transfers)
 		}
 	}
 	s.Rank--
