@@ -110,9 +110,10 @@ func TestBadOptionsAreRefusedByName(t *testing.T) {
 func TestBadDataIsRefused(t *testing.T) {
 	infinite := planted.Tensor()
 	infinite.Set(math.Inf(1), 1, 0, 1)
+	zeros := testkit.Must(tensor.NewSparse([]int{2, 3, 4}, tensor.Cells{Index: make([][]int32, 3)}))
 	for words, x := range map[string]tensor.Tensor{
 		"(2, 1, 2) is infinite": infinite,
-		"all zeros":             testkit.Must(tensor.NewSparse([]int{2, 3, 4}, tensor.Cells{Index: make([][]int32, 3)})),
+		"all zeros":             zeros,
 		"is missing":            testkit.Must(tensor.NewDense([]int{1, 1}, []float64{math.NaN()})),
 		"available": testkit.Must(tensor.NewSparse(
 			slices.Repeat([]int{tensor.MaxSize}, 2),
