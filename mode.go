@@ -9,7 +9,7 @@ import (
 )
 
 // A Mode picks one of a tensor's modes as a person does: by its name, or by its
-// number from 1.
+// number from 1. A negative number counts from the last.
 type Mode string
 
 // Words that stand alone for a list of modes.
@@ -18,8 +18,13 @@ const (
 	NoModes  Mode = "none"
 )
 
-// ModeAt returns the mode at an index, which counts from 0.
-func ModeAt(index int) Mode { return Mode(strconv.Itoa(index + 1)) }
+// ModeAt returns the mode at an index, which counts from 0. The last is also -1.
+func ModeAt(index int) Mode {
+	if index < 0 {
+		return Mode(strconv.Itoa(index))
+	}
+	return Mode(strconv.Itoa(index + 1))
+}
 
 // find returns the index of the mode that an option gives.
 func (m Mode) find(option string, axes []tensor.Axis) (int, error) {

@@ -10,12 +10,15 @@ import (
 )
 
 // Find returns the mode, counting from 0, that a person means by a number from
-// 1 or by a name in any letter case.
+// 1 or by a name in any letter case. A negative number counts from the last.
 func Find(axes []Axis, name string) (int, error) {
 	name = strings.TrimSpace(name)
 	number, err := strconv.Atoi(name)
 	if err == nil && number >= 1 && number <= len(axes) {
 		return number - 1, nil
+	}
+	if err == nil && number < 0 && number >= -len(axes) {
+		return len(axes) + number, nil
 	}
 	var exact, loose []int
 	known := make([]string, len(axes))

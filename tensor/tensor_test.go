@@ -33,13 +33,15 @@ func TestNormAndMissingInAnyUnit(t *testing.T) {
 
 func TestFind(t *testing.T) {
 	axes := []tensor.Axis{{Name: "User"}, {}, {Name: "time"}, {Name: "Time"}, {Name: "2020"}}
-	for name, want := range map[string]int{"user": 0, "USER": 0, "2": 1, "time": 2, "Time": 3, "2020": 4} {
+	for name, want := range map[string]int{
+		"user": 0, "USER": 0, "2": 1, "time": 2, "Time": 3, "2020": 4, "-1": 4, "-5": 0,
+	} {
 		if got, err := tensor.Find(axes, name); err != nil || got != want {
 			t.Errorf("Find(%q) = %d, %v; want %d", name, got, err, want)
 		}
 	}
 	for name, want := range map[string]string{
-		"": "no mode", "0": "1 (User), 2, 3 (time)", "6": "no mode", "TIME": "modes 3 and 4",
+		"": "no mode", "0": "1 (User), 2, 3 (time)", "6": "no mode", "-6": "no mode", "TIME": "modes 3 and 4",
 	} {
 		if _, err := tensor.Find(axes, name); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Find(%q): %v, want %q", name, err, want)
