@@ -28,6 +28,9 @@ func align(shape []int, axes []tensor.Axis, stated bool, o Options) (alignment, 
 	if len(shape) != len(want) {
 		return alignment{}, fmt.Errorf("it has %s, but the model has %d", spell.Count(len(shape), "mode"), len(want))
 	}
+	if err := checkModeOrder(axes, o.Like); err != nil {
+		return alignment{}, err
+	}
 	a := alignment{slices.Clone(shape), make([]tensor.Axis, len(shape)), map[int]tensor.Alignment{}}
 	copy(a.axes, axes)
 	for mode, own := range a.axes {
@@ -62,6 +65,21 @@ func align(shape []int, axes []tensor.Axis, stated bool, o Options) (alignment, 
 		a.shape[mode], a.axes[mode] = want[mode], theirs
 	}
 	return a, nil
+}
+
+// checkModeOrder refuses a mode that the model has in another place. Their sizes may agree by chance.
+func checkModeOrder(axes []tensor.Axis, like *model.Model) error {
+	for mode, own := range axes {
+		if own.Name == "" || own.Name == axisOf(like, mode).Name {
+			continue
+		}
+		theirs := slices.IndexFunc(like.Axes, func(axis tensor.Axis) bool { return axis.Name == own.Name })
+		if theirs >= 0 {
+			return fmt.Errorf("%q is its mode %d, but the model's mode %d: put the modes in the model's order",
+				own.Name, mode+1, theirs+1)
+		}
+	}
+	return nil
 }
 
 func (l *cellList) like(o Options, stated bool) error {
