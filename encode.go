@@ -148,7 +148,7 @@ func (o *Option) setFlag(flag bool) error {
 // pairTexts returns a key with its value or values, in the form of the option's placeholder.
 func (o *Option) pairTexts(key, value any) ([]string, error) {
 	keyForm, valueForm, keyed := strings.Cut(o.Placeholder(), "=")
-	if !keyed || !o.List() {
+	if !keyed {
 		return nil, errors.New("it takes no keys")
 	}
 	keyText := scalarText
