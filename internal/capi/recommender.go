@@ -3,6 +3,7 @@ package capi
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"sync"
 
 	"github.com/polyad-go/polyad/internal/base/spell"
@@ -19,6 +20,8 @@ type recommenderCall struct {
 	Options recommend.Options `json:"options"`
 	Drop    bool              `json:"drop"`
 	Request recommend.Request `json:"request"`
+	// Top, if not nil, is the length of the list, for which 0 does not mean the default.
+	Top *int `json:"top"`
 	// Like, if not nil, asks for the items nearest to that one.
 	Like *string `json:"like"`
 }
@@ -59,11 +62,17 @@ func (c *recommenderCall) prepare(parts lentParts) error {
 	return err
 }
 
-// list replies with the list as the facts.
+// list replies with the suggestions as the facts.
 func (c *recommenderCall) list(w *replyWriter) error {
 	found, ok := recommenders.Load(c.Number)
 	if !ok {
 		return errors.New("the recommender was not prepared in this process")
+	}
+	if c.Top != nil {
+		if *c.Top < 1 {
+			return errors.New("`top` must be at least 1")
+		}
+		c.Request.Top = *c.Top
 	}
 	recommender := found.(*recommend.Recommender)
 	answer := recommender.Recommend
@@ -74,7 +83,14 @@ func (c *recommenderCall) list(w *replyWriter) error {
 	if err != nil {
 		return err
 	}
-	facts, err := json.Marshal(list)
+	if len(list.Unknown) > 0 {
+		w.warn(fmt.Sprintf("`only` or `except_` has %s that the model lacks, such as %q",
+			spell.Count(len(list.Unknown), "label"), list.Unknown[0]))
+	}
+	if list.ContextsAssumed {
+		w.warn("the model does not say which contexts occur, so scores are averaged over all that could")
+	}
+	facts, err := json.Marshal(list.Suggestions)
 	w.Facts = w.addPart(facts)
 	return err
 }

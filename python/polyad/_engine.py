@@ -53,7 +53,7 @@ class Call:
         self._done = False
 
     def start(self) -> None:
-        self._request.parts[0] = json.dumps(self._request.head).encode()
+        self._request.parts[0] = json.dumps(self._request.head, allow_nan=False).encode()
         self._library.polyad_start(self._number, *pointers_to(self._request.parts))
 
     def wait(self, show: Callable[[Json], None] | None = None) -> Message:

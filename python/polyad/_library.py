@@ -38,6 +38,8 @@ _inherited = False
 def load() -> ctypes.CDLL:
     """Return this process's library. Its functions release the GIL."""
     global _library
+    if _library is not None:  # with no lock, since a finaliser may call this in a thread that holds it
+        return _library
     with _lock:
         if _library is None:
             library = _open_copy() if _inherited else ctypes.CDLL(str(_PATH))

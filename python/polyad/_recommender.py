@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import json
+import operator
 import os
 import weakref
 from collections.abc import Iterable, Mapping
@@ -16,6 +17,7 @@ from ._result import Model
 from ._types import Json
 
 Label = str | int
+Labels = Label | Iterable[Label]
 
 _numbers = itertools.count(1)
 
@@ -45,10 +47,10 @@ class Recommender:
         if not isinstance(model, Model):
             raise TypeError(f"`model` takes a Model, not {type(model).__name__}; polyad.load reads one")
         self._number = next(_numbers)
+        weakref.finalize(self, _drop, self._number, os.getpid()).atexit = False  # type: ignore[misc]
         message = Message()
         options = {"user": _mode(user), "item": _mode(item)}
         _exchange(message, {"number": self._number, "options": options, **_values.describe(message, model)})
-        weakref.finalize(self, _drop, self._number, os.getpid()).atexit = False
 
     def recommend(
         self,
@@ -56,9 +58,9 @@ class Recommender:
         *,
         context: Mapping[Label, Label] | None = None,
         rated: Mapping[Label, float] | None = None,
-        only: Iterable[Label] | None = None,
-        except_: Iterable[Label] | None = None,
-        top: int = 10,
+        only: Labels | None = None,
+        except_: Labels | None = None,
+        top: int | None = None,
         include_seen: bool = False,
     ) -> list[Suggestion]:
         """Return the best items for a known user, or for a new one who has `rated` some.
@@ -66,57 +68,55 @@ class Recommender:
         `context` gives labels by mode. A known user's `rated` are values that the model has not seen.
         """
         request = {
-            **_limits(only, except_, top),
+            "only": _labels(only),
+            "except": _labels(except_),
             "user": "" if user is None else str(user) or "NA",
             "context": {_mode(mode): str(label) for mode, label in dict(context or {}).items()},
             "rated": {str(label): float(value) for label, value in dict({} if rated is None else rated).items()},
             "includeSeen": bool(include_seen),
         }
-        return self._list({"request": request})
+        return self._list({"request": request}, top)
 
     def similar(
         self,
         item: Label,
         *,
-        only: Iterable[Label] | None = None,
-        except_: Iterable[Label] | None = None,
-        top: int = 10,
+        only: Labels | None = None,
+        except_: Labels | None = None,
+        top: int | None = None,
     ) -> list[Suggestion]:
         """Return the items that are nearest to one, with cosines for scores."""
-        return self._list({"like": str(item), "request": _limits(only, except_, top)})
+        request = {"only": _labels(only), "except": _labels(except_)}
+        return self._list({"like": str(item), "request": request}, top)
 
-    def _list(self, question: Json) -> list[Suggestion]:
-        reply = _exchange(Message(), {"number": self._number, **question})
-        answer = json.loads(reply.bytes(reply.head["facts"]))
-        if answer["ContextsAssumed"]:
-            warn("the model does not say which contexts occur, so scores are averaged over all that could")
-        return [Suggestion(s["Label"], s["Title"], s["Score"]) for s in answer["Suggestions"] or []]
+    def _list(self, question: Json, top: int | None) -> list[Suggestion]:
+        length = None if top is None else operator.index(top)
+        reply = _exchange(Message(), {"number": self._number, "top": length, **question})
+        for warning in reply.head.get("warnings", []):
+            warn(warning)
+        suggestions = json.loads(reply.bytes(reply.head["facts"])) or []
+        return [Suggestion(item["Label"], item["Title"], item["Score"]) for item in suggestions]
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a Recommender lives in the engine: save its model, and prepare another")
 
 
 def _mode(mode: Label | None) -> str:
-    """Return a mode as the engine takes it, which counts from 1."""
+    """Return a mode as the engine takes it, which counts from 1, or back from -1."""
     if mode is None:
         return ""
-    return mode if isinstance(mode, str) else str(mode + 1)
+    return str(mode) if isinstance(mode, str) or mode < 0 else str(mode + 1)
 
 
-def _limits(only: Iterable[Label] | None, except_: Iterable[Label] | None, top: int) -> Json:
-    if top < 1:
-        raise ValueError(f"`top` must be at least 1, not {top}")
-    return {"only": _labels(only), "except": _labels(except_), "top": int(top)}
-
-
-def _labels(labels: Iterable[Label] | None) -> list[str] | None:
+def _labels(labels: Labels | None) -> list[str] | None:
     if labels is None:
         return None
-    return [labels] if isinstance(labels, str) else [str(label) for label in labels]
+    if isinstance(labels, str) or not isinstance(labels, Iterable):
+        return [str(labels)]
+    return [str(label) for label in labels]
 
 
 def _exchange(message: Message, question: Json) -> Message:
-    json.dumps(question, allow_nan=False)  # which JSON cannot hold
     message.head = {"recommender": question}
     call = Call(message)
     try:

@@ -6,7 +6,7 @@ import enum
 import math
 import os
 from collections.abc import Callable, Iterable, Mapping
-from datetime import date, timedelta
+from datetime import date, time, timedelta
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -115,10 +115,15 @@ class _Request(Message):
             self._values.append({"name": title, **describe(self, value)})
         except TypeError as error:
             raise TypeError(f"`{name}`: {error}") from None
+        except ValueError as error:
+            raise ValueError(f"`{name}`: {error}") from None
         return title
 
     def _read_hdf5(self, path: str) -> Json:
-        found = _hdf5.read(path, self._variable)
+        try:
+            found = _hdf5.read(path, self._variable)
+        except OSError as error:  # h5py does not name the file
+            raise OSError(f"{path}: {error}") from error
         if isinstance(found, bytes):
             return {"contents": self.add(found)}
         self._took_variable = True
@@ -135,6 +140,8 @@ _BY_KEY: Mapping[Form, Callable[[_Request, str, Any], object]] = {
 def _plain(name: str, value: object) -> object:
     """Return a scalar, or a list of them, as JSON holds it."""
     if isinstance(value, np.generic | np.ndarray):
+        if value.dtype.kind in "mM":  # a finer unit would give a bare count
+            value = value.astype(f"{value.dtype.kind}8[us]")
         value = value.tolist()
     if isinstance(value, float) and not math.isfinite(value):
         return str(value)
@@ -146,7 +153,7 @@ def _plain(name: str, value: object) -> object:
         return os.fsdecode(value)
     if isinstance(value, timedelta):
         return value.total_seconds()
-    if isinstance(value, date):
+    if isinstance(value, date | time):
         return value.isoformat()
     if isinstance(value, Iterable) and not isinstance(value, bytes | Mapping):
         items = [_plain(name, item) for item in value]

@@ -77,6 +77,8 @@ def _entries(message: Message, entries: Entries) -> Json:
 
 def _floats(value: ArrayLike) -> NDArray[Any]:
     """Return float32 or float64 values, with NaN for those that are masked."""
+    if isinstance(value, list | tuple):
+        value = np.ma.asarray(value)  # which keeps the masks of its slices
     array = np.asarray(value)
     if array.dtype.kind == "O" and array.ndim > 0:
         array = array.astype(np.float64)

@@ -1,14 +1,14 @@
 """The functions for particular kinds of data and models give the command's results."""
 
-from datetime import datetime
+from datetime import datetime, time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from test_commands import lasting
 
 import polyad
-from test_commands import lasting
 
 pytestmark = pytest.mark.filterwarnings("ignore::polyad.PolyadWarning")
 
@@ -84,7 +84,7 @@ def test_report_draws_the_same_page(x, command):
 def test_convert_writes_the_same_bytes(x, command, name):
     np.save("given.npy", x)
     command(f"convert given.npy theirs.{name}")
-    polyad.convert(x, f"ours.{name}")
+    polyad.convert(x, f"ours.{name}", out_index_base=1 if name == "x.tns" else None)
     assert Path(f"ours.{name}").read_bytes() == Path(f"theirs.{name}").read_bytes()
 
 
@@ -93,11 +93,11 @@ def trips_on(day):
     random = np.random.default_rng(day)
     rows = []
     for trip in range(60):
-        time = pd.Timestamp(2025, 3, day, 6) + pd.Timedelta(minutes=13 * trip)
+        enter = pd.Timestamp(2025, 3, day, 6) + pd.Timedelta(minutes=13 * trip)
         for link in (100, 101, 102):
             seconds = int(20 + trip + random.integers(30))
-            rows.append((trip, f"car{trip % 4}", link, time, seconds))
-            time += pd.Timedelta(seconds=seconds)
+            rows.append((trip, f"car{trip % 4}", link, enter, seconds))
+            enter += pd.Timedelta(seconds=seconds)
     return pd.DataFrame(rows, columns=["trip", "vehicle_id", "link_id", "enter_time", "seconds"])
 
 
@@ -114,3 +114,5 @@ def test_travel_takes_frames_of_trips_and_links(command):
     for depart in (datetime(2025, 3, 4, 17, 30), np.datetime64("2025-03-04T17:30", "ns")):
         asked = polyad.travel(model, recent=today, path=[101, 102, 103], driver="car1", depart=depart)
         assert asked.estimate == wanted["estimate"]
+    usual = command("travel m.npz --path 101 --depart 08:30")
+    assert polyad.travel(model, path=101, depart=time(8, 30)).estimate == usual["estimate"]

@@ -140,3 +140,11 @@ def test_known_amounts_may_be_a_frame():
     ]
     assert amounts[0].equals(amounts[1])
     assert amounts[0].equals(amounts[2])
+
+
+def test_negative_modes_count_from_the_last(x):
+    model = polyad.cp(x, 2, nonneg=[-3], constraint={-1: "unimodal"}, max_iter=10)
+    np.testing.assert_equal(model.arrays, polyad.cp(x, 2, nonneg=[0], constraint={2: "unimodal"}, max_iter=10).arrays)
+    np.testing.assert_array_equal(model.project(x, -3), model.project(x, 0))
+    with pytest.raises(ValueError, match='no mode "-4"'):
+        model.project(x, -4)

@@ -195,3 +195,22 @@ def test_classes_are_joined_by_label():
     classes = pd.Series(list("xxxyyy"), names).iloc[[0, 3, 1, 4, 2, 5]]
     for truth in (classes, (classes.to_frame("kind").assign(other="z"), "kind"), list("xxxyyy"), [0, 0, 0, 1, 1, 1]):
         assert polyad.cluster(model, mode=0, truth=truth)["adjusted_rand"] == 1
+
+
+def test_a_list_of_masked_slices_keeps_their_masks(x):
+    slices = [np.ma.masked_greater(matrix, 0.5) for matrix in x]
+    np.testing.assert_array_equal(polyad.info(slices).tensor, np.where(x > 0.5, np.nan, x))
+
+
+def test_dimensions_in_another_order_are_refused_even_if_their_sizes_agree(x):
+    square = xr.DataArray(x[:, :8], dims=["sample", "origin", "destination"])
+    swapped = square.transpose("sample", "destination", "origin")
+    with pytest.raises(ValueError, match="the model's order"):
+        polyad.cp(square, 2).project(swapped, "sample")
+    with pytest.raises(ValueError, match="the model's order"):
+        polyad.cp(square, 2, weights=swapped)
+
+
+def test_ragged_data_is_blamed_on_its_argument(x):
+    with pytest.raises(ValueError, match="`weights`"):
+        polyad.cp(x, 2, weights=[[1, 2], [3]])

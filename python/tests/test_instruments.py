@@ -98,3 +98,12 @@ def test_an_eeglab_set_of_version_73_opens(shared_data):
     prepared = polyad.eeg("raw.set", baseline="none", no_fit=True)
     assert_array_equal(prepared.tensor, values.T)
     assert polyad.eeg("raw.set", epoch="square", epoch_times=(0, 100), baseline="none", no_fit=True).tensor.ndim == 3
+
+
+def test_a_damaged_hdf5_file_is_named(x):
+    with h5py.File("cut.h5", "w") as file:
+        file["x"] = x
+    with open("cut.h5", "r+b") as file:
+        file.truncate(900)
+    with pytest.raises(OSError, match=r"cut\.h5"):
+        polyad.info("cut.h5")

@@ -34,3 +34,14 @@ def test_items_can_be_allowed_barred_rated_and_compared(tastes):
     assert [(s.label, s.score) for s in nearest] == rows(polyad.recommend(tastes, like="item=I07", top=2))
     with pytest.raises(ValueError, match="no label"):
         recommender.recommend("nobody")
+
+
+def test_a_label_that_the_model_lacks_is_a_warning(tastes):
+    with pytest.warns(polyad.PolyadWarning, match='such as "7"'):
+        assert len(polyad.Recommender(tastes, item=-2).recommend("U042", except_=7)) == 10
+
+
+@pytest.mark.parametrize(("top", "exception"), [(0, ValueError), (2.5, TypeError)])
+def test_the_length_of_a_list_is_a_count(tastes, top, exception):
+    with pytest.raises(exception):
+        polyad.Recommender(tastes).similar("I07", top=top)
