@@ -128,7 +128,7 @@ linters:
         round-models:
           list-mode: lax
           files:
-            - "${config-path}/{cluster,complete,diagnose,forecast,recommend,report,synth}/**"
+            - "${config-path}/{anomaly,cluster,complete,diagnose,forecast,recommend,report,synth}/**"
             - "!$test"
           deny:
             - pkg: github.com/polyad-go/polyad$

@@ -31,6 +31,7 @@ func Commands() []Command {
 		rankCommand,
 		completeCommand,
 		forecastCommand,
+		anomaliesCommand,
 		predictCommand,
 		projectCommand,
 		recommendCommand,

@@ -15,6 +15,8 @@ type Outlier struct {
 	// Misfit says that the model fits it far worse than the others, and
 	// Influential that it has a component largely to itself.
 	Misfit, Influential bool
+	// Score is, for a misfit, −log₁₀ of how many slices of a sound mode would fit as poorly.
+	Score float64
 }
 
 const (
@@ -35,13 +37,15 @@ const (
 // A slice is influential if its leverage is above ½ (Huber 1981) and above three
 // times the mean. Residual may be nil, to judge by leverage alone.
 func (f SliceFit) Outliers() []Outlier {
-	residual, relative := f.misfitLimits()
+	residual, relative, score := f.misfitLimits()
 	leverage := max(0.5, 3*floats.Sum(f.Leverage)/float64(len(f.Leverage)))
 	var found []Outlier
 	for i, h := range f.Leverage {
 		misfit := f.Residual != nil && f.Residual[i] > residual && f.Residual[i] > relative*f.Data[i]
-		if misfit || h > leverage {
-			found = append(found, Outlier{i, misfit, h > leverage})
+		if misfit {
+			found = append(found, Outlier{i, true, h > leverage, score(f.Residual[i])})
+		} else if h > leverage {
+			found = append(found, Outlier{Index: i, Influential: true})
 		}
 	}
 	if f.Residual != nil {
@@ -52,8 +56,9 @@ func (f SliceFit) Outliers() []Outlier {
 	return found
 }
 
-// misfitLimits returns the residual and the relative error that a misfit exceeds.
-func (f SliceFit) misfitLimits() (residual, relative float64) {
+// misfitLimits returns the residual and the relative error that a misfit exceeds,
+// and the score of a residual beyond them.
+func (f SliceFit) misfitLimits() (residual, relative float64, score func(float64) float64) {
 	var logs, ratios []float64
 	var data, left float64
 	for i, r := range f.Residual {
@@ -65,15 +70,17 @@ func (f SliceFit) misfitLimits() (residual, relative float64) {
 		data, left = math.Hypot(data, weight*f.Data[i]), math.Hypot(left, weight*r)
 	}
 	if len(logs) < fewestSlices {
-		return math.Inf(1), 0
+		return math.Inf(1), 0, nil
 	}
 	centre := median(logs)
 	for k, v := range logs {
 		logs[k] = math.Abs(v - centre)
 	}
 	z := max(3.5, mathext.NormalQuantile(1-falseAlarms/float64(len(logs))))
-	residual = math.Exp(centre + max(math.Ln2, z*madToSigma*median(logs)))
-	return max(residual, residualFloor*slices.Max(f.Data)), min(median(ratios), 2*left/data)
+	reach := max(math.Ln2, z*madToSigma*median(logs))
+	// Beyond the limit the tail is taken to be exponential, with the normal one's slope there.
+	score = func(r float64) float64 { return -math.Log10(falseAlarms) + z*z*((math.Log(r)-centre)/reach-1)/math.Ln10 }
+	return max(math.Exp(centre+reach), residualFloor*slices.Max(f.Data)), min(median(ratios), 2*left/data), score
 }
 
 // median sorts values and returns their middle.

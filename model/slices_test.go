@@ -140,13 +140,17 @@ func TestOutliers(t *testing.T) {
 		for e, noise := range normals(rand.New(rand.NewPCG(seed, 1)), len(x.Values()), 1) {
 			spoilt.Values()[e] += noise * []float64{2, 4, 8, 0.1}[min(e/900, 3)]
 		}
+		alike := func(got, want model.Outlier) bool {
+			want.Score = got.Score
+			return got == want && (got.Score > 2) == got.Misfit
+		}
 		want := []model.Outlier{
 			{Index: 2, Misfit: true},
 			{Index: 1, Misfit: true},
 			{Index: 0, Misfit: true},
 			{Index: 7, Influential: true},
 		}
-		if found := testkit.Must(m.SliceFits(t.Context(), spoilt))[0].Outliers(); !slices.Equal(found, want) {
+		if found := testkit.Must(m.SliceFits(t.Context(), spoilt))[0].Outliers(); !slices.EqualFunc(found, want, alike) {
 			t.Errorf("seed %d: got %v, want %v", seed, found, want)
 		}
 	}

@@ -71,6 +71,13 @@ var usages = map[string]usage{
 			"polyad forecast example:contacts --time 3 --ahead 2 --rank 4 --same-labels 1,2 -o next.npz",
 		},
 	},
+	"anomalies": {
+		arguments: "DATA [--model MODEL]",
+		examples: []string{
+			"polyad anomalies example:contacts -o anomalies.csv",
+			"polyad anomalies example:fluorescence --model model.npz --report anomalies.html",
+		},
+	},
 	"project": {
 		arguments: "MODEL DATA --mode M",
 		examples: []string{

@@ -1,0 +1,111 @@
+// Package anomaly finds the cells, fibres and slices of a tensor that a model explains worst.
+//
+// Counts are judged by their negative binomial deviance, and measurements by their residuals in
+// units of the local noise. Real errors have heavier tails than either likelihood, so
+// each place is then scored against a tail fitted to the places of its own kind.
+package anomaly
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// All is the index of a mode that an anomaly spans.
+const All = -1
+
+// A Reason says in what way a place is anomalous.
+type Reason string
+
+// The reasons.
+const (
+	High   Reason = "high"
+	Low    Reason = "low"
+	Misfit Reason = "poor fit" // neither above nor below on the whole
+	Silent Reason = "silent"   // a fibre has no event, between fibres that have many
+	Stuck  Reason = "stuck"    // one value is repeated along the fibre
+)
+
+// An Anomaly is a cell, a fibre or a slice.
+type Anomaly struct {
+	// Where holds an index, or All, for each mode.
+	Where []int
+	// Observed and Expected are totals over its known cells for counts, and otherwise means.
+	Observed, Expected float64
+	// Score is −log₁₀ of how many places of its kind would be as surprising by chance.
+	Score  float64
+	Reason Reason
+}
+
+// leastScore lists a place if one data set in ten would have its like.
+const leastScore = 1
+
+// contains reports whether all of b's cells are a's.
+func (a Anomaly) contains(b Anomaly) bool {
+	for mode, i := range a.Where {
+		if i != All && i != b.Where[mode] {
+			return false
+		}
+	}
+	return true
+}
+
+// spans counts the modes that a runs along.
+func (a Anomaly) spans() (n int) {
+	for _, i := range a.Where {
+		if i == All {
+			n++
+		}
+	}
+	return n
+}
+
+// mirrors reports whether b is a with two ends of a link exchanged, as symmetric data has it.
+func (a Anomaly) mirrors(b Anomaly) bool {
+	return a.Observed == b.Observed && a.Reason == b.Reason && math.Abs(a.Expected-b.Expected) <= 0.2*a.Expected+1 &&
+		slices.Equal(slices.Sorted(slices.Values(a.Where)), slices.Sorted(slices.Values(b.Where)))
+}
+
+// list returns the anomalies of data that has the model's slices, the most surprising first.
+func list(ctx context.Context, m *model.Model, x tensor.Tensor, counts bool) ([]Anomaly, error) {
+	c, err := compare(m, x, counts)
+	if err != nil {
+		return nil, err
+	}
+	var found []Anomaly
+	if counts {
+		found, err = c.amongCounts()
+	} else {
+		found, err = c.amongMeasurements(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return distinct(found, counts), ctx.Err()
+}
+
+// distinct names each event once: a place takes in those within it, and the best of their scores.
+func distinct(found []Anomaly, counts bool) (kept []Anomaly) {
+	const most = 2000
+	byScore := func(a, b Anomaly) int { return cmp.Compare(b.Score, a.Score) }
+	slices.SortStableFunc(found, byScore)
+	found = found[:min(len(found), most)]
+	slices.SortStableFunc(found, func(a, b Anomaly) int { return b.spans() - a.spans() })
+	for _, a := range found {
+		k := slices.IndexFunc(kept, func(b Anomaly) bool { return b.contains(a) || counts && b.mirrors(a) })
+		switch {
+		case k < 0:
+			kept = append(kept, a)
+		case a.Score > 2*kept[k].Score && kept[k].contains(a) && a.spans() > 0:
+			kept = append(kept, a) // a fibre that stands out even within its slice
+		default:
+			kept[k].Score = max(kept[k].Score, a.Score)
+		}
+	}
+	slices.SortStableFunc(kept, byScore)
+	return kept
+}
