@@ -32,7 +32,7 @@ var anomaliesCommand = Command{
 	Purpose: "List the cells, fibres and slices that a model explains worst",
 	Description: "List the cells, fibres and slices that are too far from what a CP model of the rest expects, " +
 		"the most surprising first: bursts, silences, spikes, stuck sensors and slices that fit poorly. " +
-		"A score of 3 means that one data set in 1,000 would have such a place by chance.\n\n" +
+		"A score of 3 means that about one data set in 1,000 would have such a place by chance.\n\n" +
 		"With `model`, nothing is fitted. Slices that the model lacks, such as further days, are projected on it.",
 	New: func() Request { return new(Anomalies) },
 }

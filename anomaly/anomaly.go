@@ -71,7 +71,8 @@ func (a Anomaly) mirrors(b Anomaly) bool {
 }
 
 // list returns the anomalies of data that has the model's slices, the most surprising first.
-func list(ctx context.Context, m *model.Model, x tensor.Tensor, counts bool) ([]Anomaly, error) {
+// If the model was fitted to the data, a slice can lack events only because the fit is inexact.
+func list(ctx context.Context, m *model.Model, x tensor.Tensor, counts, fitted bool) ([]Anomaly, error) {
 	c, err := compare(m, x, counts)
 	if err != nil {
 		return nil, err
@@ -79,6 +80,8 @@ func list(ctx context.Context, m *model.Model, x tensor.Tensor, counts bool) ([]
 	var found []Anomaly
 	if counts {
 		found, err = c.amongCounts()
+		lacking := func(a Anomaly) bool { return fitted && a.Reason == Low && a.spans() == len(a.Where)-1 }
+		found = slices.DeleteFunc(found, lacking)
 	} else {
 		found, err = c.amongMeasurements(ctx)
 	}

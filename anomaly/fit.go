@@ -58,7 +58,7 @@ func Find(ctx context.Context, x tensor.Tensor, o Options) (_ *Result, err error
 	for round := 0; err == nil; round++ {
 		rank := r.Model.Rank()
 		r.Model = ordinaryPart(r.Model, r.Counts)
-		r.Anomalies, err = list(ctx, r.Model, x, r.Counts)
+		r.Anomalies, err = list(ctx, r.Model, x, r.Counts, true)
 		if err != nil || round == refits || len(r.Anomalies) == 0 {
 			break
 		}
@@ -90,7 +90,7 @@ func (o *Options) settle(x tensor.Tensor) error {
 		return errors.New("the `loss` must be gaussian or poisson; for another, fit the `model` first")
 	}
 	if fit.Loss != cp.Poisson {
-		fit.L2 = cmp.Or(fit.L2, 1e-5) // keeps components from cancelling, so that one can be taken out
+		fit.L2 = cmp.Or(fit.L2, 1e-4) // keeps components from cancelling, so that one can be taken out
 	}
 	fit.Init = cmp.Or(fit.Init, cp.Random)
 	fit.Tol = cmp.Or(fit.Tol, 1e-4)
@@ -104,17 +104,28 @@ func holdsCounts(x tensor.Tensor) bool {
 	return sparse && !slices.ContainsFunc(x.Values(), func(v float64) bool { return v < 0 })
 }
 
-// withoutBursts scales down what is far above a model of rank 1, which has no component to spare for it.
+// withoutBursts scales down what is far above a model of rank 1, which has no component to
+// spare for it: first by the number of cells that have events, and then by the events.
 func (o *Options) withoutBursts(ctx context.Context, x tensor.Tensor) (tensor.Tensor, error) {
-	margins, err := cp.Fit(ctx, x, 1, o.Fit)
-	if err != nil {
-		return nil, err
+	for _, steps := range []model.Steps{{Transform: "binary"}, {}} {
+		judged, _, err := model.Preprocess(x, steps)
+		if err != nil {
+			return nil, err
+		}
+		margins, err := cp.Fit(ctx, judged, 1, o.Fit)
+		if err != nil {
+			return nil, err
+		}
+		suspects, err := list(ctx, margins.Model, judged, true, true)
+		if err != nil {
+			return nil, err
+		}
+		x, err = without(x, suspects, true)
+		if err != nil {
+			return nil, err
+		}
 	}
-	suspects, err := list(ctx, margins.Model, x, true)
-	if err != nil {
-		return nil, err
-	}
-	return without(x, suspects, true)
+	return x, nil
 }
 
 // firstFit doubles the rank while the fit gains three times what its new parameters would gain from noise.
@@ -160,14 +171,13 @@ func without(x tensor.Tensor, anomalies []Anomaly, counts bool) (tensor.Tensor, 
 	values := make([]float64, 0, tensor.Len(x))
 	hidden := tensor.Cells{Index: make([][]int32, order)}
 	for index, v := range x.All() {
-		for _, a := range anomalies {
-			switch {
-			case !a.contains(Anomaly{Where: index}):
-			case !counts:
-				hidden.Append(index, v)
-			case a.Reason == High:
-				v *= max(a.Expected/a.Observed, 1e-3)
-			}
+		k := slices.IndexFunc(anomalies, func(a Anomaly) bool { return a.contains(Anomaly{Where: index}) })
+		switch {
+		case k < 0 || math.IsNaN(v):
+		case !counts:
+			hidden.Append(index, v)
+		case anomalies[k].Reason == High:
+			v *= max(anomalies[k].Expected/anomalies[k].Observed, 1e-3)
 		}
 		values = append(values, v)
 	}

@@ -56,7 +56,7 @@ func Score(ctx context.Context, m *model.Model, x tensor.Tensor, newMode, thread
 	if err != nil {
 		return nil, err
 	}
-	r.Anomalies, err = list(ctx, r.Model, r.Data, r.Counts)
+	r.Anomalies, err = list(ctx, r.Model, r.Data, r.Counts, false)
 	if err != nil {
 		return nil, err
 	}

@@ -58,7 +58,7 @@ func (c *comparison) amongSilences(p *partition, observed []float64, along int) 
 		deviations = append(deviations, math.Sqrt(2*run.Expected*math.Sqrt(float64(len(silent)))))
 	}
 	// The bar is lower than for other places, since sound data has no such runs to raise by chance.
-	t := fitTail(deviations)
+	t := fitTail(deviations, 0)
 	for k, run := range runs {
 		run.Score = t.score(deviations[k])
 		if run.Score > 0 && run.Expected >= leastExpected {

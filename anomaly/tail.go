@@ -13,9 +13,10 @@ type tail struct {
 }
 
 // fitTail matches three quantiles (Pickands 1975), which a few outliers do not move. The
-// tail is no lighter than exponential, nor narrower than a normal one.
-func fitTail(deviations []float64) tail {
-	const normalGap, heaviest, fewest = 0.3, 0.15, 20
+// tail is no lighter than exponential, nor narrower than a normal one, and its shape is at most heaviest.
+func fitTail(deviations []float64, heaviest float64) tail {
+	const normalGap, exponential, fewest = 0.3, 1e-6, 20
+	heaviest = max(heaviest, exponential)
 	n := len(deviations)
 	if n < fewest {
 		return tail{above: 1, threshold: 3, scale: 1, shape: heaviest}
@@ -24,7 +25,7 @@ func fitTail(deviations []float64) tail {
 	k := min(max(8, n/1000), n/fewest)
 	low, middle, high := sorted[n-1-16*k], sorted[n-1-4*k], sorted[n-1-k]
 	gap := max(middle-low, normalGap)
-	shape := min(max(math.Log((high-middle)/gap)/math.Log(4), 1e-6), heaviest)
+	shape := min(max(math.Log((high-middle)/gap)/math.Log(4), exponential), heaviest)
 	return tail{float64(4 * k), middle, gap * shape / (1 - math.Pow(4, -shape)), shape}
 }
 
@@ -39,7 +40,8 @@ func (t tail) score(deviation float64) float64 {
 
 // standOut calls report for each of the deviations that is too large for their tail.
 func standOut(deviations []float64, report func(k int, score float64)) {
-	t := fitTail(deviations)
+	const heaviest = 0.15 // a heavier tail is made of anomalies
+	t := fitTail(deviations, heaviest)
 	for k, deviation := range deviations {
 		if score := t.score(deviation); score >= leastScore {
 			report(k, score)

@@ -41,8 +41,11 @@ func TestContinuesTrendAndPeriodThroughHoles(t *testing.T) {
 			return planted(index[0], index[1], index[2]) + 0.5*random.NormFloat64()
 		})
 		r := testkit.Must(forecast.Fit(t.Context(), x, forecast.Options{Time: 1, Ahead: ahead}))
-		truth := tabulate([]int{10, ahead, 6}, func(index []int) float64 { return planted(index[0], past+index[1], index[2]) })
-		miss := floats.Distance(testkit.Must(r.Model.Dense()).Values(), truth.Values(), 2) / math.Sqrt(float64(truth.Len()))
+		truth := tabulate([]int{10, ahead, 6}, func(index []int) float64 {
+			return planted(index[0], past+index[1], index[2])
+		})
+		predicted := testkit.Must(r.Model.Dense())
+		miss := floats.Distance(predicted.Values(), truth.Values(), 2) / math.Sqrt(float64(truth.Len()))
 		if miss > 0.25 || r.Period != 7 || r.Backtest.RMSE > r.Backtest.PeriodAgo {
 			t.Errorf("%s: RMSE %g, period %d, %+v", name, miss, r.Period, r.Backtest)
 		}
@@ -51,7 +54,8 @@ func TestContinuesTrendAndPeriodThroughHoles(t *testing.T) {
 
 func TestBaselinesRepeatEarlierSlices(t *testing.T) {
 	ramp := tabulate([]int{3, 20}, func(index []int) float64 { return float64(index[1]) })
-	for _, x := range []tensor.Tensor{ramp, testkit.Must(tensor.ToSparse(ramp)), testkit.Must(tensor.ToObserved(ramp))} {
+	kinds := []tensor.Tensor{ramp, testkit.Must(tensor.ToSparse(ramp)), testkit.Must(tensor.ToObserved(ramp))}
+	for _, x := range kinds {
 		test := testkit.Must(forecast.Fit(t.Context(), x, forecast.Options{Time: 1, Ahead: 2, Period: 4})).Backtest
 		testkit.Near(t, "the last slice", test.LastSlice, math.Sqrt((1+4)/2.0), 1e-12)
 		testkit.Near(t, "one period ago", test.PeriodAgo, 4, 1e-12)

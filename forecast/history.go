@@ -140,7 +140,8 @@ func (h *history) active(end int) (times []int) {
 // describe gives a forecast the bounds of the data and, so that a list of
 // recommendations can leave them out, the cells that the past has had.
 func (h *history) describe(m *model.Model) {
-	if place, _ := tensor.FirstWhere(h.data, func(v float64) bool { return v < 0 }); place < 0 && !h.sparse && !h.counts {
+	firstNegative, _ := tensor.FirstWhere(h.data, func(v float64) bool { return v < 0 })
+	if firstNegative < 0 && !h.sparse && !h.counts {
 		m.Bounds = &model.Bounds{}
 	}
 	if h.distinct.Len() > 0 {

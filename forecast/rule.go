@@ -33,7 +33,8 @@ func rulesFor(periods []int) (rules []rule) {
 		for _, halfLife := range []float64{math.Inf(1), 8, 3, 1.5, 0.7, 0.35} {
 			for _, persistence := range []float64{0, 0.5, 0.95} {
 				for _, trend := range []bool{false, true} {
-					rules = append(rules, rule{period: period, halfLife: halfLife, trend: trend, persistence: persistence})
+					r := rule{period: period, halfLife: halfLife, trend: trend, persistence: persistence}
+					rules = append(rules, r)
 				}
 			}
 		}

@@ -32,7 +32,7 @@ func newTimeline(x tensor.Tensor, mode, ahead int) (timeline, error) {
 	axis := x.Axes()[mode]
 	line := timeline{data: x, future: tensor.Axis{Name: axis.Name, Unit: axis.Unit}}
 	if bin, err := table.ParseBin(axis.Bin); err == nil && bin.Cycle > 0 {
-		return line, fmt.Errorf("`time`: the bins of %s repeat, so none comes next; use a length, such as 1h or 1d", bin.Name)
+		return line, fmt.Errorf("`time`: the bins of %s repeat, so none comes next; use a length, such as 1d", bin.Name)
 	}
 	if !axis.Keyed() {
 		return line, nil

@@ -18,6 +18,7 @@ __all__ = [
     "rank",
     "complete",
     "forecast",
+    "anomalies",
     "predict",
     "project",
     "recommend",
@@ -1317,6 +1318,147 @@ def forecast(
         locals(),
         {
             "data": Form.SOURCE,
+            "axis": Form.TABLES,
+        },
+    )
+
+
+def anomalies(
+    data: Data,
+    rank: int | Literal["auto"] | None = None,
+    *,
+    model: Data | None = None,
+    mode: Mode | None = None,
+    top: int | None = None,
+    loss: str | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    var: str | None = None,
+    shape: int | Sequence[int] | str | None = None,
+    index_base: Literal["0", 0, "1", 1] | None = None,
+    absent: Literal["zero", "missing"] | None = None,
+    missing: Scalar | Sequence[Scalar] | None = None,
+    repeats: Literal["sum", "mean", "min", "max", "first", "last"] | None = None,
+    modes: str | Sequence[str] | None = None,
+    value: str | None = None,
+    across: str | None = None,
+    same_labels: Mode | Sequence[Mode] | None = None,
+    symmetric: Mode | Sequence[Mode] | None = None,
+    exclude: ByMode | str | Sequence[str] | None = None,
+    ignore: str | Sequence[str] | None = None,
+    header: Literal["yes", True, False, "no"] | None = None,
+    row_labels: Literal["yes", True, False, "no"] | None = None,
+    totals: Literal["drop", "keep"] | None = None,
+    separator: Path | Scalar | Sequence[float] | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    zone: str | None = None,
+    date_order: Literal["dmy", "mdy"] | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    axis: ByMode | str | Sequence[str] | None = None,
+    output: Path | None = None,
+    report: Path | bool | None = None,
+    figures: Path | None = None,
+    figure_format: Literal["svg", "png", "pdf"] | None = None,
+    quiet: bool = False,
+) -> Result:
+    """List the cells, fibres and slices that a model explains worst.
+
+    List the cells, fibres and slices that are too far from what a CP model of the rest expects, the
+    most surprising first: bursts, silences, spikes, stuck sensors and slices that fit poorly. A
+    score of 3 means that about one data set in 1,000 would have such a place by chance.
+
+    With `model`, nothing is fitted. Slices that the model lacks, such as further days, are
+    projected on it.
+
+    Parameters
+    ----------
+    data
+        The tensor, matrix or table.
+    rank
+        Fit `R` components (default chosen).
+    model
+        Judge the data by this `MODEL`.
+    mode
+        The `MODE` along which the data is new to the model (default found by the labels). A mode is
+        a name, or a number from 0.
+    top
+        Show at most `N` anomalies (default 20).
+    loss
+        The `LOSS`: gaussian or poisson (default poisson for sparse data).
+    seed
+        The `NUMBER` that keys every random choice (default 1).
+    threads
+        Use `N` threads (default one for each CPU).
+    var
+        Read the variable `NAME` of a .mat or .npz file.
+    shape
+        The `SIZES` of a coordinate file's modes, as in 40,30,20.
+    index_base
+        A coordinate file's first index: 0, 1.
+    absent
+        What unlisted cells are: zero, missing.
+    missing
+        `VALUES` that mean missing, as in 0,-999, or in a table also words.
+    repeats
+        How to combine a repeated cell: sum, mean, min, max, first, last.
+    modes
+        Read a long table with these `COLUMNS` as modes; times and numbers take a bin, as in
+        date:weekday or age:10.
+    value
+        A long table's `COLUMN` of values (default: count the rows).
+    across
+        Take values from the columns that are not modes, as a last mode of this `NAME`.
+    same_labels
+        Give these `MODES` one set of labels, as for senders and receivers. A mode is a name, or a
+        number from 0.
+    symmetric
+        Give these `MODES` one set of labels and one factor, and count each link in both directions.
+        A mode is a name, or a number from 0.
+    exclude
+        Leave out some slices, as `MODE=LABELS`, such as sample=3,7. Give a dict, whose keys are
+        modes' names or their numbers from 0.
+    ignore
+        Leave these `COLUMNS` out of a matrix or a wide table.
+    header
+        Whether a table's first row holds names: yes, no.
+    row_labels
+        Whether a matrix's first column holds names: yes, no.
+    totals
+        What to do with a row or column that sums the others: drop, keep.
+    separator
+        The `TEXT` between a table's cells, as in :: or tab.
+    sheet
+        Read the sheet `NAME` of a workbook.
+    encoding
+        A table's text `ENCODING`, as in latin1 (default UTF-8).
+    zone
+        Bin times in this time `ZONE` (default: their own, or UTC).
+    date_order
+        The order in dates such as 03/04/2020: dmy, mdy.
+    decimal
+        The decimal mark in numbers such as 1,234: point, comma.
+    axis
+        Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
+        are modes' names or their numbers from 0. A value in memory can take the file's place.
+    output
+        Save all of the anomalies in `FILE`: .csv, .tsv or .parquet.
+    report
+        Draw the results on one page, `FILE.html`. True puts it in the result, with no file.
+    figures
+        Save each figure of the page in `FOLDER`.
+    figure_format
+        The format of those figures: svg, png, pdf (default svg).
+    quiet
+        Show no progress bar.
+    """
+    return run(
+        "anomalies",
+        Result,
+        locals(),
+        {
+            "data": Form.SOURCE,
+            "model": Form.SOURCE,
             "axis": Form.TABLES,
         },
     )
