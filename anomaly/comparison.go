@@ -26,10 +26,13 @@ func compare(m *model.Model, x tensor.Tensor, counts bool) (c *comparison, err e
 		return nil, fmt.Errorf("the data has %.3g cells, which is too many to search", tensor.Size(x.Shape()))
 	}
 	c = &comparison{model: m, data: x}
-	if _, sparse := x.(*tensor.Sparse); sparse && counts && isPlainCP(m) {
-		c.unlistedZeros = true
-	} else if x, err = tensor.ToObserved(x); err != nil {
-		return nil, err
+	_, sparse := x.(*tensor.Sparse)
+	c.unlistedZeros = sparse && counts && isPlainCP(m)
+	if !c.unlistedZeros {
+		x, err = tensor.ToObserved(x)
+		if err != nil {
+			return nil, err
+		}
 	}
 	order := len(x.Shape())
 	if err := memory.Check("the residuals", float64(tensor.Len(x))*float64(48+4*order)); err != nil {

@@ -54,6 +54,7 @@ type Result struct {
 
 const (
 	fewestSlices = 3
+	widestScale  = 1e120
 	mostAhead    = 1 << 20
 )
 
@@ -115,7 +116,10 @@ func (o *Options) check(x tensor.Tensor) error {
 		return fmt.Errorf("`time`: %w", err)
 	}
 	fit := &o.Fit
+	norm := x.Norm()
 	switch {
+	case norm > widestScale || norm > 0 && norm < 1/widestScale:
+		return fmt.Errorf("the data's norm is %.3g, whose squared errors are out of range; change its units", norm)
 	case len(x.Shape()) < 2:
 		return errors.New("a forecast needs a mode besides time")
 	case x.Shape()[o.Time] < fewestSlices:

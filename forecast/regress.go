@@ -58,7 +58,8 @@ func (d *decomposition) projectionError(from, to int) float64 {
 	if freedom > mostFreedom*cells {
 		return math.Inf(1)
 	}
-	return max(0, left) / math.Pow(1-freedom/cells, 2)
+	unspent := 1 - freedom/cells
+	return max(0, left) / (unspent * unspent)
 }
 
 // sliceProducts returns the inner product of slice t with each component.
@@ -76,7 +77,8 @@ func (d *decomposition) sliceProducts(t int) []float64 {
 func (d *decomposition) sliceGram(t int) linalg.Matrix {
 	rank, _ := d.gram.Dims()
 	gram := linalg.New(rank, rank)
-	switch s := d.slices[t]; {
+	s := d.slices[t]
+	switch {
 	case d.knownCells(t) < d.sliceSize/2 && !d.sparse || d.observed:
 		d.addProducts(gram, 1, s.known)
 	default:
