@@ -87,7 +87,10 @@ class NMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
     def transform(self, X: Any) -> Floats:
         """Return W for new rows."""
         check_is_fitted(self)
-        scores = self.model_.project(self._validate(X, reset=False), mode=0, threads=self.threads)
+        rows = self._validate(X, reset=False)
+        if (rows > 0).sum() == 0:  # such as a text with no known word, which the engine would refuse to fit
+            return np.zeros((rows.shape[0], self.n_components_))
+        scores = self.model_.project(rows, mode=0, threads=self.threads)
         return scores * self.model_.weights
 
     def inverse_transform(self, X: Any) -> Floats:

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import scipy.sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -29,3 +30,10 @@ def test_a_search_finds_enough_components():
     search = GridSearchCV(make_pipeline(NMF(), LogisticRegression()), {"nmf__n_components": [1, 3]}, cv=3)
     assert search.fit(counts, classes).best_params_ == {"nmf__n_components": 3}
     assert search.best_score_ == 1
+
+
+@pytest.mark.parametrize("kind", [np.asarray, scipy.sparse.csr_matrix])
+def test_a_row_of_zeros_scores_the_same_alone_as_among_others(x, kind):
+    fitted = NMF(2).fit(x[0])
+    rows = np.vstack([np.zeros(8), x[1]])
+    np.testing.assert_array_equal(fitted.transform(kind(rows[:1])), fitted.transform(kind(rows))[:1])
