@@ -143,7 +143,11 @@ func (r *EEM) readSamples(s *session, raw reader, files eem.ReadOptions) ([]*eem
 	if err != nil {
 		return nil, err
 	}
-	return eem.FromTensor(x)
+	samples, err := eem.FromTensor(x)
+	for i, sample := range samples {
+		sample.Name = key(x.Axes()[eem.SampleMode], i, r.Data.IndexBase)
+	}
+	return samples, err
 }
 
 func (r *EEM) readFolder(s *session, files eem.ReadOptions) ([]*eem.Matrix, error) {

@@ -45,6 +45,12 @@ def test_eem_corrects_fits_and_calibrates(command):
     assert_same_table(model.frame("concentrations"), "found.csv")
 
 
+def test_eem_counts_an_arrays_samples_from_zero(x):
+    wavelengths = {1: np.arange(400, 500, 10), 2: np.arange(250, 330, 10)}
+    model = polyad.eem(x[:4], 2, axis=wavelengths, exclude=[1], starts=1, no_split_half=True)
+    assert list(model.frame("fmax")["sample"]) == ["0", "2", "3"]
+
+
 @pytest.mark.parametrize(
     ("keywords", "flags"),
     [
