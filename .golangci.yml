@@ -171,6 +171,7 @@ linters:
             - github.com/polyad-go/polyad/option$
             - github.com/polyad-go/polyad/eeg$
             - github.com/polyad-go/polyad/modelfile$
+            - github.com/polyad-go/polyad/recommend$
             - github.com/polyad-go/polyad/synth$
             - github.com/polyad-go/polyad/tensorio$
           deny:

@@ -6,7 +6,6 @@ import (
 
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/internal/engine/driver"
-	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/option"
 )
 
@@ -130,7 +129,7 @@ func (f *Fitting) applyLoss(o *cp.Options) (err error) {
 	if f.Loss != "" {
 		o.Loss, err = cp.ParseLoss(f.Loss)
 	}
-	return fitting.Blame("loss", err)
+	return err
 }
 
 func (f *Fitting) applyStart(o *cp.Options, j *fitJob) (err error) {

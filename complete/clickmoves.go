@@ -64,7 +64,7 @@ func (t *tuner) scalePenalty(factor float64) move {
 	const first = 0.1
 	return func(trial *Trial) bool {
 		trial.Options.L2 = cmp.Or(trial.Options.L2, first)
-		takesPenalty := isLeastSquares(t.Fit) || t.Fit.Method == cp.Auto
+		takesPenalty := isPenalisedLeastSquares(t.Fit) || t.Fit.Method == cp.Auto
 		return takesPenalty && t.scaleL2(factor)(trial)
 	}
 }
@@ -124,4 +124,9 @@ func (t *tuner) scaleZeros(factor float64) move {
 		trial.Options.ZeroWeight = rounded(min(1, factor*before))
 		return t.free(ZeroWeight) && trial.Options.ZeroWeight != before
 	}
+}
+
+// isPenalisedLeastSquares leaves out the Bayesian methods, whose priors take a penalty's place.
+func isPenalisedLeastSquares(o cp.Options) bool {
+	return isLeastSquares(o) && o.Method != cp.Gibbs && o.Method != cp.CVB
 }

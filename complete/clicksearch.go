@@ -64,7 +64,7 @@ func (t *tuner) firstClicks(rank int) Trial {
 	if t.free(Transform) && slices.Min(t.x.Values()) > 0 {
 		trial.Options.Preprocess.Transform = "binary"
 	}
-	if t.free(L2) && isLeastSquares(t.Fit) && t.Fit.Method != cp.CVB {
+	if t.free(L2) && isPenalisedLeastSquares(t.Fit) {
 		trial.Options.L2 = rounded(penaltyForEach * float64(trial.Rank))
 	}
 	if t.Clicks != nil {
