@@ -85,7 +85,7 @@ func (r *Anomalies) run(ctx context.Context, s *session) error {
 	f := &fitted{model: &m}
 	list.addTo(&f.findings, valueOr(r.Top, shownAnomalies))
 	s.summarise(f.facts, f.describe)
-	if !r.Drawing.wanted() && !s.host.Illustrate {
+	if !r.draws() && !s.host.Illustrate {
 		return nil
 	}
 	j.data.Tensor = result.Data
@@ -97,7 +97,7 @@ func (r *Anomalies) fit(ctx context.Context, j *fitJob) (*anomaly.Result, error)
 		return nil, err
 	}
 	o := anomaly.Options{Rank: max(int(r.Rank), 0)}
-	if err := r.Fitting.apply(&o.Fit, j); err != nil {
+	if err := r.applyFitting(&o.Fit, j); err != nil {
 		return nil, err
 	}
 	o.Fit.Symmetric = nil // an anomaly is taken out of one end at a time

@@ -25,8 +25,8 @@ func (c *Control) declareWith(set *optionSet, tol float64, maxIter int) {
 	declareThreads(set, &c.Threads)
 }
 
-// apply changes the library's options, where the request gives them.
-func (c *Control) apply(seed *uint64, tol *float64, maxIter, threads *int) {
+// applyControl changes the library's options, where the request gives them.
+func (c *Control) applyControl(seed *uint64, tol *float64, maxIter, threads *int) {
 	overrideZero(seed, c.Seed, zeroSeed)
 	overrideZero(tol, c.Tol, cp.NoTol)
 	override(maxIter, c.MaxIter)

@@ -90,7 +90,7 @@ func (c cpFit) options(j *fitJob) (rank int, o cp.Options, err error) {
 			return 0, o, err
 		}
 	}
-	err = c.given.apply(&o, j)
+	err = c.given.applyFitting(&o, j)
 	if rank == 0 && o.Start != nil {
 		rank = len(o.Start.Weights)
 	}

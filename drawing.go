@@ -33,7 +33,7 @@ func (d *Drawing) declareAs(set *optionSet, name string) {
 		report.SVG, report.PNG, report.PDF)
 }
 
-func (d *Drawing) wanted() bool { return d.Report != "" || d.Figures != "" }
+func (d *Drawing) draws() bool { return d.Report != "" || d.Figures != "" }
 
 // checkDrawing returns an error if the outputs cannot be written, or would replace an input.
 func (s *session) checkDrawing(d Drawing) error {

@@ -39,7 +39,7 @@ func (s *Saving) declare(set *optionSet) {
 func (s *Saving) replays() bool { return s.Resume || s.Replay.given() }
 
 // A fitJob is what every command that fits a model does round the fit itself. The
-// command reads the data, works out its options (see Fitting.apply), and calls fit.
+// command reads the data, works out its options (see Fitting.applyFitting), and calls fit.
 type fitJob struct {
 	*session
 	Saving
@@ -121,7 +121,7 @@ func (j *fitJob) fit(ctx context.Context, outline tensorio.ModelOutline, run fun
 	failure = cmp.Or(failure, j.score(f))
 	j.summariseFit(f)
 	illustrated := j.host.Illustrate && len(f.sections) > 0
-	if !interrupted && (j.Drawing.wanted() || illustrated) {
+	if !interrupted && (j.draws() || illustrated) {
 		failure = cmp.Or(failure, j.draw(ctx, f))
 	}
 	return cmp.Or(failure, stopped)

@@ -78,9 +78,9 @@ func (f *Fitting) requireRank(rank Rank, saving Saving) error {
 	return nil
 }
 
-// apply changes the options that the request gives, and ties them to the job. Only
+// applyFitting changes the options that the request gives, and ties them to the job. Only
 // after it is the job's data the tensor to fit.
-func (f *Fitting) apply(o *cp.Options, j *fitJob) error {
+func (f *Fitting) applyFitting(o *cp.Options, j *fitJob) error {
 	axes := j.data.Tensor.Axes()
 	f.applyNumbers(o)
 	o.Progress = j.showFit
@@ -122,7 +122,7 @@ func (f *Fitting) applyNumbers(o *cp.Options) {
 	o.Method = cmp.Or(cp.Method(strings.ToLower(string(f.Method))), o.Method)
 	o.Precision = cmp.Or(f.Precision, o.Precision)
 	o.Preprocess.Transform = cmp.Or(f.Transform, o.Preprocess.Transform)
-	f.Control.apply(&o.Seed, &o.Tol, &o.MaxIter, &o.Threads)
+	f.applyControl(&o.Seed, &o.Tol, &o.MaxIter, &o.Threads)
 }
 
 func (f *Fitting) applyLoss(o *cp.Options) (err error) {

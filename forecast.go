@@ -94,7 +94,7 @@ func (r *Forecast) options(j *fitJob) (o forecast.Options, err error) {
 	o.Rank = max(int(r.Rank), 0)
 	override(&o.Period, r.Period)
 	override(&o.HalfLife, r.HalfLife)
-	err = r.Fitting.apply(&o.Fit, j)
+	err = r.applyFitting(&o.Fit, j)
 	o.Fit.Checkpoint = nil // a model of the past is no part of a forecast
 	return o, err
 }

@@ -71,7 +71,7 @@ func (r *KG) options(j *fitJob) (o kg.Options, err error) {
 	override(&o.Batch, r.Batch)
 	overrideZero(&o.Negatives, r.Negatives, kg.AllEntities)
 	override(&o.Patience, r.Patience)
-	r.Control.apply(&o.Seed, &o.Tol, &o.MaxIter, &o.Threads)
+	r.applyControl(&o.Seed, &o.Tol, &o.MaxIter, &o.Threads)
 	o.Progress = func(p kg.Progress) {
 		j.showProgress(Progress{Sweep: p.Epoch, MaxIter: p.MaxIter, Measure: "MRR", Value: p.MRR})
 	}

@@ -32,7 +32,7 @@ func (f *nmfFit) prepare(j *fitJob) (err error) {
 		}
 	}
 	override(&o.Adaptive, r.Adaptive)
-	if err := r.Fitting.apply(&o.Options, j); err != nil {
+	if err := r.applyFitting(&o.Options, j); err != nil {
 		return err
 	}
 	f.x = j.data.Tensor

@@ -58,12 +58,12 @@ func (r *ChooseRank) run(ctx context.Context, s *session) error {
 		return err
 	}
 	began := time.Now()
-	o := diagnose.Options{Options: r.Fitting.defaultsFor(j)}
+	o := diagnose.Options{Options: r.defaultsFor(j)}
 	o.Samples, err = cmp.Or(r.Samples, ModeAt(0)).find("samples", j.data.Tensor.Axes())
 	if err != nil {
 		return err
 	}
-	if err := r.Fitting.apply(&o.Options, j); err != nil {
+	if err := r.applyFitting(&o.Options, j); err != nil {
 		return err
 	}
 	x := j.data.Tensor
@@ -77,7 +77,7 @@ func (r *ChooseRank) run(ctx context.Context, s *session) error {
 	facts["missing"] = x.Missing()
 	facts["seconds"] = object{"read": j.readTime.Seconds(), "solve": time.Since(began).Seconds()}
 	s.summarise(facts, func(p *page) { p.evidence(e) })
-	if !r.wanted() && !s.host.Illustrate {
+	if !r.draws() && !s.host.Illustrate {
 		return nil
 	}
 	return s.savePage(r.Drawing, &report.Page{

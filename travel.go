@@ -197,7 +197,7 @@ func (t *travelJob) options(j *fitJob) (o travel.Options, err error) {
 	}
 	override(&o.Slots, r.Slots)
 	override(&o.HalfLife, r.HalfLife)
-	r.Control.apply(&o.Seed, &o.Tol, &o.MaxIter, &o.Threads)
+	r.applyControl(&o.Seed, &o.Tol, &o.MaxIter, &o.Threads)
 	o.Links = t.links
 	o.Test = t.tested
 	o.Progress = t.showFit

@@ -88,7 +88,7 @@ func (r *Tucker) options(j *fitJob) (ranks []int, o tucker.Options, err error) {
 		ranks = r.Rank
 		o.Error = valueOr(r.Error, 0)
 	}
-	err = r.Fitting.apply(&o, j)
+	err = r.applyFitting(&o, j)
 	return ranks, o, err
 }
 

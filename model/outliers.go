@@ -79,7 +79,9 @@ func (f SliceFit) misfitLimits() (residual, relative float64, score func(float64
 	z := max(3.5, mathext.NormalQuantile(1-falseAlarms/float64(len(logs))))
 	reach := max(math.Ln2, z*madToSigma*median(logs))
 	// Beyond the limit the tail is taken to be exponential, with the normal one's slope there.
-	score = func(r float64) float64 { return -math.Log10(falseAlarms) + z*z*((math.Log(r)-centre)/reach-1)/math.Ln10 }
+	score = func(r float64) float64 {
+		return -math.Log10(falseAlarms) + z*z*((math.Log(r)-centre)/reach-1)/math.Ln10
+	}
 	return max(math.Exp(centre+reach), residualFloor*slices.Max(f.Data)), min(median(ratios), 2*left/data), score
 }
 

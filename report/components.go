@@ -93,7 +93,7 @@ func (s *subject) sizes(modes []mode) Table {
 	}
 	table := Table{
 		Caption: "A component's share of the fit is " + meaning + firstOf(shown, s.Rank(), "components"),
-		Header: []string{"Component", "Weight", "Share"},
+		Header:  []string{"Component", "Weight", "Share"},
 	}
 	for r := range shown {
 		table.Rows = append(table.Rows, []string{strconv.Itoa(r + 1), Number(s.Weights[r]), percent(s.shares[0][r])})

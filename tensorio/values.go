@@ -75,7 +75,7 @@ func screen[T kernel.Float](values []T, o Options) int {
 			}
 		}
 		for e, v := range block {
-			if v-v != 0 && !math.IsNaN(float64(v)) {
+			if math.Abs(float64(v)) > math.MaxFloat64 {
 				first[part] = lo + e
 				return
 			}

@@ -1,8 +1,6 @@
 package fitting
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/internal/base/numbers"
@@ -19,12 +17,13 @@ func (d *Data) Level(p *pool.Pool) (mean, spread float64) {
 	case d.Weights != nil:
 		sum = floats.Dot(d.Filled(), d.Weights)
 	case d.Holes > 0:
-		sum = d.Tensor.Sum()
+		sum = d.Sum()
 	default:
 		sum = d.Stored().Sum(p, 0.2, floats.Sum)
 	}
 	mean = d.Split.All().Total(sum) / d.weight
-	return mean, max(1-math.Pow(mean/d.Norm, 2)*d.weight, 0)
+	relative := mean / d.Norm
+	return mean, max(1-relative*relative*d.weight, 0)
 }
 
 // Data lies on a level if less than this share of its squared norm is variation. Below

@@ -37,14 +37,15 @@ func (t *Table) SpreadRuns(
 	_, _ = sums[end], a[end]
 	last := len(lookups) - 1
 	one, other := lookups[0], lookups[last]
-	for j, width := 0, 0; j < n; j += width {
-		width = t.panel
+	for j := 0; j < n; {
+		width := t.panel
 		if n-j <= t.panel+t.vector {
 			width = n - j
 		}
 		t.spreadRuns(&sums[j], &grads[0][j], &grads[last][j], &y[0], &a[j],
 			element(one.Rows, j), element(other.Rows, j), element(one.Index, first), element(other.Index, first),
 			&runs[0], len(runs), width, n, last == 1)
+		j += width
 	}
 }
 

@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,8 @@ import polyad_build
 
 
 def pytest_sessionstart():
+    # A job that a shell runs in the background ignores Ctrl-C, and some tests wait for one.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     polyad_build.build_library(polyad_build.PACKAGE, "-buildvcs=false")
 
 
