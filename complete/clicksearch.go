@@ -222,7 +222,9 @@ func (t *tuner) runClicks(trial Trial) (Trial, error) {
 	o := trial.Options
 	o.Starts, o.Checkpoint, o.Resume = 1, nil, nil
 	o.MaxIter = clickSweeps(o)
-	o.Tol = max(o.Tol, tolerance)
+	if o.Method != cp.Gibbs {
+		o.Tol = max(o.Tol, tolerance)
+	}
 	r, err := t.fitClicks(t.train, trial.Rank, o, trial.Clicks)
 	if err != nil {
 		return trial, err
@@ -246,7 +248,9 @@ func clickSweeps(o cp.Options) int {
 func (t *tuner) finalClickOptions() cp.Options {
 	o := t.best.Options
 	o.MaxIter = cmp.Or(o.MaxIter, 10*clickSweeps(o))
-	o.Tol = cmp.Or(o.Tol, tolerance)
+	if o.Method != cp.Gibbs {
+		o.Tol = cmp.Or(o.Tol, tolerance)
+	}
 	o.Starts = cmp.Or(o.Starts, 1) // the lowest objective does not make the best lists
 	return o
 }

@@ -150,7 +150,7 @@ func TestOutliers(t *testing.T) {
 			{Index: 0, Misfit: true},
 			{Index: 7, Influential: true},
 		}
-		found := testkit.Must(m.SliceFits(t.Context(), spoilt))[0].Outliers()
+		found = testkit.Must(m.SliceFits(t.Context(), spoilt))[0].Outliers()
 		if !slices.EqualFunc(found, want, alike) {
 			t.Errorf("seed %d: got %v, want %v", seed, found, want)
 		}

@@ -116,6 +116,7 @@ def test_the_command_gives_its_exit_status():
         ({"rank": 2, "output": True}, ValueError, "`output`: it takes a path"),
         ({"rank": 2, "maxiter": 5}, TypeError, "maxiter"),
         ({"rank": 2, "test": "absent.csv"}, FileNotFoundError, "absent.csv"),
+        ({"rank": 2, "output": "nowhere/m.npz"}, FileNotFoundError, "there is no folder nowhere"),
     ],
 )
 def test_bad_arguments_are_named_in_pythons_way(x, keywords, exception, message):

@@ -110,11 +110,17 @@ func Check(path string, bytes float64, inputs ...string) error {
 	return failure(path, checkRoom(filepath.Dir(target), bytes))
 }
 
+// A noFolder is the error that a folder does not exist.
+type noFolder string
+
+func (f noFolder) Error() string { return "there is no folder " + string(f) }
+func (noFolder) Unwrap() error   { return fs.ErrNotExist }
+
 // checkRoom makes a file in folder, the only sure test of permission.
 func checkRoom(folder string, bytes float64) error {
 	f, err := newDraft(folder)
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("there is no folder %s", folder)
+		return noFolder(folder)
 	} else if err != nil {
 		return err
 	}
