@@ -15,11 +15,15 @@ def main(path: str, rank: str) -> None:
 
     def run(seed: int) -> Run:
         rng = np.random.default_rng(seed)
-        users, items = (rng.standard_normal((size, int(rank)), np.float32) for size in shape)
+        users, items = (
+            rng.standard_normal((size, int(rank)), np.float32) for size in shape
+        )
 
         def lists() -> None:
             for first in range(0, len(users), USERS_AT_ONCE):
-                np.argpartition(users[first : first + USERS_AT_ONCE] @ items.T, -TOP, axis=1)
+                np.argpartition(
+                    users[first : first + USERS_AT_ONCE] @ items.T, -TOP, axis=1
+                )
 
         return Run(timed(lists)[0])
 

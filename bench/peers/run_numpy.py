@@ -16,7 +16,9 @@ def main(path: str, rank: str) -> None:
 
     def run(seed: int) -> Run:
         rng = np.random.default_rng(seed)
-        left, right = (rng.random((size, int(rank)), x.dtype) for size in unfolding.shape)
+        left, right = (
+            rng.random((size, int(rank)), x.dtype) for size in unfolding.shape
+        )
         return Run(timed(lambda: (unfolding @ right, left.T @ unfolding))[0])
 
     serve(np.__version__, run)
