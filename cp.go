@@ -131,7 +131,6 @@ func outlineOfFit(kind model.Kind, x tensor.Tensor, ranks []int, o cp.Options) t
 	outline := tensorio.ModelOutline{
 		Kind:         kind,
 		Shape:        x.Shape(),
-		Axes:         x.Axes(),
 		Ranks:        ranks,
 		Offsets:      o.Offsets,
 		Draws:        o.Method == cp.Gibbs,

@@ -24,7 +24,7 @@ func optionsOf(request interface{ declare(*optionSet) }) *optionSet {
 // add declares a field, given by its address, as an option.
 func (set *optionSet) add(field any, name, help string) *Option {
 	o := &Option{Name: name, Group: set.group, Help: help, field: reflect.ValueOf(field).Elem()}
-	if o.elementType().Kind() == reflect.Bool {
+	if o.Type().Kind() == reflect.Bool {
 		o.Bare = "true"
 	}
 	set.all = append(set.all, o)

@@ -185,9 +185,9 @@ func textsOf(value any, text func(any) string) (words []string) {
 func (o *Option) jsonText(value any) string {
 	_, isNumber := value.(json.Number)
 	switch {
-	case o.elementType() == reflect.TypeFor[Mode]():
+	case o.Type() == reflect.TypeFor[Mode]():
 		return modeText(value)
-	case o.elementType() == reflect.TypeFor[time.Duration]() && isNumber:
+	case o.Type() == reflect.TypeFor[time.Duration]() && isNumber:
 		return scalarText(value) + "s"
 	}
 	return scalarText(value)

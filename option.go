@@ -73,7 +73,7 @@ func (o *Option) TakesZero() bool { return o.field.Kind() == reflect.Pointer }
 // [Host.Tables] can serve.
 func (o *Option) TakesTable() bool {
 	namesColumn := strings.Contains(o.Help, "FILE[:COLUMN]") || strings.Contains(o.Help, "FILE:COLUMN")
-	return o.wholeTable || namesColumn && o.elementType().Kind() == reflect.String && !o.Writes
+	return o.wholeTable || namesColumn && o.Type().Kind() == reflect.String && !o.Writes
 }
 
 // Given reports whether the request gives the option.
@@ -85,9 +85,7 @@ func (o *Option) List() bool {
 }
 
 // Type returns the Go type of the option's value, or of a list's elements.
-func (o *Option) Type() reflect.Type { return o.elementType() }
-
-func (o *Option) elementType() reflect.Type {
+func (o *Option) Type() reflect.Type {
 	if o.List() || o.field.Kind() == reflect.Pointer {
 		return o.field.Type().Elem()
 	}
@@ -119,7 +117,7 @@ func (o *Option) Set(text string) error {
 func (o *Option) appendAll(words []string) error {
 	list := reflect.AppendSlice(reflect.MakeSlice(o.field.Type(), 0, 0), o.field)
 	for _, word := range words {
-		element := reflect.New(o.elementType()).Elem()
+		element := reflect.New(o.Type()).Elem()
 		if err := parseValue(element, word); err != nil {
 			return err
 		}

@@ -116,16 +116,6 @@ func (p *partition) where(place int) []int {
 	return index
 }
 
-// otherModes lists the modes that a slice of one spans.
-func otherModes(order, mode int) (others []int) {
-	for other := range order {
-		if other != mode {
-			others = append(others, other)
-		}
-	}
-	return others
-}
-
 func (c *comparison) cell(e int, score float64) Anomaly {
 	where := c.cells.At(e, make([]int, len(c.cells.Index)))
 	return Anomaly{where, c.cells.Values[e], c.expected[e], score, direction(c.cells.Values[e], c.expected[e])}

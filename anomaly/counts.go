@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -51,7 +52,7 @@ func (c *comparison) amongCounts() (found []Anomaly, err error) {
 	for mode := range shape {
 		kinds := []*partition{newPartition(shape, mode)}
 		if len(shape) > 2 {
-			kinds = append(kinds, newPartition(shape, otherModes(len(shape), mode)...))
+			kinds = append(kinds, newPartition(shape, numbers.BelowExcept(len(shape), mode)...))
 		}
 		for _, p := range kinds {
 			more, err := c.amongTotals(p)

@@ -47,7 +47,8 @@ func TimesTensor(x, y Tensor, xModes, yModes []int) (Tensor, error) {
 		return nil, fmt.Errorf("the modes to sum over have sizes [%s] in one tensor and [%s] in the other",
 			FormatShape(a), FormatShape(b))
 	}
-	xKept, yKept := otherModes(len(x.Shape()), xModes...), otherModes(len(y.Shape()), yModes...)
+	xKept := numbers.BelowExcept(len(x.Shape()), xModes...)
+	yKept := numbers.BelowExcept(len(y.Shape()), yModes...)
 	left, right := frameOf(x).pick(xKept), frameOf(y).pick(yKept)
 	f := frame{slices.Concat(left.shape, right.shape), slices.Concat(left.axes, right.axes)}
 	if err := CheckShape(f.shape); err != nil {
@@ -140,7 +141,7 @@ func listedTimesMatrix(f frame, x Tensor, mode int, a mat.Matrix) (Tensor, error
 		return nil, err
 	}
 	last := len(f.shape) - 1
-	y, err = inOrder(y, slices.Insert(otherModes(last), mode, last))
+	y, err = inOrder(y, slices.Insert(numbers.BelowExcept(last), mode, last))
 	if err != nil {
 		return nil, err
 	}

@@ -52,17 +52,6 @@ func as[T Tensor](x Tensor, err error) (result T, _ error) {
 	return x.(T), nil
 }
 
-// otherModes returns the modes of that order that are not listed.
-func otherModes(order int, listed ...int) []int {
-	var others []int
-	for mode := range order {
-		if !slices.Contains(listed, mode) {
-			others = append(others, mode)
-		}
-	}
-	return others
-}
-
 func (f frame) pick(modes []int) frame {
 	return frame{numbers.Pick(f.shape, modes), numbers.Pick(f.axes, modes)}
 }
@@ -153,7 +142,7 @@ func product(sizes []int) int {
 }
 
 func unfold(x Tensor, mode int) (Tensor, error) {
-	others := otherModes(len(x.Shape()), mode)
+	others := numbers.BelowExcept(len(x.Shape()), mode)
 	y, err := permute(x, append([]int{mode}, others...))
 	if err != nil {
 		return nil, err
@@ -177,12 +166,13 @@ func fold(unfolding Tensor, mode int, shape []int) (Tensor, error) {
 		return nil, fmt.Errorf("%s is not the shape of an unfolding of %s in mode %d",
 			FormatShape(s), FormatShape(shape), mode+1)
 	}
-	y, err := reshape(unfolding, numbers.Pick(shape, append([]int{mode}, otherModes(len(shape), mode)...)))
+	others := numbers.BelowExcept(len(shape), mode)
+	y, err := reshape(unfolding, numbers.Pick(shape, append([]int{mode}, others...)))
 	if err != nil {
 		return nil, err
 	}
 	y.Axes()[0] = unfolding.Axes()[0]
-	return permute(y, slices.Insert(otherModes(len(shape), 0), mode, 0))
+	return permute(y, slices.Insert(numbers.BelowExcept(len(shape), 0), mode, 0))
 }
 
 func selectSlices(x Tensor, mode int, indices []int) (Tensor, error) {
@@ -244,7 +234,7 @@ func (c Cells) selectSlices(mode int, indices []int) (Cells, error) {
 
 // dropMode removes a mode of size 1, sharing x's storage.
 func dropMode(x Tensor, mode int) (Tensor, error) {
-	others := otherModes(len(x.Shape()), mode)
+	others := numbers.BelowExcept(len(x.Shape()), mode)
 	f := frameOf(x).pick(others)
 	if err := CheckShape(f.shape); err != nil {
 		return nil, err

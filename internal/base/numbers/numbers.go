@@ -30,6 +30,17 @@ func Below(n int) []int {
 	return all
 }
 
+// BelowExcept returns 0 … n−1 without those listed.
+func BelowExcept(n int, listed ...int) []int {
+	var others []int
+	for i := range n {
+		if !slices.Contains(listed, i) {
+			others = append(others, i)
+		}
+	}
+	return others
+}
+
 // Pick returns the items at the given indices, or nil if there are no items.
 func Pick[T any, I int | int32](items []T, indices []I) []T {
 	if len(items) == 0 {
