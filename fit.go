@@ -20,6 +20,7 @@ type Saving struct {
 	Resume     bool
 	Replay     Source
 	Drawing
+	Interpreting
 }
 
 func (s *Saving) declare(set *optionSet) {
@@ -33,6 +34,7 @@ func (s *Saving) declare(set *optionSet) {
 	set.add(&s.Resume, "resume", "go on from NAME.partial.npz, with its fitting options unless they are given")
 	set.add(&s.Replay, "replay", "take the fitting options that are not given from the run that made `MODEL`")
 	s.Drawing.declare(set)
+	s.Interpreting.declare(set)
 }
 
 // replays reports whether an earlier run supplies the options that are not given.
@@ -86,7 +88,8 @@ func (j *fitJob) readBy(kind model.Kind, load func() (*dataset, error)) (err err
 }
 
 func (j *fitJob) checkOutputs(outline tensorio.ModelOutline) error {
-	if err := j.checkDrawing(j.Drawing); err != nil || !j.saves() {
+	err := cmp.Or(j.checkDrawing(j.Drawing), j.checkTableOutput(j.Leaders, listedLeaders, 1))
+	if err != nil || !j.saves() {
 		return err
 	}
 	if j.data != nil && j.data.Tensor != nil {
@@ -118,7 +121,7 @@ func (j *fitJob) fit(ctx context.Context, outline tensorio.ModelOutline, run fun
 		failure = cmp.Or(failure, step())
 	}
 	j.warn(f.warnings...)
-	failure = cmp.Or(failure, j.score(f))
+	failure = cmp.Or(failure, j.score(f), j.saveLeaders(j.Interpreting, f.model))
 	j.summariseFit(f)
 	illustrated := j.host.Illustrate && len(f.sections) > 0
 	if !interrupted && (j.draws() || illustrated) {

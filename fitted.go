@@ -91,8 +91,11 @@ func (j *fitJob) summariseFit(f *fitted) {
 	if test != nil {
 		facts["test"] = scoreFacts(*test)
 	}
-	readTime := j.readTime // so that the summary does not keep the job's data alive
+	// These are copied so that the summary does not keep the job's data alive.
+	readTime := j.readTime
+	ranking := j.Leading
 	j.summarise(facts, func(p *page) {
+		p.ranking = ranking
 		p.run(f.model.Run)
 		if f.missing > 0 {
 			p.linef("Missing cells, left out of the fit: %.0f.", f.missing)
@@ -118,7 +121,7 @@ func (j *fitJob) draw(ctx context.Context, f *fitted) error {
 		sentence := report.Text(scoreSentence(*test))
 		sections = append(sections, report.Section{Title: "Test", Blocks: []report.Block{sentence}})
 	}
-	o := report.Options{Data: j.data.Tensor, Title: pageTitle(j.source)}
+	o := report.Options{Data: j.data.Tensor, Title: pageTitle(j.source), Leading: j.Leading}
 	if f.ofOtherSlices {
 		o.Data = nil
 	}

@@ -110,7 +110,7 @@ func (l *shownList) describe(p *page) {
 	}
 	p.gap()
 	slices.Sort(cited)
-	described := loadings(l.model, l.mode, slices.Max(cited)+1)
+	described := loadings(l.model, l.mode, slices.Max(cited)+1, model.Largest)
 	for _, r := range slices.Compact(cited) {
 		p.row(fmt.Sprint("Component ", r+1), described[r])
 	}

@@ -20,6 +20,7 @@ type Report struct {
 	Model, Data Source
 	Reading
 	Drawing
+	Interpreting
 }
 
 var reportCommand = Command{
@@ -36,6 +37,7 @@ func (r *Report) declare(set *optionSet) {
 	set.argument(&r.Data, "data", "the data that was fitted, for residuals and outliers")
 	r.Reading.declare(set)
 	r.declareAs(set, "output")
+	r.Interpreting.declare(set)
 }
 
 func (r *Report) run(ctx context.Context, s *session) error {
@@ -43,7 +45,7 @@ func (r *Report) run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	o := report.Options{Title: pageTitle(r.Model)}
+	o := report.Options{Title: pageTitle(r.Model), Leading: r.Leading}
 	if r.Data.given() {
 		o.Title = pageTitle(r.Data)
 		o.Data, err = s.loadFitted(r.Data, m, r.Reading)
@@ -51,6 +53,9 @@ func (r *Report) run(ctx context.Context, s *session) error {
 		err = s.options.refuseInput("DATA, and there is none", "axis")
 	}
 	if err := cmp.Or(err, s.checkDrawing(r.Drawing)); err != nil {
+		return err
+	}
+	if err := s.saveLeaders(r.Interpreting, m); err != nil {
 		return err
 	}
 	if err := s.drawModel(ctx, r.Drawing, m, o); err != nil {

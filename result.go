@@ -70,6 +70,8 @@ func defined(v float64) any {
 type page struct {
 	lines [][]string
 	spell func(string) string
+	// ranking says which labels describe a component.
+	ranking model.Ranking
 }
 
 // linef adds a sentence. Its format may name options, and its arguments stay as they are.

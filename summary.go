@@ -53,15 +53,23 @@ func (p *page) run(r *model.Run) {
 	}
 }
 
-// components describes each component by where it is largest in each mode.
+// components describes each component by its leading labels in each mode.
 func (p *page) components(m *model.Model) {
 	if kg.IsGraph(m) { // the coordinates of an embedding mean little on their own
 		return
 	}
 	shown := min(len(m.Weights), shownComponents)
 	described := make([][]string, len(m.Factors))
+	var distinctive []string
 	for mode := range described {
-		described[mode] = loadings(m, mode, shown)
+		described[mode] = loadings(m, mode, shown, p.ranking)
+		if shown > 0 && m.RankingOf(mode, p.ranking) == model.Distinctive {
+			distinctive = append(distinctive, modeName(m.Axes, mode))
+		}
+	}
+	if distinctive != nil {
+		p.linef("Labels of %s are ranked by how distinctive they are, and with `leading=largest` by size.",
+			strings.Join(distinctive, " and "))
 	}
 	amounts := make([]string, shown)
 	if m.AddsAmounts() { // then weights, which are norms, do not tell the components' sizes
@@ -88,10 +96,14 @@ func (p *page) components(m *model.Model) {
 
 // loadings describes the first columns of a mode's factor: each by its peak on a
 // continuous axis, and otherwise by its leading labels.
-func loadings(m *model.Model, mode, columns int) []string {
+func loadings(m *model.Model, mode, columns int, ranking model.Ranking) []string {
 	f, axis := m.Factors[mode], m.Axes[mode]
 	described := make([]string, columns)
-	for r, top := range leading(f, columns, shownLabels) {
+	leaders := leading(f, columns, shownLabels)
+	if m.RankingOf(mode, ranking) == model.Distinctive {
+		leaders = m.Leading(mode, columns, shownLabels, ranking)
+	}
+	for r, top := range leaders {
 		if len(top) > 0 && len(axis.Coords) > 0 && len(axis.Labels) == 0 {
 			described[r] = strings.TrimSpace(fmt.Sprintf("peak at %.6g %s", axis.Coords[top[0]], axis.Unit))
 			continue

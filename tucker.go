@@ -125,7 +125,7 @@ func (p *page) factorColumns(m *model.Model) {
 	for mode, rank := range m.Ranks() {
 		p.gap()
 		p.linef("Factor of %s, %s", modeName(m.Axes, mode), spell.Count(rank, "column"))
-		for r, described := range loadings(m, mode, min(rank, shown)) {
+		for r, described := range loadings(m, mode, min(rank, shown), p.ranking) {
 			p.row("  "+strconv.Itoa(r+1), described)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/model"
 )
 
 const (
@@ -99,7 +100,11 @@ func (s *subject) sizes(modes []mode) Table {
 		table.Rows = append(table.Rows, []string{strconv.Itoa(r + 1), Number(s.Weights[r]), percent(s.shares[0][r])})
 	}
 	for _, m := range modes[:min(len(modes), widestRow)] {
-		table.addHighest("Highest in "+m.name, m, 3)
+		if m.ranking == model.Distinctive {
+			table.addHighest("Most distinctive in "+m.name, m, 5)
+		} else {
+			table.addHighest("Highest in "+m.name, m, 3)
+		}
 	}
 	return table
 }

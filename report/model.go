@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -23,6 +24,8 @@ type Options struct {
 	Title string
 	// Warnings are shown in the summary, with their options spelled as flags.
 	Warnings []string
+	// Leading says which labels stand for a component.
+	Leading model.Ranking
 }
 
 // A subject is a model with what several sections need to know of it.
@@ -38,7 +41,7 @@ type subject struct {
 // the clustered NMF matrix, residuals and leverage, and convergence.
 func New(ctx context.Context, m *model.Model, options Options) (_ *Page, err error) {
 	defer pool.Recover(&err)
-	if err := m.Validate(); err != nil {
+	if err := cmp.Or(m.Validate(), options.Leading.Check()); err != nil {
 		return nil, err
 	}
 	m = m.Real()
@@ -55,7 +58,7 @@ func New(ctx context.Context, m *model.Model, options Options) (_ *Page, err err
 				tensor.FormatShape(x.Shape()), tensor.FormatShape(m.Shape()))
 		}
 	}
-	s := newSubject(m, options.Data)
+	s := newSubject(m, options)
 	clustered, err := s.clustered(ctx)
 	if err != nil {
 		return nil, err
@@ -75,10 +78,10 @@ func New(ctx context.Context, m *model.Model, options Options) (_ *Page, err err
 	return page, ctx.Err()
 }
 
-func newSubject(m *model.Model, data tensor.Tensor) *subject {
-	s := &subject{Model: m, data: data}
+func newSubject(m *model.Model, options Options) *subject {
+	s := &subject{Model: m, data: options.Data}
 	for n := range m.Factors {
-		s.modes = append(s.modes, newMode(m, n))
+		s.modes = append(s.modes, newMode(m, n, options.Leading))
 		if n == 0 || m.Kind.HasCore() {
 			shares, _ := m.Shares(n) // the mode exists
 			s.shares = append(s.shares, shares)

@@ -33,18 +33,23 @@ type mode struct {
 	size, rank int
 	// ordered says that the indices follow each other, as wavelengths or days do.
 	ordered bool
-	// leading holds the indices of largest magnitude in the first components.
+	// leading holds the indices that stand for each of the first components.
 	leading [][]int
+	ranking model.Ranking
 }
 
-func newMode(m *model.Model, n int) mode {
+func newMode(m *model.Model, n int, ranking model.Ranking) mode {
 	o := mode{axis: m.Axes[n], index: n, name: modeName(m.Axes[n], n), factor: m.Factors[n]}
 	o.size, o.rank = o.factor.Dims()
 	o.ordered = o.size > 2 && (len(o.axis.Coords) > 0 || o.axis.Bin != "" || o.looksOrdered())
 	if m.IndexBase == model.FromZero && len(o.axis.Labels)+len(o.axis.Titles)+len(o.axis.Coords) == 0 {
 		o.axis.Coords = floats.Span(make([]float64, o.size+1), 0, float64(o.size))[:o.size] // as the user's files count
 	}
-	o.leading = numbers.Leading(o.factor, min(o.rank, maxListed), maxMapRows)
+	if o.ordered { // it is described by its peaks
+		ranking = model.Largest
+	}
+	o.ranking = m.RankingOf(n, ranking)
+	o.leading = m.Leading(n, min(o.rank, maxListed), maxMapRows, o.ranking)
 	return o
 }
 
@@ -122,9 +127,12 @@ func (m mode) component(r int, title string) Panel {
 	}
 	bars := Bars{Title: title, X: Axis{Title: m.name}, Color: Color(r + 1)}
 	rows := m.leading[r][:min(leaders, len(m.leading[r]))]
-	if m.size <= fewLabels {
+	switch {
+	case m.size <= fewLabels:
 		rows = numbers.Below(m.size)
-	} else {
+	case m.ranking == model.Distinctive:
+		bars.X.Title += ", most distinctive"
+	default:
 		bars.X.Title += fmt.Sprintf(", top %d", len(rows))
 	}
 	for _, i := range rows {

@@ -100,6 +100,8 @@ def cp(
     report: Path | bool | None = None,
     figures: Path | None = None,
     figure_format: Literal["svg", "png", "pdf"] | None = None,
+    leading: Literal["largest", "distinctive"] | None = None,
+    leaders: Path | bool | None = None,
     quiet: bool = False,
 ) -> Model:
     """Fit a CP (PARAFAC) model.
@@ -258,6 +260,12 @@ def cp(
         Save each figure of the page in `FOLDER`.
     figure_format
         The format of those figures: svg, png, pdf (default svg).
+    leading
+        Which labels stand for a component: largest, distinctive (default distinctive for the long
+        lists of a count fit, or else largest).
+    leaders
+        Save each component's leading labels in the table `FILE`. True puts it in the result, with
+        no file.
     quiet
         Show no progress bar.
     """
@@ -334,6 +342,8 @@ def tucker(
     report: Path | bool | None = None,
     figures: Path | None = None,
     figure_format: Literal["svg", "png", "pdf"] | None = None,
+    leading: Literal["largest", "distinctive"] | None = None,
+    leaders: Path | bool | None = None,
     quiet: bool = False,
 ) -> Model:
     """Fit a Tucker model, or compress a tensor to a chosen error.
@@ -472,6 +482,12 @@ def tucker(
         Save each figure of the page in `FOLDER`.
     figure_format
         The format of those figures: svg, png, pdf (default svg).
+    leading
+        Which labels stand for a component: largest, distinctive (default distinctive for the long
+        lists of a count fit, or else largest).
+    leaders
+        Save each component's leading labels in the table `FILE`. True puts it in the result, with
+        no file.
     quiet
         Show no progress bar.
     """
@@ -555,6 +571,8 @@ def nmf(
     report: Path | bool | None = None,
     figures: Path | None = None,
     figure_format: Literal["svg", "png", "pdf"] | None = None,
+    leading: Literal["largest", "distinctive"] | None = None,
+    leaders: Path | bool | None = None,
     save_w: Path | None = None,
     save_h: Path | None = None,
     quiet: bool = False,
@@ -712,6 +730,12 @@ def nmf(
         Save each figure of the page in `FOLDER`.
     figure_format
         The format of those figures: svg, png, pdf (default svg).
+    leading
+        Which labels stand for a component: largest, distinctive (default distinctive for the long
+        lists of a count fit, or else largest).
+    leaders
+        Save each component's leading labels in the table `FILE`. True puts it in the result, with
+        no file.
     save_w
         Save W, rows × rank, in `FILE`.
     save_h
@@ -1006,6 +1030,8 @@ def complete(
     report: Path | bool | None = None,
     figures: Path | None = None,
     figure_format: Literal["svg", "png", "pdf"] | None = None,
+    leading: Literal["largest", "distinctive"] | None = None,
+    leaders: Path | bool | None = None,
     filled: Path | bool | None = None,
     quiet: bool = False,
 ) -> Model:
@@ -1153,6 +1179,12 @@ def complete(
         Save each figure of the page in `FOLDER`.
     figure_format
         The format of those figures: svg, png, pdf (default svg).
+    leading
+        Which labels stand for a component: largest, distinctive (default distinctive for the long
+        lists of a count fit, or else largest).
+    leaders
+        Save each component's leading labels in the table `FILE`. True puts it in the result, with
+        no file.
     filled
         Save the data in `FILE`, with predictions in its missing cells. True puts it in the result,
         with no file.
@@ -2002,6 +2034,8 @@ def report(
     output: Path | bool | None = None,
     figures: Path | None = None,
     figure_format: Literal["svg", "png", "pdf"] | None = None,
+    leading: Literal["largest", "distinctive"] | None = None,
+    leaders: Path | bool | None = None,
     quiet: bool = False,
 ) -> Result:
     """Draw a model on one page, or as figures for a paper.
@@ -2074,6 +2108,12 @@ def report(
         Save each figure of the page in `FOLDER`.
     figure_format
         The format of those figures: svg, png, pdf (default svg).
+    leading
+        Which labels stand for a component: largest, distinctive (default distinctive for the long
+        lists of a count fit, or else largest).
+    leaders
+        Save each component's leading labels in the table `FILE`. True puts it in the result, with
+        no file.
     quiet
         Show no progress bar.
     """
@@ -2149,6 +2189,8 @@ def eem(
     report: Path | bool | None = None,
     figures: Path | None = None,
     figure_format: Literal["svg", "png", "pdf"] | None = None,
+    leading: Literal["largest", "distinctive"] | None = None,
+    leaders: Path | bool | None = None,
     corrected: Path | None = None,
     no_fit: bool = False,
     no_split_half: bool = False,
@@ -2296,6 +2338,12 @@ def eem(
         Save each figure of the page in `FOLDER`.
     figure_format
         The format of those figures: svg, png, pdf (default svg).
+    leading
+        Which labels stand for a component: largest, distinctive (default distinctive for the long
+        lists of a count fit, or else largest).
+    leaders
+        Save each component's leading labels in the table `FILE`. True puts it in the result, with
+        no file.
     corrected
         Save the tensor that is fitted in `FILE`; .npz keeps its axes.
     no_fit
@@ -2387,6 +2435,8 @@ def eeg(
     report: Path | bool | None = None,
     figures: Path | None = None,
     figure_format: Literal["svg", "png", "pdf"] | None = None,
+    leading: Literal["largest", "distinctive"] | None = None,
+    leaders: Path | bool | None = None,
     tensor: Path | None = None,
     no_fit: bool = False,
     quiet: bool = False,
@@ -2540,6 +2590,12 @@ def eeg(
         Save each figure of the page in `FOLDER`.
     figure_format
         The format of those figures: svg, png, pdf (default svg).
+    leading
+        Which labels stand for a component: largest, distinctive (default distinctive for the long
+        lists of a count fit, or else largest).
+    leaders
+        Save each component's leading labels in the table `FILE`. True puts it in the result, with
+        no file.
     tensor
         Save the tensor that is fitted in `FILE`; .npz keeps its axes.
     no_fit
