@@ -86,6 +86,7 @@ func (j *fitJob) summariseFit(f *fitted) {
 	if processes := j.host.Processes; processes != nil {
 		facts["processes"] = processes.plan.Group.Size()
 		facts["reduced_bytes"] = processes.plan.Group.Reduced()
+		facts["sent_bytes"] = processes.plan.Group.Sent()
 	}
 	test := j.result.Test
 	if test != nil {

@@ -120,6 +120,9 @@ func (j *job) layOut() (err error) {
 	}
 	j.Coverage = j.Data.Coverage(j.Pool)
 	j.Compaction = j.Data.Compact(j.Pool, j.canCompact)
+	if err := j.ShareRows(j.canShareRows); err != nil {
+		return err
+	}
 	j.engine, err = j.newEngine()
 	if err != nil {
 		return err
@@ -161,6 +164,11 @@ func (j *job) checkMemory(shape []int, sets int) error {
 		rows += float64(size + j.rank())
 	}
 	return memory.Check("the factors", 8*float64(sets)*rows*float64(j.rank()))
+}
+
+// canShareRows reports whether a mode's rows can be solved apart, each by its owner.
+func (j *job) canShareRows(mode int) bool {
+	return byLeastSquares(&j.Options) && !forSolver(j.constraints[mode]).TiesRows()
 }
 
 // canCompact reports whether the rows of a mode's empty slices are sure to be zero.

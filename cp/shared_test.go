@@ -5,14 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"path/filepath"
 	"testing"
+
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
 	"github.com/polyad-go/polyad/internal/fitting/shard"
+	"github.com/polyad-go/polyad/option"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -104,6 +108,65 @@ func TestProcessesGiveTheModelOfOne(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+// scattered returns counts at skewed places of a tensor with two long modes.
+func scattered(entries int, shape ...int) tensor.Cells {
+	cells, seen := tensor.Cells{Index: make([][]int32, len(shape))}, map[string]bool{}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range entries {
+		index := make([]int, len(shape))
+		for mode, size := range shape {
+			index[mode] = int(float64(size) * random.Float64() * random.Float64())
+		}
+		if !seen[fmt.Sprint(index)] {
+			seen[fmt.Sprint(index)] = true
+			cells.Append(index, float64(1+random.IntN(5)))
+		}
+	}
+	for mode, size := range shape { // a file's shape is that of its last slices
+		cells.Index[mode][0] = int32(size - 1)
+	}
+	return cells
+}
+
+func TestOwnersOfRowsGiveTheModelOfOneProcess(t *testing.T) {
+	three, two := []int{700, 500, 450}, []int{600, 450}
+	sparse := testkit.Must(tensor.NewSparse(three, scattered(9000, three...)))
+	thin := testkit.Must(tensor.NewSparse([]int{3000, 2500, 4}, scattered(1500, 3000, 2500, 4)))
+	ratings := testkit.Must(tensor.NewObserved(two, scattered(40000, two...)))
+	clicks := testkit.Must(tensor.NewSparse(two, scattered(40000, two...)))
+	for k, c := range []struct {
+		x    tensor.Tensor
+		rank int
+		o    cp.Options
+	}{
+		{sparse, 3, cp.Options{}},
+		{sparse, 3, cp.Options{Method: cp.GaussNewton}},
+		{sparse, 3, cp.Options{Constraint: cp.NonNegative, L1: 0.01}},
+		{sparse, 3, cp.Options{Method: cp.LBFGS}},
+		{sparse, 2, cp.Options{Start: randomModel(5, 2, three...), Fix: []int{1}}},
+		{sparse, 2, cp.Options{Constraints: map[int]cp.Constraint{1: cp.Smooth}}},
+		{thin, 2, cp.Options{Method: cp.ALS}},
+		{ratings, 3, cp.Options{L2: 0.1}},
+		{ratings, 64, cp.Options{L2: 0.1, Method: cp.ALS}}, // its rows are improved, not solved
+		{clicks, 3, cp.Options{ZeroWeight: 0.1}},
+		{clicks, 64, cp.Options{ZeroWeight: 0.1, Constraint: cp.NonNegative}},
+	} {
+		t.Run(fmt.Sprint(k), func(t *testing.T) {
+			o := c.o
+			o.Tol, o.MaxIter, o.Starts, o.Threads = cp.NoTol, 5, 1+k%2, 1
+			o.Precision = option.Float64
+			want := fit(t, c.x, c.rank, o)
+			got := testkit.Must(fitShared(t, 2+k%3, c.x, c.rank, o))
+			testkit.Near(t, "objective", got.Objective/want.Objective, 1, 1e-9)
+			for mode, factor := range want.Model.Factors {
+				if !mat.EqualApprox(got.Model.Factors[mode], factor, 1e-7) {
+					t.Errorf("the factors of mode %d differ", mode+1)
+				}
+			}
+		})
 	}
 }
 

@@ -10,13 +10,15 @@ import (
 )
 
 // A Compaction says which rows of each factor the engine has. It leaves out other
-// processes' slices, and those that list no entry, so that they cost nothing in a
+// processes' rows, and the slices that list no entry, so that they cost nothing in a
 // sweep. The zero value leaves out none.
 type Compaction struct {
 	whole    []int
 	split    *group.Split
 	kept     [][]int
 	renumber [][]int32
+	// touched holds, for a mode whose rows have owners, how many rows the entries count.
+	touched []int
 }
 
 // worthCompacting is how many empty slices a mode must have.
@@ -26,16 +28,17 @@ const worthCompacting = 256
 // allow it and gain by it.
 func (d *Data) Compact(p *pool.Pool, allows func(mode int) bool) Compaction {
 	shape := d.Shape()
-	c := Compaction{d.WholeShape(), d.Split, make([][]int, len(shape)), make([][]int32, len(shape))}
+	c := Compaction{
+		whole:    d.WholeShape(),
+		split:    d.Split,
+		kept:     make([][]int, len(shape)),
+		renumber: make([][]int32, len(shape)),
+	}
 	x, listed := d.Tensor.(Listed)
 	used := make([][]float64, len(shape))
 	p.Run(len(shape), func(mode int) {
 		if listed && c.whole[mode] > worthCompacting && allows(mode) {
-			marks := make([]float64, shape[mode])
-			for _, i := range x.Cells().Index[mode] {
-				marks[i] = 1
-			}
-			used[mode] = marks
+			used[mode] = usedSlices(x.Cells().Index[mode], shape[mode])
 		}
 	})
 	for mode, size := range shape {
@@ -51,6 +54,15 @@ func (d *Data) Compact(p *pool.Pool, allows func(mode int) bool) Compaction {
 		}
 	}
 	return c
+}
+
+// usedSlices returns 1 for each slice that an index names, and 0 for the others.
+func usedSlices(index []int32, size int) []float64 {
+	marks := make([]float64, size)
+	for _, i := range index {
+		marks[i] = 1
+	}
+	return marks
 }
 
 func (c Compaction) dropEmpty(mode, first int, used []float64) {
@@ -102,6 +114,11 @@ func (c Compaction) Shape(shape []int) []int {
 // Entries returns the entries, renumbered.
 func (c Compaction) Entries(e layout.Entries) layout.Entries {
 	e.Shape, e.Renumber = c.Shape(e.Shape), c.renumber
+	for mode, touched := range c.touched {
+		if touched > 0 {
+			e.Shape[mode] = touched
+		}
+	}
 	return e
 }
 

@@ -39,8 +39,11 @@ const (
 type Group struct {
 	transport
 	rank, size int
-	reduced    *int64
+	traffic    *traffic
 }
+
+// traffic counts the bytes that a process has put into sums, and sent to others in exchanges.
+type traffic struct{ reduced, exchanged int64 }
 
 // Rank returns this process's number, from 0.
 func (g *Group) Rank() int {
@@ -63,12 +66,21 @@ func (g *Group) Reduced() int64 {
 	if g == nil {
 		return 0
 	}
-	return *g.reduced
+	return g.traffic.reduced
+}
+
+// Sent returns about how many bytes this process has sent to others. Of those that it puts
+// into a sum, each of P processes sends 2(P − 1)/P (Thakur, Rabenseifner and Gropp 2005).
+func (g *Group) Sent() int64 {
+	if g == nil {
+		return 0
+	}
+	return g.traffic.exchanged + 2*g.traffic.reduced*int64(g.size-1)/int64(g.size)
 }
 
 func (g *Group) combine(values []float64, op operation) []float64 {
 	if g.Size() > 1 && len(values) > 0 {
-		*g.reduced += 8 * int64(len(values))
+		g.traffic.reduced += 8 * int64(len(values))
 		g.reduce(values, op)
 	}
 	return values
@@ -120,7 +132,7 @@ func (g *Group) First(n int) (*Group, bool) {
 		return g, true
 	}
 	t := g.first(n)
-	return &Group{t, g.rank, n, g.reduced}, t != nil
+	return &Group{t, g.rank, n, g.traffic}, t != nil
 }
 
 // A Route says how many items go to each process, and come from each.
@@ -153,6 +165,19 @@ func (g *Group) NewRoute(counts []int) (Route, error) {
 // Len returns how many items this process receives.
 func (r Route) Len() int { return total(r.received) }
 
+// reversed returns the route back.
+func (r Route) reversed() Route { return Route{r.g, r.received, r.sent} }
+
+// times returns the route on which each item has become n.
+func (r Route) times(n int) Route {
+	longer := Route{r.g, slices.Clone(r.sent), slices.Clone(r.received)}
+	for p := range r.sent {
+		longer.sent[p] *= n
+		longer.received[p] *= n
+	}
+	return longer
+}
+
 func total(counts []int) (n int) {
 	for _, count := range counts {
 		n += count
@@ -164,14 +189,8 @@ func total(counts []int) (n int) {
 // those that arrive, in the order of their senders.
 func Exchange[T int32 | float64](r Route, items []T) []T {
 	arrived := memory.Make[T](r.Len())
-	words := len(memory.Bytes(make([]T, 1))) / 4
-	inWords := func(counts []int) []int {
-		counts = slices.Clone(counts)
-		for p := range counts {
-			counts[p] *= words
-		}
-		return counts
-	}
-	r.g.exchange(memory.View[uint32](items), inWords(r.sent), memory.View[uint32](arrived), inWords(r.received))
+	words := r.times(len(memory.Bytes(make([]T, 1))) / 4)
+	r.g.traffic.exchanged += 4 * int64(total(words.sent)-words.sent[r.g.rank])
+	r.g.exchange(memory.View[uint32](items), words.sent, memory.View[uint32](arrived), words.received)
 	return arrived
 }

@@ -17,7 +17,7 @@ func Simulate(n int, body func(*Group)) {
 	var members sync.WaitGroup
 	for rank := range n {
 		members.Go(func() {
-			g := &Group{simulated{shared, rank, aborted}, rank, n, new(int64)}
+			g := &Group{simulated{shared, rank, aborted}, rank, n, new(traffic)}
 			if failure := pool.Try(func() { body(g) }); failure != nil {
 				abort.Do(func() {
 					first = failure

@@ -83,7 +83,7 @@ func Join() (*Group, error) {
 	case threaded == 0:
 		return nil, errors.New(Library() + " does not allow a process to have threads")
 	}
-	return &Group{mpi{0, int(rank)}, int(rank), int(size), new(int64)}, nil
+	return &Group{mpi{0, int(rank)}, int(rank), int(size), new(traffic)}, nil
 }
 
 // Leave waits for all processes to leave.

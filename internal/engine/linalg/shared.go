@@ -13,3 +13,14 @@ func Whole(s *group.Split, mode int, part Matrix, each int) Matrix {
 	s.Group.Sum(whole.Data)
 	return whole
 }
+
+// Touched returns the rows of a factor that this process's cells touch, given those that it
+// holds: the same, unless they are fetched from their owners into storage.
+func Touched(rows *group.Rows, storage *Matrix, held Matrix) Matrix {
+	if !rows.Owned() {
+		return held
+	}
+	storage.Reshape(rows.Touched(held.Rows), held.Cols)
+	rows.Fetch(storage.Data, held.Data, held.Cols)
+	return *storage
+}

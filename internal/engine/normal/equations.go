@@ -27,10 +27,10 @@ type Equations struct {
 	own   []Own
 	// packed holds the storage of AddTriangles.
 	packed []linalg.Matrix
-	// stacked holds that of Sum.
-	stacked linalg.Matrix
-	// unsummed is the group over which an implicit Own is still to be summed.
-	unsummed *group.Group
+	// summed holds that of Sum.
+	summed linalg.Matrix
+	// unsummed holds the rows over which an implicit Own is still to be summed.
+	unsummed *group.Rows
 }
 
 // An Own is a part of the problems that gives each row a G of its own.

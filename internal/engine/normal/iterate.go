@@ -92,6 +92,8 @@ type block struct {
 	// spare is what is left of the storage.
 	storage linalg.Matrix
 	spare   []float64
+	// fetched and partial have the rows that this process touches.
+	fetched, partial linalg.Matrix
 }
 
 // begin makes room for that many more columns. It sets product to the residuals b − aG and
@@ -102,9 +104,7 @@ func (b *block) begin(columns int) float64 {
 	b.move = b.take(b.a.Cols)
 	b.product = b.take(b.a.Cols)
 	b.sums = b.take(1).Data
-	value := b.overEntries(b.product.Data, func(w *walk, lo, hi int) float64 {
-		return w.addResiduals(b.first+lo, b.product.RowRange(lo, hi), b.a.RowRange(lo, hi))
-	})
+	value := b.overEntries(b.product, b.a, (*walk).addResiduals)
 	if b.g != nil {
 		b.g.mul(b.pool, b.move, b.a)
 		linalg.AddScaled(b.product, -1, b.move)
@@ -115,11 +115,22 @@ func (b *block) begin(columns int) float64 {
 		linalg.AddScaled(b.product, 1, side)
 		value -= 2 * linalg.Inner(b.pool, b.a, side)
 	}
-	for i := range b.sums {
-		b.sums[i] = b.listed.totalWeight(b.first + i)
-	}
-	b.equations.unsummed.Sum(b.sums)
+	b.totalWeights()
 	return value
+}
+
+// totalWeights sets sums to the total weights of the rows' entries, in all processes.
+func (b *block) totalWeights() {
+	rows, totals := b.equations.unsummed, b.sums
+	if rows.Owned() {
+		totals = make([]float64, rows.Touched(len(totals)))
+	}
+	for i := range totals {
+		totals[i] = b.listed.totalWeight(b.first + i)
+	}
+	if rows != nil {
+		copy(b.sums, rows.Sum(totals, 1))
+	}
 }
 
 // take returns a matrix of the block's rows from the room that begin made.
@@ -133,14 +144,15 @@ func (b *block) take(columns int) linalg.Matrix {
 // last, it sets product to their part of move·G. Both are without the entries' Weight.
 func (b *block) multiply(last bool) {
 	if last {
-		b.overEntries(b.sums, func(w *walk, lo, hi int) float64 {
-			w.addCurvatures(b.first+lo, b.sums[lo:hi], b.move.RowRange(lo, hi))
+		sums := linalg.Wrap(len(b.sums), 1, b.sums)
+		b.overEntries(sums, b.move, func(w *walk, first int, out, in linalg.Matrix) float64 {
+			w.addCurvatures(first, out.Data, in)
 			return 0
 		})
 		return
 	}
-	b.overEntries(b.product.Data, func(w *walk, lo, hi int) float64 {
-		w.addProducts(b.first+lo, b.product.RowRange(lo, hi), b.move.RowRange(lo, hi))
+	b.overEntries(b.product, b.move, func(w *walk, first int, out, in linalg.Matrix) float64 {
+		w.addProducts(first, out, in)
 		return 0
 	})
 	for i := range b.sums {
@@ -148,16 +160,25 @@ func (b *block) multiply(last bool) {
 	}
 }
 
-// overEntries runs a pass that adds to out, which it first clears, for the block's rows lo
-// to hi−1. It sums out and what the pass returns over the processes.
-func (b *block) overEntries(out []float64, pass func(w *walk, lo, hi int) float64) float64 {
-	clear(out)
+// An entryPass adds to out what the entries make of in, for the rows from first on.
+type entryPass func(w *walk, first int, out, in linalg.Matrix) float64
+
+// overEntries sets out by a pass over the entries of the block's rows, in all processes.
+// It returns the block's part of what the pass returns.
+func (b *block) overEntries(out, in linalg.Matrix, pass entryPass) float64 {
 	if b.walk != nil {
-		return pass(b.walk, 0, b.a.Rows)
+		clear(out.Data)
+		return pass(b.walk, b.first, out, in)
 	}
-	sum := b.listed.overRows(b.pool, b.a.Cols, pass)
-	b.equations.unsummed.Sum(out)
-	return b.equations.unsummed.Total(sum)
+	rows := b.equations.unsummed
+	in = linalg.Touched(rows, &b.fetched, in)
+	b.partial.Reshape(in.Rows, out.Cols)
+	b.partial.Zero()
+	sum := b.listed.overRows(b.pool, in.Cols, func(w *walk, lo, hi int) float64 {
+		return pass(w, lo, b.partial.RowRange(lo, hi), in.RowRange(lo, hi))
+	})
+	copy(out.Data, rows.Sum(b.partial.Data, out.Cols))
+	return rows.Total(sum)
 }
 
 // row is Matrix.Row without the copy of the matrix, which would show in these short loops.

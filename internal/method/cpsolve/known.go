@@ -10,15 +10,13 @@ import (
 // share of that over all cells: about 1, unless the component lies mostly where data
 // is missing. It returns nil for complete data.
 func (pr *Problem) KnownShares(factors []linalg.Matrix) []float64 {
-	data := pr.Terms[0]
-	if _, complete := data.Data.(*Complete); complete {
+	if _, complete := pr.Terms[0].Data.(*Complete); complete {
 		return nil
 	}
 	at, mode := pr.newPoint(factors, Direct), pr.Order[len(pr.Order)-1]
 	a := factors[mode]
 	var eq normal.Equations
-	eq.Reset(a.Rows, a.Cols)
-	data.AddRows(&eq, pr.own(at, data), mode)
+	pr.collect(&eq, at, mode, pr.Terms[:1])
 	squares := linalg.New(a.Rows, a.Cols)
 	eq.Solve(pr.Pool, unsolved{}, a, func(block rowsolve.Block) float64 {
 		for i := range block.A.Rows {
@@ -28,7 +26,7 @@ func (pr *Problem) KnownShares(factors []linalg.Matrix) []float64 {
 		}
 		return 0
 	})
-	shares := pr.Split.All().Sum(linalg.ColumnSums(pr.Pool, squares))
+	shares := pr.Split.OverRows(mode).Sum(linalg.ColumnSums(pr.Pool, squares))
 	for r, whole := range pr.others(at, 2) {
 		if whole > 0 {
 			shares[r] = max(shares[r]/whole, 0)

@@ -71,12 +71,26 @@ type Point struct {
 	Pass           Pass
 	// share is the part of the split mode's Gram that this process's rows give.
 	share *linalg.Matrix
+	// touched holds, for each factor whose rows have owners, those that this process's cells touch.
+	touched []touchedRows
 	// single asks for the row problems' passes in float32.
 	single bool
 }
 
+// touchedRows are fetched when they are next read, since a factor may change twice before that.
+type touchedRows struct {
+	linalg.Matrix
+	stale bool
+}
+
 func (pr *Problem) newPoint(factors []linalg.Matrix, pass Pass) Point {
-	at := Point{Factors: factors, Grams: make([]linalg.Matrix, len(factors)), Pass: pass, share: new(linalg.Matrix)}
+	at := Point{
+		Factors: factors,
+		Grams:   make([]linalg.Matrix, len(factors)),
+		Pass:    pass,
+		share:   new(linalg.Matrix),
+		touched: make([]touchedRows, len(factors)),
+	}
 	for n := range factors {
 		pr.refresh(at, n)
 	}
@@ -90,15 +104,30 @@ func (pr *Problem) refresh(at Point, n int) {
 	linalg.Gram(pr.Pool, at.Grams[n], at.Factors[n])
 	if pr.Split.Cuts(n) {
 		*at.share = at.Grams[n].Clone()
-		pr.Split.Group.Sum(at.Grams[n].Data)
 	}
+	pr.Split.OverRows(n).Sum(at.Grams[n].Data)
+	at.touched[n].stale = true
 }
 
-// own returns the point as this process's part of a term sees it.
-func (pr *Problem) own(at Point, t Term) Point {
+// own returns the point as this process's part of a term sees it. Of a factor that is
+// unread, only the shape need be right.
+func (pr *Problem) own(at Point, t Term, unread ...int) Point {
 	own := at.of(t)
-	if pr.Split != nil {
-		own.Grams[pr.Split.Mode] = *at.share
+	if pr.Split == nil {
+		return own
+	}
+	own.Grams[pr.Split.Mode] = *at.share
+	for mode, n := range t.Factors {
+		rows, held, touched := pr.Split.Rows(n), at.Factors[n], &at.touched[n]
+		if !rows.Owned() {
+			continue
+		}
+		touched.Reshape(rows.Touched(held.Rows), held.Cols)
+		if touched.stale && !slices.Contains(unread, n) {
+			rows.Fetch(touched.Data, held.Data, held.Cols)
+			touched.stale = false
+		}
+		own.Factors[mode] = touched.Matrix
 	}
 	return own
 }
@@ -148,14 +177,20 @@ func (at Point) squaredNorm() (norm, magnitude float64) {
 // build sets the row problems of factor n, and returns the diagonal that
 // penalties have added to their G.
 func (pr *Problem) build(eq *normal.Equations, at Point, n int) []float64 {
-	eq.Reset(at.Factors[n].Rows, at.Factors[n].Cols)
-	for _, t := range pr.Terms {
+	pr.collect(eq, at, n, pr.Terms)
+	return pr.penalise(eq, at, n)
+}
+
+// collect sets the row problems of factor n to those of some terms, over all processes.
+func (pr *Problem) collect(eq *normal.Equations, at Point, n int, terms []Term) {
+	rows := pr.Split.Rows(n)
+	eq.Reset(rows.Touched(at.Factors[n].Rows), at.Factors[n].Cols)
+	for _, t := range terms {
 		if mode := slices.Index(t.Factors, n); mode >= 0 {
-			t.AddRows(eq, pr.own(at, t), mode)
+			t.AddRows(eq, pr.own(at, t, n), mode)
 		}
 	}
-	eq.Sum(pr.Pool, pr.Split.OverData(n))
-	return pr.penalise(eq, at, n)
+	eq.Sum(pr.Pool, rows)
 }
 
 // SweepCost is about how many nanoseconds a sweep takes on one thread.
