@@ -110,7 +110,7 @@ func (f *Fitting) choosesSigns() bool {
 	loss, err := cp.ParseLoss(f.Loss)
 	settledByLoss := err == nil && (loss.Domain().NonNegative || loss.Domain().Link != model.Identity)
 	named := f.Method != "" && !strings.EqualFold(string(f.Method), string(cp.Auto))
-	centred := f.Center != nil && !slices.Equal(f.Center, []Mode{NoModes})
+	centred := f.Center != nil && !slices.Equal(f.Center, []Mode{NoModes}) || f.CLR != "" && f.CLR != NoModes
 	offsets := f.Offsets != nil && *f.Offsets
 	constrained := f.Nonneg != nil || f.Constraint != nil || f.L2 != nil
 	return constrained || named || centred || offsets || settledByLoss || f.Init.Model.given()

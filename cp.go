@@ -136,6 +136,8 @@ func outlineOfFit(kind model.Kind, x tensor.Tensor, ranks []int, o cp.Options) t
 		Draws:        o.Method == cp.Gibbs,
 		Preprocessed: !o.Preprocess.IsZero(),
 		Center:       o.Preprocess.Center,
+		Normalise:    o.Preprocess.Normalise,
+		CLR:          o.Preprocess.CLR,
 	}
 	if o.Loss != nil {
 		outline.Link = o.Loss.Domain().Link

@@ -31,22 +31,59 @@ func (s *session) exclude(d *dataset, specs []string) error {
 	if d.Tensor == nil {
 		return usagef("`exclude` is for data, not models")
 	}
-	d.exclusion = exclusion{whole: d.Input, kept: map[int][]int{}}
+	earlier := d.beginExclusion()
 	for _, spec := range specs {
-		if err := d.dropSlices(spec, d.united); err != nil {
+		if err := d.dropSlices(spec); err != nil {
 			return usagef("`exclude` %s: %w", spec, err)
 		}
 	}
-	x, err := d.narrow(d.Tensor)
-	if err != nil {
-		return err
+	return s.applyExclusion(d, "exclude", earlier)
+}
+
+// beginExclusion returns the indices that have been kept so far.
+func (d *dataset) beginExclusion() map[int][]int {
+	if d.whole == nil {
+		d.exclusion = exclusion{whole: d.Input, kept: map[int][]int{}}
+	}
+	return maps.Clone(d.kept)
+}
+
+// keepOnly narrows a mode to some of the indices that it still has.
+func (e *exclusion) keepOnly(mode int, indices []int) {
+	if e.kept[mode] != nil {
+		indices = numbers.Pick(e.kept[mode], indices)
+	}
+	e.kept[mode] = indices
+}
+
+// withUnited returns a mode with those that share its labels.
+func (d *dataset) withUnited(mode int) []int {
+	if slices.Contains(d.united, mode) {
+		return d.united
+	}
+	return []int{mode}
+}
+
+// applyExclusion makes the data what an option has left of it. Its modes have
+// been narrowed to the earlier indices already.
+func (s *session) applyExclusion(d *dataset, option string, earlier map[int][]int) (err error) {
+	x := d.Tensor
+	for _, mode := range slices.Sorted(maps.Keys(d.kept)) {
+		places := slices.Clone(d.kept[mode])
+		for k := 0; k < len(places) && earlier[mode] != nil; k++ {
+			places[k], _ = slices.BinarySearch(earlier[mode], places[k])
+		}
+		x, err = tensor.Select(x, mode, places)
+		if err != nil {
+			return err
+		}
 	}
 	for mode, kept := range d.kept {
 		if err := x.SetAxis(mode, d.namedAxis(mode).Select(kept)); err != nil {
 			return err
 		}
 	}
-	s.notef("`exclude` leaves %s.", tensor.FormatShape(x.Shape()))
+	s.notef("`%s` leaves %s.", option, tensor.FormatShape(x.Shape()))
 	narrowed := *d.Input
 	narrowed.Tensor = x
 	d.Input = &narrowed
@@ -68,32 +105,29 @@ func (e *exclusion) namedAxis(mode int) tensor.Axis {
 	return axis
 }
 
-func (e *exclusion) dropSlices(spec string, united []int) error {
+func (d *dataset) dropSlices(spec string) error {
 	name, labels, err := splitExclusion(spec)
 	if err != nil {
 		return err
 	}
-	mode, err := tensor.Find(e.whole.Tensor.Axes(), name)
+	mode, err := tensor.Find(d.whole.Tensor.Axes(), name)
 	if err != nil {
 		return err
 	}
-	dropped, err := e.findSlices(mode, labels)
+	dropped, err := d.findSlices(mode, labels)
 	if err != nil {
 		return err
 	}
-	kept := slices.Clone(e.kept[mode])
+	kept := slices.Clone(d.kept[mode])
 	if kept == nil {
-		kept = numbers.Below(e.whole.Tensor.Shape()[mode])
+		kept = numbers.Below(d.whole.Tensor.Shape()[mode])
 	}
 	kept = slices.DeleteFunc(kept, func(i int) bool { return dropped[i] })
 	if len(kept) == 0 {
 		return errors.New("nothing would be left")
 	}
-	e.kept[mode] = kept
-	if slices.Contains(united, mode) {
-		for _, other := range united {
-			e.kept[other] = kept
-		}
+	for _, other := range d.withUnited(mode) {
+		d.kept[other] = kept
 	}
 	return nil
 }
@@ -157,7 +191,7 @@ func (e *exclusion) narrowCells(cells tensor.Cells) (*tensor.Cells, error) {
 		return stays
 	})
 	if narrowed.Len() == 0 {
-		return nil, errors.New("`exclude` leaves no cell to test on")
+		return nil, errors.New("`exclude` or `min-cells` leaves no cell to test on")
 	}
 	return &narrowed, nil
 }

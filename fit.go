@@ -57,7 +57,7 @@ type fitJob struct {
 }
 
 func (s *session) newFitJob(source Source, reading Reading, saving Saving, threads int) *fitJob {
-	r := reader{Reading: reading, threads: threads, shared: s.host.Processes != nil}
+	r := reader{Reading: reading, threads: threads, shared: s.host.Processes != nil, awaitsTest: saving.Test.given()}
 	return &fitJob{session: s, Saving: saving, source: source, reader: r}
 }
 

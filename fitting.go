@@ -29,10 +29,12 @@ type Fitting struct {
 	ZeroWeight    *float64
 	Side, Similar []Side
 
-	Method        cp.Method
-	Precision     option.Precision
-	Transform     string
-	Center, Scale []Mode
+	Method    cp.Method
+	Precision option.Precision
+	Transform string
+	// Normalise and CLR each name one mode, or are NoModes.
+	Normalise, CLR Mode
+	Center, Scale  []Mode
 
 	Init                         Start
 	Fix, Order                   []Mode
@@ -57,7 +59,9 @@ func (f *Fitting) declare(set *optionSet) {
 	addChoice(set, &f.Precision, "precision",
 		"the bits of passes over the data (default auto, which starts with 32 where that pays, and ends with 64)",
 		option.AutoPrecision, option.Float32, option.Float64)
-	addChoice(set, &f.Transform, "transform", "transform the values first", "log1p", "sqrt", "binary")
+	set.add(&f.Normalise, "normalise", "first scale each fibre along this `MODE` to the same total, their median")
+	addChoice(set, &f.Transform, "transform", "transform the values", "log1p", "sqrt", "binary")
+	set.add(&f.CLR, "clr", "take centred log-ratios along this `MODE`; a zero counts as half the least positive value")
 	set.add(&f.Center, "center", "subtract the mean across these `MODES`")
 	set.add(&f.Scale, "scale", "scale each slice within these `MODES` to unit RMS")
 	set.add(&f.Init, "init", "the `START`: auto, random, svd, or a model, which may leave modes out").
@@ -89,6 +93,8 @@ func (f *Fitting) applyFitting(o *cp.Options, j *fitJob) error {
 		f.applyLoss(o),
 		j.shareEnds(o),
 		f.applyConstraints(o, axes),
+		overrideModes(&o.Preprocess.Normalise, "normalise", f.Normalise.asList(), axes),
+		overrideModes(&o.Preprocess.CLR, "clr", f.CLR.asList(), axes),
 		overrideModes(&o.Preprocess.Center, "center", f.Center, axes),
 		overrideModes(&o.Preprocess.Scale, "scale", f.Scale, axes),
 		overrideModes(&o.Fix, "fix", f.Fix, axes),

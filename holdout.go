@@ -52,15 +52,27 @@ func (j *fitJob) readTest() error {
 		}
 	}
 	j.test, err = j.data.narrowCells(cells)
+	if err == nil && j.reader.awaitsTest && len(j.reader.MinCells) > 0 {
+		j.reader.awaitsTest = false
+		if err := j.filterRareWithoutTest(); err != nil {
+			return err
+		}
+		j.test, err = j.data.narrowCells(cells)
+	}
 	if err == nil && j.data.oneWay == nil && j.test.Len() == file.Len() {
 		j.testKeys = file.Keys
 	}
 	return err
 }
 
+// hidesTest reports whether there are test cells that the data may have too.
+func (j *fitJob) hidesTest() bool {
+	return j.test != nil && (j.reader.Symmetric != nil || !j.testsOtherEvents())
+}
+
 // hideTest makes the test cells missing from the data, with their mirror cells.
 func (j *fitJob) hideTest() error {
-	if j.test == nil || j.reader.Symmetric == nil && j.testsOtherEvents() {
+	if !j.hidesTest() {
 		return nil
 	}
 	*j.test = filterCells(*j.test, func(_ []int, value float64) bool { return isKnown(value) })

@@ -27,7 +27,7 @@ func (d *dataset) fromCoordinates() bool { return d.IndexBase != "" && !d.source
 func (d *dataset) asRead() *tensorio.Input { return cmp.Or(d.whole, d.Input) }
 
 // load reads a source, says what it understood, and then names axes, joins the ends
-// of links and excludes slices.
+// of links and leaves out slices that are excluded or rare.
 func (s *session) load(source Source, r reader) (*dataset, error) {
 	in, err := s.readWhole(source, r)
 	if err != nil {
@@ -45,7 +45,10 @@ func (s *session) load(source Source, r reader) (*dataset, error) {
 	if err := s.joinEnds(d, r.Reading); err != nil {
 		return nil, err
 	}
-	return d, s.exclude(d, r.Exclude)
+	if err := s.exclude(d, r.Exclude); err != nil {
+		return nil, err
+	}
+	return d, s.filterRare(d, r)
 }
 
 // readWhole reads a source with its shards, or this process's share of them.
@@ -62,7 +65,8 @@ func (s *session) readWhole(source Source, r reader) (*tensorio.Input, error) {
 	case r.shared || len(r.shards) > 0:
 		return s.readShards(append([]string{source.Path}, r.shards...), o)
 	case source.isExample():
-		err := optionsOf(&r.Reading).refuseInput("files, not examples", "axis", "exclude", "symmetric", "same-labels")
+		err := optionsOf(&r.Reading).refuseInput("files, not examples",
+			"axis", "exclude", "min-cells", "symmetric", "same-labels")
 		if err != nil {
 			return nil, err
 		}

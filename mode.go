@@ -26,6 +26,14 @@ func ModeAt(index int) Mode {
 	return Mode(strconv.Itoa(index + 1))
 }
 
+// asList returns a list of the mode alone, or nil if none is given.
+func (m Mode) asList() []Mode {
+	if m == "" {
+		return nil
+	}
+	return []Mode{m}
+}
+
 // find returns the index of the mode that an option gives.
 func (m Mode) find(option string, axes []tensor.Axis) (int, error) {
 	mode, err := tensor.Find(axes, string(m))

@@ -55,7 +55,7 @@ func (r *NMF) declare(set *optionSet) {
 	r.Saving.declare(set)
 	set.output(&r.SaveW, "save-w", "save W, rows × rank, in `FILE`")
 	set.output(&r.SaveH, "save-h", "save H, rank × columns, in `FILE`")
-	set.withhold("offsets", "draws", "nonneg", "center")
+	set.withhold("offsets", "draws", "nonneg", "clr", "center")
 }
 
 func (r *NMF) check() error {

@@ -38,7 +38,7 @@ func (r *Predict) declare(set *optionSet) {
 	declareModel(set, &r.Model)
 	set.argument(&r.Cells, "cells", "the cells to predict (default all)")
 	r.Reading.declare(set)
-	set.withhold("exclude", "symmetric")
+	set.withhold("exclude", "min-cells", "symmetric")
 	set.group = GroupOutput
 	set.output(&r.Output, "output", "save the values in `FILE`")
 	set.add(&r.Interval, "interval",

@@ -42,7 +42,7 @@ func (r *Project) declare(set *optionSet) {
 	declareWeights(set, &r.Weights)
 	declareThreads(set, &r.Threads)
 	r.Reading.declare(set)
-	set.withhold("exclude", "symmetric")
+	set.withhold("exclude", "min-cells", "symmetric")
 	set.output(&r.Output, "output",
 		"save the scores in `FILE`: .csv, .tsv or .parquet for a table, or else a model of the new samples")
 }

@@ -28,7 +28,10 @@ type Reading struct {
 	// counts each link in both directions, and has the modes share a factor.
 	SameLabels, Symmetric []Mode
 	// Exclude leaves out slices, each element as MODE=LABELS.
-	Exclude           []string
+	Exclude []string
+	// MinCells leaves out the labels that have too few cells that are not zero, each
+	// element as MODE=N or MODE=N%.
+	MinCells          []string
 	Ignore            []string
 	Header, RowLabels tensorio.Choice
 	Totals            string
@@ -59,6 +62,8 @@ func (r *Reading) declare(set *optionSet) {
 	set.add(&r.Symmetric, "symmetric",
 		"give these `MODES` one set of labels and one factor, and count each link in both directions")
 	set.add(&r.Exclude, "exclude", "leave out some slices, as `MODE=LABELS`, such as sample=3,7").repeatable()
+	set.add(&r.MinCells, "min-cells",
+		"keep only labels with so many nonzero cells, as `MODE=N`, such as gene=3 or taxon=10%").repeatable()
 	set.add(&r.Ignore, "ignore", "leave these `COLUMNS` out of a matrix or a wide table")
 	addChoice(set, &r.Header, "header", "whether a table's first row holds names", tensorio.Yes, tensorio.No)
 	addChoice(set, &r.RowLabels, "row-labels", "whether a matrix's first column holds names", tensorio.Yes, tensorio.No)
@@ -90,6 +95,10 @@ type reader struct {
 	shards []string
 	// shared is whether several processes each read their own slices.
 	shared bool
+	// awaitsTest puts MinCells off until the test cells are known.
+	awaitsTest bool
+	// filteredFor is a model whose fit has settled which labels MinCells keeps.
+	filteredFor *model.Model
 }
 
 // options returns the reader as tensorio takes it.

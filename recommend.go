@@ -71,6 +71,7 @@ func (r *Recommend) declare(set *optionSet) {
 	set.add(&r.User, "user", "the `MODE` of the users (default the first or the largest that is not a time)")
 	set.add(&r.Seen, "seen", "take what was seen from the data in `FILE`, not from the model")
 	r.Reading.declare(set)
+	set.withhold("min-cells")
 	set.group = GroupOutput
 	set.output(&r.Output, "output", "save the list as a table in `FILE`")
 	set.add(&r.Test, "test", "score every user's list on the cells in `FILE`")

@@ -70,8 +70,9 @@ func (s *session) loadFitted(source Source, m *model.Model, reading Reading) (te
 	if err := reading.inherit(source, m.Treatment()); err != nil {
 		return nil, err
 	}
-	r := reader{Reading: reading}
-	if r.Exclude == nil { // or else the file has more slices than the model
+	r := reader{Reading: reading, filteredFor: m}
+	narrowed := r.Exclude != nil || r.MinCells != nil
+	if !narrowed { // or else the file has more slices than the model
 		r.like = m
 		r.Axis = nil
 	}
@@ -86,7 +87,7 @@ func (s *session) loadFitted(source Source, m *model.Model, reading Reading) (te
 	}
 	for mode, axis := range x.Axes() {
 		own := m.Axes[mode].Labels
-		if r.Exclude != nil && own != nil && axis.Labels != nil && !slices.Equal(own, axis.Labels) {
+		if narrowed && own != nil && axis.Labels != nil && !slices.Equal(own, axis.Labels) {
 			return nil, fmt.Errorf("after `exclude`, %s of %s has other labels than the model",
 				modeName(m.Axes, mode), source)
 		}

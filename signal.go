@@ -28,6 +28,7 @@ type signalFit struct {
 var notForSignals = []string{
 	"shape", "index-base", "zone", "date-order", "test", "replay", "center", "transform", "loss", "weights",
 	"zero-weight", "side", "similar", "symmetric", "same-labels", "step", "batch", "offsets", "draws",
+	"normalise", "clr", "min-cells",
 }
 
 func (f signalFit) declare(set *optionSet) {

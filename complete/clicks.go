@@ -90,10 +90,9 @@ func (t *tuner) fitClicks(x tensor.Tensor, rank int, o cp.Options, c Clicks) (*c
 // canView reports whether options mean the same for a view: they name no mode or cell,
 // and under damping the loss is least squares.
 func canView(o cp.Options, c Clicks) bool {
-	named := len(o.Constraints) + len(o.Order) + len(o.Fix) + len(o.Symmetric) + len(o.Sides) + len(o.Similar) +
-		len(o.Preprocess.Center) + len(o.Preprocess.Scale)
+	named := len(o.Constraints) + len(o.Order) + len(o.Fix) + len(o.Symmetric) + len(o.Sides) + len(o.Similar)
 	scalable := isLeastSquares(o) && o.Constraint&^cp.NonNegative == 0
-	return named == 0 && !o.Offsets && o.Weights == nil && (!c.damps() || scalable)
+	return named == 0 && !o.Preprocess.NamesModes() && !o.Offsets && o.Weights == nil && (!c.damps() || scalable)
 }
 
 func isLeastSquares(o cp.Options) bool { return o.Loss == nil || o.Loss == cp.Gaussian }

@@ -86,7 +86,7 @@ func (t *tuner) free(c Choice) bool {
 	case Smooth:
 		given = o.Constraint != 0 || len(o.Constraints) > 0
 	case Transform:
-		given = o.Preprocess.Transform != ""
+		given = o.Preprocess.Transform != "" || len(o.Preprocess.Normalise)+len(o.Preprocess.CLR) > 0
 	case ZeroWeight:
 		given = o.ZeroWeight != 0 || o.Weights != nil
 	}

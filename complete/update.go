@@ -91,8 +91,10 @@ func (t *tuner) withChoicesOf(was cp.Options) cp.Options {
 	if t.free(ZeroWeight) {
 		o.ZeroWeight = was.ZeroWeight
 	}
-	if len(o.Preprocess.Center)+len(o.Preprocess.Scale) == 0 {
-		o.Preprocess.Center, o.Preprocess.Scale = was.Preprocess.Center, was.Preprocess.Scale
+	if !o.Preprocess.NamesModes() {
+		transform := o.Preprocess.Transform
+		o.Preprocess = was.Preprocess
+		o.Preprocess.Transform = transform
 	}
 	o.L1 = cmp.Or(o.L1, was.L1)
 	o.Smoothness = cmp.Or(o.Smoothness, was.Smoothness)

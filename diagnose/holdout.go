@@ -89,7 +89,7 @@ func (h *holdOut) weigh(weights tensor.Tensor, zeroWeight float64) {
 // score returns a model's relative error on the hidden cells, and each cell's
 // weighted loss. Both are of the data as it was preprocessed for the fit.
 func (h *holdOut) score(m *model.Model, loss cp.Loss) (relative float64, losses []float64, err error) {
-	prepared, _, err := m.Preprocessing.Apply(h.cells, model.SameSamples)
+	truth, err := h.prepared(m.Preprocessing)
 	if err != nil {
 		return 0, nil, err
 	}
@@ -99,7 +99,12 @@ func (h *holdOut) score(m *model.Model, loss cp.Loss) (relative float64, losses 
 	if err != nil {
 		return 0, nil, err
 	}
-	truth, expected := prepared.Values(), slices.Clone(predicted)
+	for e, v := range truth {
+		if math.IsNaN(v) { // its fibre has no log-ratios
+			truth[e], predicted[e] = 0, 0
+		}
+	}
+	expected := slices.Clone(predicted)
 	m.Link.Apply(expected)
 	losses = make([]float64, len(truth))
 	size, total := floats.Norm(truth, 2), 0.0
@@ -120,6 +125,21 @@ func (h *holdOut) score(m *model.Model, loss cp.Loss) (relative float64, losses 
 	}
 	floats.Mul(losses, h.weights)
 	return relative, losses, nil
+}
+
+// prepared returns the hidden cells' values as a fit would have seen them.
+func (h *holdOut) prepared(p *model.Preprocessing) (values []float64, err error) {
+	x, _, err := p.Apply(h.cells, model.SameSamples)
+	if err != nil {
+		return nil, err
+	}
+	if _, observed := x.(*tensor.Observed); observed {
+		return x.Values(), nil
+	}
+	for index := range h.cells.All() {
+		values = append(values, x.At(index...))
+	}
+	return values, nil
 }
 
 // excess returns by how many standard errors the losses a pass the losses b of

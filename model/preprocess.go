@@ -31,27 +31,33 @@ func Preprocess(x tensor.Tensor, steps Steps) (tensor.Tensor, *Preprocessing, er
 	if err := steps.check(len(x.Shape())); err != nil {
 		return nil, nil, err
 	}
-	steps.Center, steps.Scale = slices.Clone(steps.Center), slices.Clone(steps.Scale)
-	p := &Preprocessing{Steps: steps}
+	p := &Preprocessing{Steps: steps.clone()}
 	p.Means, p.Scales = make([][]float64, len(p.Center)), make([][]float64, len(p.Scale))
 	return p.run(x)
 }
 
 // Apply repeats the preprocessing on x, which holds new samples along a mode,
-// or along none if that is [SameSamples]. Means and scales that all samples
-// share are reused, and those that belong to one sample are found from x. It
+// or along none if that is [SameSamples]. Totals, means and scales that all
+// samples share are reused, and those that belong to one sample are found from x. It
 // returns the copy and the preprocessing that undoes it.
 func (p *Preprocessing) Apply(x tensor.Tensor, mode int) (tensor.Tensor, *Preprocessing, error) {
 	if p == nil {
 		return x, nil, nil
 	}
-	q := &Preprocessing{Steps: p.Steps, Means: slices.Clone(p.Means), Scales: slices.Clone(p.Scales)}
+	q := *p
+	q.Means, q.Scales = slices.Clone(p.Means), slices.Clone(p.Scales)
 	want := slices.Clone(p.Shape)
 	if mode != SameSamples && len(x.Shape()) == len(want) {
 		if err := tensor.CheckMode(mode, len(want)); err != nil {
 			return nil, nil, err
 		}
 		want[mode] = x.Shape()[mode]
+		if !slices.Contains(p.Normalise, mode) {
+			q.Totals = FibreValues{}
+		}
+		if !slices.Contains(p.CLR, mode) {
+			q.LogMeans = FibreValues{}
+		}
 		for k, across := range p.Center {
 			if across != mode {
 				q.Means[k] = nil
@@ -68,16 +74,16 @@ func (p *Preprocessing) Apply(x tensor.Tensor, mode int) (tensor.Tensor, *Prepro
 	return q.run(x)
 }
 
-// run preprocesses a copy of x, finding the means and scales that p lacks.
+// run preprocesses a copy of x, finding the totals, means and scales that p lacks.
 func (p *Preprocessing) run(x tensor.Tensor) (tensor.Tensor, *Preprocessing, error) {
-	if _, sparse := x.(*tensor.Sparse); sparse && len(p.Center) > 0 {
+	if _, sparse := x.(*tensor.Sparse); sparse && len(p.Center) > 0 && len(p.CLR) == 0 {
 		return nil, nil, errors.New("centring would make sparse data dense")
 	}
 	p.Shape = slices.Clone(x.Shape())
 	if err := memory.Check("preprocessing", p.workspace()); err != nil {
 		return nil, nil, err
 	}
-	y, err := transformed(x, p.Transform)
+	y, err := p.mapValues(x)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -89,6 +95,28 @@ func (p *Preprocessing) run(x tensor.Tensor) (tensor.Tensor, *Preprocessing, err
 	}
 	p.scale(y, before, after)
 	return y, p, nil
+}
+
+// mapValues returns a copy of x after the steps that come before centring.
+func (p *Preprocessing) mapValues(x tensor.Tensor) (_ tensor.Tensor, err error) {
+	if len(p.Normalise) > 0 {
+		x, err = tensor.Clone(x)
+		if err != nil {
+			return nil, err
+		}
+		if err := p.normalise(x); err != nil {
+			return nil, err
+		}
+	}
+	y, err := transformed(x, p.Transform)
+	if err != nil || len(p.CLR) == 0 {
+		return y, err
+	}
+	y, err = tensor.ToDense(y)
+	if err != nil {
+		return nil, fmt.Errorf("`clr` makes the data dense: %w", err)
+	}
+	return y, p.takeLogRatios(y)
 }
 
 // ranges returns those of the slices of each mode whose scales are to be found.

@@ -8,14 +8,14 @@ import (
 
 // UnscaledFactors returns a copy of the factors with any scaling of the data
 // undone, so that with the weights or core they give the data's own units. That
-// cannot be done for a link, centring or a transform.
+// cannot be done for a link, a transform, or a step that treats each fibre apart.
 func (m *Model) UnscaledFactors() ([]*mat.Dense, error) {
 	if err := m.exists(); err != nil {
 		return nil, err
 	}
 	p := m.Preprocessing
-	if m.Link != Identity || p != nil && (p.Transform != "" || len(p.Center) > 0) {
-		return nil, errors.New("the components of a model with a link, centring or a transform " +
+	if m.Link != Identity || p != nil && (p.Transform != "" || len(p.Normalise)+len(p.CLR)+len(p.Center) > 0) {
+		return nil, errors.New("the components of a model with a link, normalising, centring or a transform " +
 			"are not in the data's units")
 	}
 	factors := m.Clone().Factors

@@ -190,7 +190,7 @@ func (a *averager) over(columns [][]int32, count int) *average {
 // isSeparable reports whether the contexts can be averaged once for all items.
 func isSeparable(m *model.Model) bool {
 	p := m.Preprocessing
-	return m.Kind.IsCP() && (p == nil || len(p.Center)+len(p.Scale) == 0)
+	return m.Kind.IsCP() && (p == nil || !p.NamesModes())
 }
 
 func (a *averager) mix(m *model.Model, columns [][]int32, count int) mix {

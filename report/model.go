@@ -154,8 +154,14 @@ func (s *subject) doubts(congruence float64, pair [2]int, given string) (doubts 
 
 func (s *subject) steps() string {
 	var steps []string
+	for _, n := range s.Preprocessing.Normalise {
+		steps = append(steps, "normalised along "+s.modes[n].name)
+	}
 	if transform := s.Preprocessing.Transform; transform != "" {
 		steps = append(steps, transform)
+	}
+	for _, n := range s.Preprocessing.CLR {
+		steps = append(steps, "centred log-ratios along "+s.modes[n].name)
 	}
 	for _, n := range s.Preprocessing.Center {
 		steps = append(steps, "centred across "+s.modes[n].name)

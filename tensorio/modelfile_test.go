@@ -53,7 +53,8 @@ func richModel(t testing.TB) *model.Model {
 	}
 	var err error
 	_, m.Preprocessing, err = model.Preprocess(
-		ramp(t, 11, 2, 3, 4), model.Steps{Transform: "log1p", Center: []int{2, 0}, Scale: []int{1}},
+		ramp(t, 11, 2, 3, 4),
+		model.Steps{Normalise: []int{1}, Transform: "log1p", CLR: []int{2}, Center: []int{2, 0}, Scale: []int{1}},
 	)
 	testkit.NoError(t, err)
 	m.Run = &model.Run{

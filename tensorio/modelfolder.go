@@ -26,7 +26,7 @@ func modelFiles(m *model.Model) (files []atomicfile.File) {
 
 // modelFileNames lists the files of such a model, as far as the outline tells.
 func modelFileNames(m ModelOutline) []string {
-	return csvNames(slices.Concat(fixedSheetNames(m.Kind, m.Center), modeSheetNames(m)))
+	return csvNames(slices.Concat(fixedSheetNames(m.Kind, m.fibreSteps()), modeSheetNames(m)))
 }
 
 // earlierModelFiles lists the files of the model in a folder, if it holds one.
@@ -39,7 +39,7 @@ func earlierModelFiles(folder string) []string {
 	sheets := append(modes.text("sheet"), modesName)
 	var m model.Model
 	if steps, err := read.settings(&m); err == nil {
-		sheets = append(sheets, fixedSheetNames(m.Kind, steps.Center)...)
+		sheets = append(sheets, fixedSheetNames(m.Kind, steps)...)
 	}
 	return csvNames(sheets)
 }

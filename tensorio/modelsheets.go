@@ -15,6 +15,7 @@ import (
 const (
 	weightsName, coreName, settingsName = "weights", "core", "model"
 	modesName                           = "polyad" // by which a model is recognised
+	totalsName, logMeansName            = "totals", "log_means"
 )
 
 // What the first column of a mode's sheet holds.
@@ -26,6 +27,12 @@ func meansName(mode int) string { return "center" + strconv.Itoa(mode+1) }
 // or core, and the few other things that its values depend on.
 func modelSheets(m *model.Model) []table.Sheet {
 	rest := []table.Sheet{sizesSheet(m), settingsSheet(m)}
+	if len(stepsOf(m).Normalise) > 0 {
+		rest = append(rest, fibreSheet(totalsName, "total", m.Preprocessing.Totals))
+	}
+	if len(stepsOf(m).CLR) > 0 {
+		rest = append(rest, fibreSheet(logMeansName, "mean", m.Preprocessing.LogMeans))
+	}
 	for k, mode := range stepsOf(m).Center {
 		rest = append(rest, numberedSheet(meansName(mode), "fibre", "mean", m.Preprocessing.Means[k]))
 	}
@@ -40,9 +47,15 @@ func modelSheets(m *model.Model) []table.Sheet {
 }
 
 // fixedSheetNames lists the sheets that are not those of modes.
-func fixedSheetNames(kind model.Kind, center []int) []string {
+func fixedSheetNames(kind model.Kind, steps model.Steps) []string {
 	names := []string{modesName, either(kind.HasCore(), coreName, weightsName), settingsName}
-	for _, mode := range center {
+	if len(steps.Normalise) > 0 {
+		names = append(names, totalsName)
+	}
+	if len(steps.CLR) > 0 {
+		names = append(names, logMeansName)
+	}
+	for _, mode := range steps.Center {
 		names = append(names, meansName(mode))
 	}
 	return names
@@ -52,7 +65,7 @@ func fixedSheetNames(kind model.Kind, center []int) []string {
 // the mode out. A mode gives way if it has the name of another sheet.
 func modeSheetNames(m ModelOutline) []string {
 	var sheets []table.Sheet
-	for _, name := range fixedSheetNames(m.Kind, m.Center) {
+	for _, name := range fixedSheetNames(m.Kind, m.fibreSteps()) {
 		sheets = append(sheets, table.Sheet{Name: name})
 	}
 	fixed := len(sheets)
@@ -91,6 +104,12 @@ func numberedSheet(name, row, value string, values []float64) table.Sheet {
 		{Name: row, Number: func(i int) float64 { return float64(i + 1) }},
 		Column{Name: value, Numbers: values}.series(),
 	}}
+}
+
+func fibreSheet(name, value string, f model.FibreValues) table.Sheet {
+	sheet := numberedSheet(name, "fibre", value, f.Values)
+	sheet.Columns[0].Number = func(k int) float64 { return float64(f.Fibres[k] + 1) }
+	return sheet
 }
 
 // modesSheet says which sheet holds each mode.
@@ -141,7 +160,7 @@ func factorSheet(m *model.Model, mode int, name string) table.Sheet {
 func settingsSheet(m *model.Model) table.Sheet {
 	steps := stepsOf(m)
 	modes := func(list []int) []string { return []string{either(len(list) > 0, tensor.FormatIndex(list), "")} }
-	sheet, _ := columnSheet([]Column{ // each has one row
+	columns := []Column{ // each has one row
 		{Name: "kind", Text: []string{string(m.Kind)}},
 		{Name: "mean", Numbers: []float64{m.Mean}},
 		{Name: "link", Text: []string{string(cmp.Or(m.Link, "identity"))}},
@@ -149,7 +168,18 @@ func settingsSheet(m *model.Model) table.Sheet {
 		{Name: "centred modes", Text: modes(steps.Center)},
 		{Name: "scaled modes", Text: modes(steps.Scale)},
 		{Name: "index base", Text: []string{string(m.IndexBase)}},
-	})
+	}
+	if len(steps.Normalise) > 0 {
+		columns = append(columns,
+			Column{Name: "normalised mode", Text: modes(steps.Normalise)},
+			Column{Name: "normalised total", Numbers: []float64{m.Preprocessing.Total}})
+	}
+	if len(steps.CLR) > 0 {
+		columns = append(columns,
+			Column{Name: "clr mode", Text: modes(steps.CLR)},
+			Column{Name: "clr zero", Numbers: []float64{m.Preprocessing.ZeroValue}})
+	}
+	sheet, _ := columnSheet(columns)
 	sheet.Name = settingsName
 	return sheet
 }
@@ -163,9 +193,9 @@ func excelHoldsModel(m ModelOutline) error {
 		}
 		core *= float64(m.rank(mode))
 	}
-	for _, mode := range m.Center {
+	for _, mode := range slices.Concat(m.Normalise, m.CLR, m.Center) {
 		if err := table.Fits(table.Excel, tensor.Size(m.Shape)/float64(m.Shape[mode]), 2); err != nil {
-			return fmt.Errorf("the means across mode %d: %w, by naming a folder", mode+1, err)
+			return fmt.Errorf("the means or totals across mode %d: %w, by naming a folder", mode+1, err)
 		}
 	}
 	if err := table.Fits(table.Excel, core, float64(len(m.Shape)+1)); err != nil && m.Kind.HasCore() {

@@ -45,7 +45,12 @@ func sheetModels(t *testing.T) map[string]*model.Model {
 			},
 			Mean: 3, Offsets: [][]float64{nil, {0.5, -1}, nil}, Link: model.Log,
 			Preprocessing: &model.Preprocessing{
-				Steps: model.Steps{Transform: "log1p", Center: []int{1, 0}, Scale: []int{1}}, Shape: []int{3, 2, 1},
+				Steps: model.Steps{
+					Normalise: []int{1}, Transform: "log1p", CLR: []int{0}, Center: []int{1, 0}, Scale: []int{1},
+				},
+				Shape:  []int{3, 2, 1},
+				Totals: model.FibreValues{Fibres: []int{0, 2}, Values: []float64{8, 9}}, Total: 8.5,
+				LogMeans: model.FibreValues{Fibres: []int{1}, Values: []float64{-2}}, ZeroValue: 0.5,
 				Means: [][]float64{{1, 2, 3}, {4, 5}}, Scales: [][]float64{{6, 7}},
 			},
 		},

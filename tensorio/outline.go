@@ -52,8 +52,15 @@ type ModelOutline struct {
 	Preprocessed bool
 	// Center lists the modes across which the data was centred.
 	Center []int
+	// Normalise and CLR are as in [model.Steps].
+	Normalise, CLR []int
 	// Draws says that the model has posterior draws.
 	Draws bool
+}
+
+// fibreSteps returns the steps that keep a number for each fibre.
+func (m ModelOutline) fibreSteps() model.Steps {
+	return model.Steps{Normalise: m.Normalise, CLR: m.CLR, Center: m.Center}
 }
 
 func outlineOfModel(m *model.Model) ModelOutline {
@@ -66,6 +73,8 @@ func outlineOfModel(m *model.Model) ModelOutline {
 		Preprocessed: m.Preprocessing != nil,
 		Draws:        m.Draws != nil,
 		Center:       stepsOf(m).Center,
+		Normalise:    stepsOf(m).Normalise,
+		CLR:          stepsOf(m).CLR,
 		Offsets:      m.Mean != 0 || slices.ContainsFunc(m.Offsets, func(v []float64) bool { return len(v) > 0 }),
 	}
 	if !m.Kind.HasCore() {

@@ -91,6 +91,8 @@ func (read sheetReader) settings(m *model.Model) (steps model.Steps, err error) 
 		m.Mean = mean[0]
 	}
 	return model.Steps{
+		Normalise: modes("normalised mode"),
+		CLR:       modes("clr mode"),
 		Transform: s.cell("transform", 0),
 		Center:    modes("centred modes"),
 		Scale:     modes("scaled modes"),
@@ -163,6 +165,9 @@ func (read sheetReader) preprocessing(m *model.Model, steps model.Steps, scales 
 	); err != nil {
 		return fmt.Errorf("the settings: %w", err)
 	}
+	if err := read.compositions(p); err != nil {
+		return err
+	}
 	for _, mode := range steps.Center {
 		means, err := read.array(meansName(mode), int(tensor.Size(slices.Delete(m.Shape(), mode, mode+1))))
 		if err != nil {
@@ -175,6 +180,37 @@ func (read sheetReader) preprocessing(m *model.Model, steps model.Steps, scales 
 	}
 	m.Preprocessing = p
 	return nil
+}
+
+// compositions reads what undoes normalising and log-ratios.
+func (read sheetReader) compositions(p *model.Preprocessing) (err error) {
+	if len(p.Normalise) > 0 {
+		p.Totals, p.Total, err = read.fibres(totalsName, "normalised total")
+	}
+	if len(p.CLR) > 0 && err == nil {
+		p.LogMeans, p.ZeroValue, err = read.fibres(logMeansName, "clr zero")
+	}
+	return err
+}
+
+// fibres returns the values in a sheet that lists fibres, and the setting that goes with them.
+func (read sheetReader) fibres(name, setting string) (f model.FibreValues, value float64, err error) {
+	settings, err := read(settingsName)
+	if err != nil {
+		return f, 0, err
+	}
+	if given := settings.numbers(setting); len(given) > 0 {
+		value = given[0]
+	}
+	s, err := read(name)
+	if err != nil {
+		return f, 0, err
+	}
+	for _, number := range s.numbersAt(0) {
+		f.Fibres = append(f.Fibres, int(number)-1)
+	}
+	f.Values = s.numbersAt(len(s.header) - 1)
+	return f, value, cmp.Or(settings.err, s.err)
 }
 
 // array returns the last column of a sheet that lists an array of that shape.

@@ -43,6 +43,7 @@ var settings = []setting{
 	{words: "--side=1=side.csv"}, {words: "--similar=1=similar.csv"},
 	{words: "--test=test.tns"},
 	{words: "--transform=sqrt"}, {words: "--center=2"}, {words: "--scale=2"},
+	{words: "--normalise=2"}, {words: "--clr=2"},
 	{words: "--init=svd", steers: true}, {words: "--init=start.npz --fix=2"},
 	{words: "--order=ORDER", steers: true},
 	{words: "--method=sgd --step=0.011"}, {words: "--method=adam --batch=7"}, {words: "--method=gibbs --draws=3"},

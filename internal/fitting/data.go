@@ -68,15 +68,18 @@ func Prepare(p *pool.Pool, x, weights tensor.Tensor, steps model.Steps) (*Data, 
 	if err != nil || steps.IsZero() {
 		return d, err
 	}
-	if _, sparse := d.Tensor.(*tensor.Sparse); sparse && len(steps.Center) > 0 {
+	if _, sparse := d.Tensor.(*tensor.Sparse); sparse && len(steps.Center) > 0 && len(steps.CLR) == 0 {
 		return nil, Refuse("center", "it would make sparse data dense")
 	}
 	d.Tensor, d.Preprocessing, err = model.Preprocess(d.Tensor, steps)
 	if err != nil {
 		return nil, err
 	}
-	if d.Preprocessing != nil {
-		d.Preprocessing.Shape = x.Shape()
+	d.Preprocessing.Shape = x.Shape()
+	if weights != nil && len(steps.CLR) > 0 { // which lists other cells
+		if err := d.weigh(unwrap(weights)); err != nil {
+			return nil, Blame("weights", err)
+		}
 	}
 	return d, d.measure(p)
 }

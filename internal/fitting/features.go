@@ -44,6 +44,8 @@ const (
 	smoothness
 	l2Penalty
 	noPenalty
+	normalising
+	logRatios
 	centring
 	scaling
 
@@ -109,6 +111,8 @@ var features = []feature{
 	{smoothness, "smoothness", "a given smoothness", func(o *Options) bool { return o.Smoothness > 0 }},
 	{l2Penalty, "l2", "an L2 penalty", func(o *Options) bool { return o.L2 > 0 }},
 	{noPenalty, "l2", "an L2 penalty of zero", func(o *Options) bool { return o.L2 == option.Zero }},
+	{normalising, "normalise", "normalised data", func(o *Options) bool { return len(o.Preprocess.Normalise) > 0 }},
+	{logRatios, "clr", "centred log-ratios", func(o *Options) bool { return len(o.Preprocess.CLR) > 0 }},
 	{centring, "center", "centred data", func(o *Options) bool { return len(o.Preprocess.Center) > 0 }},
 	{scaling, "scale", "scaled data", func(o *Options) bool { return len(o.Preprocess.Scale) > 0 }},
 

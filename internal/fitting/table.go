@@ -22,7 +22,8 @@ const (
 	ofTheProblem = processes | anyLoss | symmetric | sparse | incomplete
 
 	coupled      = sides | similar
-	preprocessed = centring | scaling
+	preprocessed = normalising | centred | scaling
+	centred      = logRatios | centring
 	l1           = l1Penalty | l1Modes
 	// shaped constraints do not bound each element by itself.
 	shaped        = unimodal | orthogonal | simplex | smooth | smoothness
@@ -78,7 +79,7 @@ var CP = &Table{
 		{name: "em", takes: knownCells | anyConstraint | coupled | offsets},
 		{name: "gibbs", takes: knownCells&^(l2Penalty|noPenalty|converging|fixedModes) | smooth | offsets | draws},
 		{
-			name: "cvb", takes: everyCP&^(fixedModes|centring) | sparse | poissonLoss | boundedLoss | nonNegative,
+			name: "cvb", takes: everyCP&^(fixedModes|centred) | sparse | poissonLoss | boundedLoss | nonNegative,
 			needs: poissonLoss, without: "is only for the loss poisson",
 		},
 	},
@@ -98,11 +99,11 @@ var CP = &Table{
 			reason: "mu takes no penalty under the loss poisson: use lbfgs",
 		},
 		{
-			when: boundedLoss, takes: everything &^ centring,
+			when: boundedLoss, takes: everything &^ centred,
 			reason: "centred data has negative values, which the loss {loss} does not take",
 		},
 		{
-			when: unitLoss, takes: everything &^ scaling,
+			when: unitLoss, takes: everything &^ (normalising | scaling),
 			reason: "the loss {loss} needs values from 0 to 1, which scaled data does not have",
 		},
 		{
@@ -114,6 +115,7 @@ var CP = &Table{
 			takes:  everything &^ (coupled | offsets),
 			reason: "a `symmetric` fit does not take {feature}",
 		},
+		{when: logRatios, takes: everything &^ zeroWeight, reason: "`clr` leaves no zeros to weigh"},
 		{when: weights, takes: everything &^ zeroWeight, reason: "cannot be combined with weights"},
 		{
 			when:   observedData,
@@ -132,7 +134,7 @@ var CP = &Table{
 var NMF = &Table{
 	family: "NMF",
 	conditions: []condition{
-		{when: anyFit, takes: everything &^ centring, reason: "centred data has negative values, which NMF cannot fit"},
+		{when: anyFit, takes: everything &^ centred, reason: "centred data has negative values, which NMF cannot fit"},
 		{
 			when: anyFit, takes: everything &^ linkedLoss,
 			reason: "W·H must stand for the data itself, not for its logarithm or odds: fit a CP model instead",

@@ -56,7 +56,9 @@ def cp(
     similar: ByMode | str | Sequence[str] | None = None,
     method: str | None = None,
     precision: Literal["auto", "32", 32, "64", 64] | None = None,
+    normalise: Mode | None = None,
     transform: Literal["log1p", "sqrt", "binary"] | None = None,
+    clr: Mode | None = None,
     center: Mode | Sequence[Mode] | None = None,
     scale: Mode | Sequence[Mode] | None = None,
     init: Data | None = None,
@@ -81,6 +83,7 @@ def cp(
     same_labels: Mode | Sequence[Mode] | None = None,
     symmetric: Mode | Sequence[Mode] | None = None,
     exclude: ByMode | str | Sequence[str] | None = None,
+    min_cells: ByMode | str | Sequence[str] | None = None,
     ignore: str | Sequence[str] | None = None,
     header: Literal["yes", True, False, "no"] | None = None,
     row_labels: Literal["yes", True, False, "no"] | None = None,
@@ -164,8 +167,14 @@ def cp(
     precision
         The bits of passes over the data: auto, 32, 64 (default auto, which starts with 32 where
         that pays, and ends with 64).
+    normalise
+        First scale each fibre along this `MODE` to the same total, their median. A mode is a name,
+        or a number from 0.
     transform
-        Transform the values first: log1p, sqrt, binary.
+        Transform the values: log1p, sqrt, binary.
+    clr
+        Take centred log-ratios along this `MODE`; a zero counts as half the least positive value. A
+        mode is a name, or a number from 0.
     center
         Subtract the mean across these `MODES`. A mode is a name, or a number from 0.
     scale
@@ -219,6 +228,9 @@ def cp(
     exclude
         Leave out some slices, as `MODE=LABELS`, such as sample=3,7. Give a dict, whose keys are
         modes' names or their numbers from 0.
+    min_cells
+        Keep only labels with so many nonzero cells, as `MODE=N`, such as gene=3 or taxon=10%. Give
+        a dict, whose keys are modes' names or their numbers from 0.
     ignore
         Leave these `COLUMNS` out of a matrix or a wide table.
     header
@@ -299,7 +311,9 @@ def tucker(
     similar: ByMode | str | Sequence[str] | None = None,
     method: str | None = None,
     precision: Literal["auto", "32", 32, "64", 64] | None = None,
+    normalise: Mode | None = None,
     transform: Literal["log1p", "sqrt", "binary"] | None = None,
+    clr: Mode | None = None,
     center: Mode | Sequence[Mode] | None = None,
     scale: Mode | Sequence[Mode] | None = None,
     init: Data | None = None,
@@ -323,6 +337,7 @@ def tucker(
     across: str | None = None,
     same_labels: Mode | Sequence[Mode] | None = None,
     exclude: ByMode | str | Sequence[str] | None = None,
+    min_cells: ByMode | str | Sequence[str] | None = None,
     ignore: str | Sequence[str] | None = None,
     header: Literal["yes", True, False, "no"] | None = None,
     row_labels: Literal["yes", True, False, "no"] | None = None,
@@ -389,8 +404,14 @@ def tucker(
     precision
         The bits of passes over the data: auto, 32, 64 (default auto, which starts with 32 where
         that pays, and ends with 64).
+    normalise
+        First scale each fibre along this `MODE` to the same total, their median. A mode is a name,
+        or a number from 0.
     transform
-        Transform the values first: log1p, sqrt, binary.
+        Transform the values: log1p, sqrt, binary.
+    clr
+        Take centred log-ratios along this `MODE`; a zero counts as half the least positive value. A
+        mode is a name, or a number from 0.
     center
         Subtract the mean across these `MODES`. A mode is a name, or a number from 0.
     scale
@@ -441,6 +462,9 @@ def tucker(
     exclude
         Leave out some slices, as `MODE=LABELS`, such as sample=3,7. Give a dict, whose keys are
         modes' names or their numbers from 0.
+    min_cells
+        Keep only labels with so many nonzero cells, as `MODE=N`, such as gene=3 or taxon=10%. Give
+        a dict, whose keys are modes' names or their numbers from 0.
     ignore
         Leave these `COLUMNS` out of a matrix or a wide table.
     header
@@ -528,6 +552,7 @@ def nmf(
     similar: ByMode | str | Sequence[str] | None = None,
     method: str | None = None,
     precision: Literal["auto", "32", 32, "64", 64] | None = None,
+    normalise: Mode | None = None,
     transform: Literal["log1p", "sqrt", "binary"] | None = None,
     scale: Mode | Sequence[Mode] | None = None,
     init: Data | None = None,
@@ -552,6 +577,7 @@ def nmf(
     same_labels: Mode | Sequence[Mode] | None = None,
     symmetric: Mode | Sequence[Mode] | None = None,
     exclude: ByMode | str | Sequence[str] | None = None,
+    min_cells: ByMode | str | Sequence[str] | None = None,
     ignore: str | Sequence[str] | None = None,
     header: Literal["yes", True, False, "no"] | None = None,
     row_labels: Literal["yes", True, False, "no"] | None = None,
@@ -636,8 +662,11 @@ def nmf(
     precision
         The bits of passes over the data: auto, 32, 64 (default auto, which starts with 32 where
         that pays, and ends with 64).
+    normalise
+        First scale each fibre along this `MODE` to the same total, their median. A mode is a name,
+        or a number from 0.
     transform
-        Transform the values first: log1p, sqrt, binary.
+        Transform the values: log1p, sqrt, binary.
     scale
         Scale each slice within these `MODES` to unit RMS. A mode is a name, or a number from 0.
     init
@@ -689,6 +718,9 @@ def nmf(
     exclude
         Leave out some slices, as `MODE=LABELS`, such as sample=3,7. Give a dict, whose keys are
         modes' names or their numbers from 0.
+    min_cells
+        Keep only labels with so many nonzero cells, as `MODE=N`, such as gene=3 or taxon=10%. Give
+        a dict, whose keys are modes' names or their numbers from 0.
     ignore
         Leave these `COLUMNS` out of a matrix or a wide table.
     header
@@ -780,7 +812,9 @@ def rank(
     similar: ByMode | str | Sequence[str] | None = None,
     method: str | None = None,
     precision: Literal["auto", "32", 32, "64", 64] | None = None,
+    normalise: Mode | None = None,
     transform: Literal["log1p", "sqrt", "binary"] | None = None,
+    clr: Mode | None = None,
     center: Mode | Sequence[Mode] | None = None,
     scale: Mode | Sequence[Mode] | None = None,
     init: Data | None = None,
@@ -802,6 +836,7 @@ def rank(
     same_labels: Mode | Sequence[Mode] | None = None,
     symmetric: Mode | Sequence[Mode] | None = None,
     exclude: ByMode | str | Sequence[str] | None = None,
+    min_cells: ByMode | str | Sequence[str] | None = None,
     ignore: str | Sequence[str] | None = None,
     header: Literal["yes", True, False, "no"] | None = None,
     row_labels: Literal["yes", True, False, "no"] | None = None,
@@ -875,8 +910,14 @@ def rank(
     precision
         The bits of passes over the data: auto, 32, 64 (default auto, which starts with 32 where
         that pays, and ends with 64).
+    normalise
+        First scale each fibre along this `MODE` to the same total, their median. A mode is a name,
+        or a number from 0.
     transform
-        Transform the values first: log1p, sqrt, binary.
+        Transform the values: log1p, sqrt, binary.
+    clr
+        Take centred log-ratios along this `MODE`; a zero counts as half the least positive value. A
+        mode is a name, or a number from 0.
     center
         Subtract the mean across these `MODES`. A mode is a name, or a number from 0.
     scale
@@ -923,6 +964,9 @@ def rank(
     exclude
         Leave out some slices, as `MODE=LABELS`, such as sample=3,7. Give a dict, whose keys are
         modes' names or their numbers from 0.
+    min_cells
+        Keep only labels with so many nonzero cells, as `MODE=N`, such as gene=3 or taxon=10%. Give
+        a dict, whose keys are modes' names or their numbers from 0.
     ignore
         Leave these `COLUMNS` out of a matrix or a wide table.
     header
@@ -990,7 +1034,9 @@ def complete(
     similar: ByMode | str | Sequence[str] | None = None,
     method: str | None = None,
     precision: Literal["auto", "32", 32, "64", 64] | None = None,
+    normalise: Mode | None = None,
     transform: Literal["log1p", "sqrt", "binary"] | None = None,
+    clr: Mode | None = None,
     center: Mode | Sequence[Mode] | None = None,
     scale: Mode | Sequence[Mode] | None = None,
     init: Data | None = None,
@@ -1011,6 +1057,7 @@ def complete(
     across: str | None = None,
     same_labels: Mode | Sequence[Mode] | None = None,
     exclude: ByMode | str | Sequence[str] | None = None,
+    min_cells: ByMode | str | Sequence[str] | None = None,
     ignore: str | Sequence[str] | None = None,
     header: Literal["yes", True, False, "no"] | None = None,
     row_labels: Literal["yes", True, False, "no"] | None = None,
@@ -1093,8 +1140,14 @@ def complete(
     precision
         The bits of passes over the data: auto, 32, 64 (default auto, which starts with 32 where
         that pays, and ends with 64).
+    normalise
+        First scale each fibre along this `MODE` to the same total, their median. A mode is a name,
+        or a number from 0.
     transform
-        Transform the values first: log1p, sqrt, binary.
+        Transform the values: log1p, sqrt, binary.
+    clr
+        Take centred log-ratios along this `MODE`; a zero counts as half the least positive value. A
+        mode is a name, or a number from 0.
     center
         Subtract the mean across these `MODES`. A mode is a name, or a number from 0.
     scale
@@ -1138,6 +1191,9 @@ def complete(
     exclude
         Leave out some slices, as `MODE=LABELS`, such as sample=3,7. Give a dict, whose keys are
         modes' names or their numbers from 0.
+    min_cells
+        Keep only labels with so many nonzero cells, as `MODE=N`, such as gene=3 or taxon=10%. Give
+        a dict, whose keys are modes' names or their numbers from 0.
     ignore
         Leave these `COLUMNS` out of a matrix or a wide table.
     header
@@ -1232,6 +1288,7 @@ def forecast(
     same_labels: Mode | Sequence[Mode] | None = None,
     symmetric: Mode | Sequence[Mode] | None = None,
     exclude: ByMode | str | Sequence[str] | None = None,
+    min_cells: ByMode | str | Sequence[str] | None = None,
     ignore: str | Sequence[str] | None = None,
     header: Literal["yes", True, False, "no"] | None = None,
     row_labels: Literal["yes", True, False, "no"] | None = None,
@@ -1310,6 +1367,9 @@ def forecast(
     exclude
         Leave out some slices, as `MODE=LABELS`, such as sample=3,7. Give a dict, whose keys are
         modes' names or their numbers from 0.
+    min_cells
+        Keep only labels with so many nonzero cells, as `MODE=N`, such as gene=3 or taxon=10%. Give
+        a dict, whose keys are modes' names or their numbers from 0.
     ignore
         Leave these `COLUMNS` out of a matrix or a wide table.
     header
@@ -1377,6 +1437,7 @@ def anomalies(
     same_labels: Mode | Sequence[Mode] | None = None,
     symmetric: Mode | Sequence[Mode] | None = None,
     exclude: ByMode | str | Sequence[str] | None = None,
+    min_cells: ByMode | str | Sequence[str] | None = None,
     ignore: str | Sequence[str] | None = None,
     header: Literal["yes", True, False, "no"] | None = None,
     row_labels: Literal["yes", True, False, "no"] | None = None,
@@ -1450,6 +1511,9 @@ def anomalies(
     exclude
         Leave out some slices, as `MODE=LABELS`, such as sample=3,7. Give a dict, whose keys are
         modes' names or their numbers from 0.
+    min_cells
+        Keep only labels with so many nonzero cells, as `MODE=N`, such as gene=3 or taxon=10%. Give
+        a dict, whose keys are modes' names or their numbers from 0.
     ignore
         Leave these `COLUMNS` out of a matrix or a wide table.
     header
@@ -2020,6 +2084,7 @@ def report(
     same_labels: Mode | Sequence[Mode] | None = None,
     symmetric: Mode | Sequence[Mode] | None = None,
     exclude: ByMode | str | Sequence[str] | None = None,
+    min_cells: ByMode | str | Sequence[str] | None = None,
     ignore: str | Sequence[str] | None = None,
     header: Literal["yes", True, False, "no"] | None = None,
     row_labels: Literal["yes", True, False, "no"] | None = None,
@@ -2079,6 +2144,9 @@ def report(
     exclude
         Leave out some slices, as `MODE=LABELS`, such as sample=3,7. Give a dict, whose keys are
         modes' names or their numbers from 0.
+    min_cells
+        Keep only labels with so many nonzero cells, as `MODE=N`, such as gene=3 or taxon=10%. Give
+        a dict, whose keys are modes' names or their numbers from 0.
     ignore
         Leave these `COLUMNS` out of a matrix or a wide table.
     header
@@ -2899,6 +2967,7 @@ def info(
     same_labels: Mode | Sequence[Mode] | None = None,
     symmetric: Mode | Sequence[Mode] | None = None,
     exclude: ByMode | str | Sequence[str] | None = None,
+    min_cells: ByMode | str | Sequence[str] | None = None,
     ignore: str | Sequence[str] | None = None,
     header: Literal["yes", True, False, "no"] | None = None,
     row_labels: Literal["yes", True, False, "no"] | None = None,
@@ -2949,6 +3018,9 @@ def info(
     exclude
         Leave out some slices, as `MODE=LABELS`, such as sample=3,7. Give a dict, whose keys are
         modes' names or their numbers from 0.
+    min_cells
+        Keep only labels with so many nonzero cells, as `MODE=N`, such as gene=3 or taxon=10%. Give
+        a dict, whose keys are modes' names or their numbers from 0.
     ignore
         Leave these `COLUMNS` out of a matrix or a wide table.
     header
@@ -3002,6 +3074,7 @@ def convert(
     same_labels: Mode | Sequence[Mode] | None = None,
     symmetric: Mode | Sequence[Mode] | None = None,
     exclude: ByMode | str | Sequence[str] | None = None,
+    min_cells: ByMode | str | Sequence[str] | None = None,
     ignore: str | Sequence[str] | None = None,
     header: Literal["yes", True, False, "no"] | None = None,
     row_labels: Literal["yes", True, False, "no"] | None = None,
@@ -3061,6 +3134,9 @@ def convert(
     exclude
         Leave out some slices, as `MODE=LABELS`, such as sample=3,7. Give a dict, whose keys are
         modes' names or their numbers from 0.
+    min_cells
+        Keep only labels with so many nonzero cells, as `MODE=N`, such as gene=3 or taxon=10%. Give
+        a dict, whose keys are modes' names or their numbers from 0.
     ignore
         Leave these `COLUMNS` out of a matrix or a wide table.
     header

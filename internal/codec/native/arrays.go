@@ -39,6 +39,8 @@ func modelArrays(m *model.Model, prefix string) []storedArray {
 		arrays = append(arrays, storedVector(prefix+"state", &m.Run.State))
 	}
 	if p := m.Preprocessing; p != nil {
+		arrays = append(arrays, storedFibres(prefix+"totals", &p.Totals)...)
+		arrays = append(arrays, storedFibres(prefix+"log_means", &p.LogMeans)...)
 		arrays = append(arrays, storedByMode(prefix+"center", p.Center, &p.Means, storedVector)...)
 		arrays = append(arrays, storedByMode(prefix+"scale", p.Scale, &p.Scales, storedVector)...)
 	}
@@ -99,6 +101,18 @@ func storedVector(key string, field *[]float64) storedArray {
 			return nil
 		},
 	}
+}
+
+// storedFibres stores values under the key, and which fibres have them beside it.
+func storedFibres(key string, field *model.FibreValues) []storedArray {
+	fibres := storedArray{key + "_fibres", rawarray.Float64,
+		func() ([]int, []float64) { return []int{len(field.Fibres)}, numbers.Convert[float64](field.Fibres) },
+		func(_ []int, values []float64) error {
+			field.Fibres = numbers.Convert[int](values)
+			return nil
+		},
+	}
+	return []storedArray{storedVector(key, &field.Values), fibres}
 }
 
 func storedMatrix(key string, field **mat.Dense) storedArray {

@@ -39,6 +39,8 @@ type Metadata struct {
 	Mean          float64       `json:"mean,omitempty"`
 	Link          model.Link    `json:"link,omitempty"`
 	Preprocessing *model.Steps  `json:"preprocessing,omitempty"`
+	Total         float64       `json:"normalised_total,omitempty"`
+	ZeroValue     float64       `json:"clr_zero,omitempty"`
 	Bounds        *model.Bounds `json:"bounds,omitempty"`
 	Sides         []model.Side  `json:"sides,omitempty"`
 	Draws         int           `json:"draws,omitempty"`
@@ -103,6 +105,8 @@ func Describe(m *model.Model) *Metadata {
 	}
 	if m.Preprocessing != nil {
 		meta.Preprocessing = &m.Preprocessing.Steps
+		meta.Total = m.Preprocessing.Total
+		meta.ZeroValue = m.Preprocessing.ZeroValue
 	}
 	if r := m.Run; r != nil {
 		meta.Run = &savedRun{
@@ -132,7 +136,9 @@ func (meta *Metadata) model() *model.Model {
 		m.Draws = new(model.Draws)
 	}
 	if meta.Preprocessing != nil {
-		m.Preprocessing = &model.Preprocessing{Steps: *meta.Preprocessing, Shape: meta.Shape}
+		m.Preprocessing = &model.Preprocessing{
+			Steps: *meta.Preprocessing, Shape: meta.Shape, Total: meta.Total, ZeroValue: meta.ZeroValue,
+		}
 	}
 	if r := meta.Run; r != nil {
 		m.Run = &r.Run
