@@ -9,9 +9,13 @@ import (
 const release = "538c05b"
 
 var (
-	releasedProgram = program{name: "polyad-released", variable: "BENCH_RELEASED"}
-	altoProgram     = program{name: "alto-driver", variable: "BENCH_ALTO"}
-	rcppmlProgram   = program{name: "rcppml-driver", variable: "BENCH_RCPPML"}
+	releasedProgram  = program{name: "polyad-released", variable: "BENCH_RELEASED"}
+	altoProgram      = program{name: "alto-driver", variable: "BENCH_ALTO"}
+	altoAPRProgram   = program{name: "alto-apr-driver", variable: "BENCH_ALTO_APR"}
+	rcppmlProgram    = program{name: "rcppml-driver", variable: "BENCH_RCPPML"}
+	implicitProgram  = program{name: "implicit-driver", variable: "BENCH_IMPLICIT"}
+	cmfrecProgram    = program{name: "cmfrec-driver", variable: "BENCH_CMFREC"}
+	tuckerMPIProgram = program{name: "tuckermpi-driver", variable: "BENCH_TUCKERMPI"}
 )
 
 // driven is a peer behind a program that takes a file and a rank, and answers seeds as the
@@ -20,7 +24,7 @@ func driven(tool string, driver program) contenders {
 	return func(p problem) []job {
 		runs := command{program: driver, threads: threads}.converse(func(b *bench) ([]string, error) {
 			path, err := b.path(p.input)
-			return []string{path, p.rank}, err
+			return present([]string{path, p.rank}), err
 		})
 		return []job{{tool: tool, problem: p, program: driver, runs: runs}}
 	}

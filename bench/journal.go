@@ -15,6 +15,7 @@ type sample struct {
 	Seconds float64 `json:"seconds"`           // of the part that counts: a sweep, a fit or a read
 	Wall    float64 `json:"wall"`              // seconds of the whole run
 	Peak    float64 `json:"peak,omitempty"`    // resident bytes of its largest process
+	Model   float64 `json:"model,omitempty"`   // bytes of a Tucker model's numbers
 	Reached float64 `json:"reached,omitempty"` // the error or objective at the end
 	Missed  bool    `json:"missed,omitempty"`  // it stopped short of its target
 	Version string  `json:"version,omitempty"`

@@ -9,47 +9,46 @@ const clickSweeps, countSweeps = 6, 12
 var (
 	clickFlags   = []string{"cp", "--zero-weight", "0.1"}
 	poissonFlags = []string{"cp", "--loss", "poisson"}
-	countSteps   = stoppedAfter(countSweeps, poissonFlags)
 	starSweeps   = sweeps("cp", "--absent", "missing", "--method", "als")
 
-	implicitALS = carried("implicit", stoppedAfter(clickSweeps, clickFlags),
+	implicitALS = driven("implicit", implicitProgram)
+	cmfrec      = driven("cmfrec", cmfrecProgram)
+
+	carriedImplicit = carried("implicit", stoppedAfter(clickSweeps, clickFlags),
 		map[string]float64{"clicks, rank 32": 2, "clicks, rank 128": 0.36})
-	cmfrec = carried("cmfrec", starSweeps,
+	carriedCmfrec = carried("cmfrec", starSweeps,
 		map[string]float64{"stars, rank 10": 3.8, "stars, rank 64": 0.51})
-	altoPoisson = carried("ALTO's CP-APR", countSteps,
+	carriedAPR = carried("ALTO's CP-APR", stoppedAfter(countSweeps, poissonFlags),
 		map[string]float64{"counts, rank 10": 2.8})
 
 	poissonDefaults  = byDefault(poissonFlags...)
 	completeDefaults = whole("complete", "--threads", str(threads))
 )
 
-// These measures do not compare the answers.
-var (
-	firstSweeps = measure{name: "first sweeps", figure: medianSeconds, overSeeds: true}
-	toTheEnd    = measure{name: "whole fit", figure: medianSeconds, overSeeds: true}
-)
+// toTheEnd does not compare the answers.
+var toTheEnd = measure{name: "whole fit", figure: medianSeconds, overSeeds: true}
 
 // listedTargets are the rows for clicks, ratings and counts.
 var listedTargets = []target{
 	{
 		name: "Clicks", measure: toAnswer, must: 3, aim: 5, problems: []problem{{clicks, "32", 4}},
-		peers: implicitALS, ours: toError(clickFlags...),
+		peers: implicitALS, standIn: carriedImplicit, ours: toError(clickFlags...),
 	},
 	{
 		name: "Clicks", measure: toAnswer, must: 2, aim: 5, problems: []problem{{clicks, "128", 50}},
-		peers: implicitALS, ours: toError(clickFlags...),
+		peers: implicitALS, standIn: carriedImplicit, ours: toError(clickFlags...),
 	},
 	{
 		name: "Ratings", measure: perSweep, must: 4, aim: 6, problems: []problem{{stars, "10", 1}},
-		peers: cmfrec, ours: starSweeps,
+		peers: cmfrec, standIn: carriedCmfrec, ours: starSweeps,
 	},
 	{
 		name: "Ratings", measure: perSweep, must: 2, aim: 3, problems: []problem{{stars, "64", 15}},
-		peers: cmfrec, ours: starSweeps,
+		peers: cmfrec, standIn: carriedCmfrec, ours: starSweeps,
 	},
 	{
-		name: "Poisson CP", measure: firstSweeps, must: 4, aim: 8, problems: []problem{{counts, "10", 0.5}},
-		peers: altoPoisson, ours: countSteps,
+		name: "Poisson CP", measure: toAnswer, must: 4, aim: 8, problems: []problem{{counts, "10", 0.5}},
+		peers: driven("ALTO's CP-APR", altoAPRProgram), standIn: carriedAPR, ours: toObjective(poissonFlags...),
 	},
 	{
 		name: "Poisson CP, defaults", measure: toTheEnd, must: 3, aim: 5, problems: []problem{{flights, "16", 30}},

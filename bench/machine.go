@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"math"
 	"strconv"
 )
 
@@ -51,6 +52,20 @@ func computed(tool string, figures func(b *bench, p problem, cells, order float6
 var tensorSize = computed("the tensor's size", func(b *bench, p problem, _, _ float64) (sample, error) {
 	header, err := b.header(p.input)
 	return sample{Peak: header.Bytes()}, err
+})
+
+// plantedTucker is the Tucker model that has the problem's rank in every mode.
+var plantedTucker = computed("the planted ranks", func(b *bench, p problem, _, order float64) (sample, error) {
+	header, err := b.header(p.input)
+	if err != nil {
+		return sample{}, err
+	}
+	rank, err := strconv.ParseFloat(p.rank, 64)
+	numbers := math.Pow(rank, order)
+	for _, size := range header.Shape {
+		numbers += rank * float64(size)
+	}
+	return sample{Model: 8 * numbers}, err
 })
 
 var machineLimit = computed("the machine's limit", func(b *bench, p problem, cells, order float64) (sample, error) {

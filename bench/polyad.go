@@ -7,6 +7,8 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+
+	"github.com/polyad-go/polyad/tensor"
 )
 
 const (
@@ -20,6 +22,8 @@ type report struct {
 	Sweeps           float64
 	Error, Objective *float64
 	Seconds          struct{ Setup, Solve float64 }
+	Shape            []int
+	Compression      float64
 }
 
 // An invocation is a way to run polyad on any problem.
@@ -59,6 +63,13 @@ func toTarget(target string, args []string) invocation {
 // untilItStops times the setup and the sweeps of one start.
 func untilItStops(args ...string) invocation {
 	return fit(func(r report, _ float64) float64 { return r.Seconds.Setup + r.Seconds.Solve }, args, "--starts", "1")
+}
+
+// tuckerWithin times the setup and the solving of a Tucker model that meets an error.
+func tuckerWithin(bound string) invocation {
+	v := byDefault("tucker", "--error", bound, "--threads", str(threads))
+	v.rankFlag = ""
+	return v
 }
 
 // whole times the process of a command that fits nothing.
@@ -147,13 +158,19 @@ func (v invocation) parse(output string, s sample, goal float64) (sample, error)
 	if !(s.Seconds > 0) || math.IsInf(s.Seconds, 0) {
 		return s, fmt.Errorf("the output gives %v sweeps in %v s", r.Sweeps, r.Seconds.Solve)
 	}
+	if r.Compression > 0 {
+		s.Model = 8 * tensor.Size(r.Shape) / r.Compression
+	}
+	reached := r.Error
+	if v.target == "objective" || slices.Contains(v.args, "poisson") {
+		reached = r.Objective
+	}
 	if v.target == "" {
-		if r.Error != nil && v.program == releasedProgram { // which stands in for a peer
-			s.Reached = *r.Error
+		if reached != nil && v.program == releasedProgram { // which stands in for a peer
+			s.Reached = *reached
 		}
 		return s, nil
 	}
-	reached := map[string]*float64{"error": r.Error, "objective": r.Objective}[v.target]
 	if reached == nil {
 		return s, fmt.Errorf("the output gives no %s", v.target)
 	}

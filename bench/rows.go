@@ -196,6 +196,15 @@ var fitTargets = []target{
 		peers:    splattTucker, ours: sweeps("tucker", "--method", "hooi"),
 	},
 	{
+		name: "Tucker, error 0.11", measure: toTheEnd, must: 2, aim: 4, problems: []problem{{cube, "", 1}},
+		peers: driven("TuckerMPI, float32", tuckerMPIProgram), ours: tuckerWithin("0.11"),
+		standIn: carried("TuckerMPI, float32", tuckerWithin("0.11"), map[string]float64{"cube": 0.52}),
+	},
+	{
+		name: "Tucker, error 0.1", measure: modelSize, must: 1.5, aim: 1.1, problems: []problem{{cube, "16", 1}},
+		peers: plantedTucker, ours: tuckerWithin("0.1"),
+	},
+	{
 		name: "Rank sweep", measure: allStarts, must: 20, aim: 50,
 		problems: []problem{{amino, "1-8", 1}, {skinny, "1-8", 70}},
 		peers:    tensorly("ranks"), ours: rankSweep,

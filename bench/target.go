@@ -77,6 +77,7 @@ var (
 	tableToTensor = measure{name: "table to tensor", figure: leastSeconds}
 	fileToModel   = measure{name: "file to model", figure: least(func(s sample) float64 { return s.Wall })}
 	peakMemory    = measure{name: "peak memory", figure: least(func(s sample) float64 { return s.Peak }), bytes: true}
+	modelSize     = measure{name: "model's size", figure: least(func(s sample) float64 { return s.Model }), bytes: true}
 	toAnswer      = measure{name: "to an answer", figure: medianSeconds, overSeeds: true}
 	// A run of allStarts fits every rank from one start.
 	allStarts = measure{
