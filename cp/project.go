@@ -39,8 +39,12 @@ func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o O
 	if err != nil {
 		return nil, err
 	}
+	o = projection(m, mode, samples, o)
+	if empty := samples.ZeroModel(); empty != nil && !o.Constraint.Has(Simplex) {
+		return &Result{Model: empty, Run: empty.Run, Fit: 1, Options: o, Warnings: samples.Warnings}, nil
+	}
 	family := familyOf(job{ranks: []int{m.Rank()}, projected: m}, 0)
-	outcomes, err := fitting.Fit(ctx, samples.Data, projection(m, mode, samples, o), family)
+	outcomes, err := fitting.Fit(ctx, samples.Data, o, family)
 	if outcomes == nil {
 		return nil, err
 	}

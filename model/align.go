@@ -7,9 +7,9 @@ import (
 	"github.com/polyad-go/polyad/tensor"
 )
 
-// axis returns a mode's axis, which is empty if the model has none.
-func (m *Model) axis(mode int) tensor.Axis {
-	if mode >= len(m.Axes) {
+// Axis returns a mode's axis, which is empty if the model has none, or is nil.
+func (m *Model) Axis(mode int) tensor.Axis {
+	if m == nil || mode >= len(m.Axes) {
 		return tensor.Axis{}
 	}
 	return m.Axes[mode]
@@ -23,7 +23,7 @@ func (m *Model) InOrder(x tensor.Tensor) (tensor.Tensor, error) {
 		return nil, err
 	}
 	for mode, size := range m.Shape() {
-		own, theirs := m.axis(mode), x.Axes()[mode]
+		own, theirs := m.Axis(mode), x.Axes()[mode]
 		if !own.Keyed() || !theirs.Keyed() {
 			continue
 		}
@@ -48,14 +48,14 @@ func (m *Model) InOrder(x tensor.Tensor) (tensor.Tensor, error) {
 // change the matrix that m held.
 func (m *Model) alignFactor(mode int, to *Model) error {
 	size, want := m.Shape()[mode], to.Shape()[mode]
-	a, err := tensor.Align(m.axis(mode), size, to.axis(mode), want)
+	a, err := tensor.Align(m.Axis(mode), size, to.Axis(mode), want)
 	switch {
 	case err != nil:
 		return fmt.Errorf("mode %d: %w", mode+1, err)
 	case size != want && a.By != tensor.ByCoordinate:
 		return fmt.Errorf("mode %d has size %d in one model and %d in the other", mode+1, want, size)
 	case len(a.Lacking()) > 0:
-		return fmt.Errorf("mode %d: only the first model has the label %q", mode+1, to.axis(mode).Label(a.Lacking()[0]))
+		return fmt.Errorf("mode %d: only the first model has the label %q", mode+1, to.Axis(mode).Label(a.Lacking()[0]))
 	case !a.Same():
 		m.Factors[mode] = a.Rows(m.Factors[mode])
 	}

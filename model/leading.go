@@ -36,7 +36,7 @@ func (r Ranking) Check() error {
 // common labels would otherwise lead every component. The members of a network are no such list.
 func (m *Model) RankingOf(mode int, asked Ranking) Ranking {
 	const longList = 200
-	axis := m.axis(mode)
+	axis := m.Axis(mode)
 	switch {
 	case len(axis.Coords) > 0 || axis.Bin != "" || m.Ranks()[mode] == 1:
 		return Largest

@@ -26,6 +26,8 @@ type Run struct {
 	Command []string `json:"command,omitempty"`
 	// Treatment is what was done to the data before the fit.
 	Treatment Treatment `json:"treatment,omitzero"`
+	// References names the components, if the run fitted the amounts of known profiles.
+	References []string `json:"references,omitempty"`
 	// United lists the modes, from 0, that are the two ends of a network's links.
 	United []int  `json:"united,omitempty"`
 	Loss   string `json:"loss"`

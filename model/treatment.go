@@ -1,6 +1,7 @@
 package model
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -18,6 +19,23 @@ type Treatment struct {
 	Mirrored bool `json:"mirrored,omitempty"`
 	// Hidden names the source of the test cells, if the data had some and they were hidden.
 	Hidden string `json:"hidden,omitempty"`
+	// Corrections is nil unless a field's command made the data from an instrument's readings.
+	Corrections *Corrections `json:"corrections,omitempty"`
+}
+
+// Corrections record how an instrument's readings became the data, so that new samples
+// can be corrected alike.
+type Corrections struct {
+	// Command is the one that corrected them, such as "eem".
+	Command string `json:"command"`
+	// Options holds its options, each with its values as typed.
+	Options map[string][]string `json:"options,omitempty"`
+	// Curves holds, by option, the coordinates and values that a file of factors gave.
+	Curves map[string][2][]float64 `json:"curves,omitempty"`
+	// FromArray says that the readings were one array, and not the instrument's files.
+	FromArray bool `json:"from_array,omitempty"`
+	// Steps says what was done, in order. Files of format version 1 do not have it.
+	Steps []string `json:"steps,omitempty"`
 }
 
 // Treatment returns the record of what was done to the model's data, which may be empty.
@@ -48,6 +66,7 @@ func TreatmentOf(command []string) (t Treatment) {
 		return t
 	}
 	t.Source = command[2]
+	flags := map[string][]string{}
 	for _, word := range command[3:] {
 		flag, value, _ := strings.Cut(word, "=")
 		name, isFlag := strings.CutPrefix(flag, "--")
@@ -56,7 +75,13 @@ func TreatmentOf(command []string) (t Treatment) {
 			t.Hidden = value
 		case isFlag && slices.Contains(readingFlags, name):
 			t.AddReading(name, value)
+		case isFlag:
+			flags[name] = append(flags[name], value)
 		}
+	}
+	if command[1] == "eem" {
+		fromArray := slices.Contains([]string{".npy", ".npz", ".mat"}, filepath.Ext(t.Source))
+		t.Corrections = &Corrections{Command: command[1], Options: flags, FromArray: fromArray}
 	}
 	t.Excluded = t.Reading["exclude"]
 	t.Mirrored = t.Reading["symmetric"] != nil

@@ -127,7 +127,7 @@ func cellColumns(t *table.Table, o Options) (modes []string, value string, err e
 		t.SkipRowNumbers()
 		extra := t.Width - len(shape)
 		for mode := range shape {
-			if name := axisOf(o.Like, mode).Name; extra < 0 || extra > 1 || t.Has(name) {
+			if name := o.Like.Axis(mode).Name; extra < 0 || extra > 1 || t.Has(name) {
 				return nil, "", fmt.Errorf("say with `modes` which columns hold the model's modes, %s",
 					table.List(modeNames(o.Like)))
 			}
@@ -171,7 +171,7 @@ func resemblesMatrix(t *table.Table, shape []int) (bool, error) {
 func modeNames(m *model.Model) []string {
 	names := make([]string, len(m.Factors))
 	for mode := range names {
-		names[mode] = longName(axisOf(m, mode), mode)
+		names[mode] = longName(m.Axis(mode), mode)
 	}
 	return names
 }
@@ -194,7 +194,7 @@ func (f *CellFile) fromTable(t *table.Table, o Options) (notes []string, err err
 		if len(unknown) > 0 {
 			f.Keys[mode] = keys
 		}
-		if axis := axisOf(o.Like, mode); len(unknown) > 0 && len(axis.Labels) == 0 {
+		if axis := o.Like.Axis(mode); len(unknown) > 0 && len(axis.Labels) == 0 {
 			return nil, fmt.Errorf("mode %d runs from %s to %s and has no labels, but %s has %s", mode+1,
 				f.label(mode, 0), f.label(mode, o.Like.Shape()[mode]-1), m.source, table.List(unknown))
 		}
@@ -203,7 +203,7 @@ func (f *CellFile) fromTable(t *table.Table, o Options) (notes []string, err err
 			columns = append(columns, m.field.Column)
 			name := m.source
 			if !m.across && t.Name(m.field.Column) == "" && m.bin.Name == "" {
-				name = longName(axisOf(o.Like, mode), mode)
+				name = longName(o.Like.Axis(mode), mode)
 			}
 			asTyped := func(e int) string { return m.typed.Levels[m.typed.Codes[e]] }
 			f.labels = append(f.labels, table.Series{Name: name, Text: asTyped})
@@ -246,7 +246,7 @@ func (f *CellFile) fromContents(c *contents, o Options) error {
 
 // label spells an index as a table of cells does.
 func (f *CellFile) label(mode, i int) string {
-	axis := axisOf(f.like, mode)
+	axis := f.like.Axis(mode)
 	if f.base == model.FromZero && len(axis.Labels)+len(axis.Coords) == 0 {
 		return strconv.Itoa(i)
 	}

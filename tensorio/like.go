@@ -34,7 +34,7 @@ func align(shape []int, axes []tensor.Axis, stated bool, o Options) (alignment, 
 	a := alignment{slices.Clone(shape), make([]tensor.Axis, len(shape)), map[int]tensor.Alignment{}}
 	copy(a.axes, axes)
 	for mode, own := range a.axes {
-		theirs := axisOf(o.Like, mode)
+		theirs := o.Like.Axis(mode)
 		a.axes[mode].Name = cmp.Or(own.Name, theirs.Name)
 		if slices.Contains(o.FreeModes, mode) {
 			continue
@@ -70,7 +70,7 @@ func align(shape []int, axes []tensor.Axis, stated bool, o Options) (alignment, 
 // checkModeOrder refuses a mode that the model has in another place. Their sizes may agree by chance.
 func checkModeOrder(axes []tensor.Axis, like *model.Model) error {
 	for mode, own := range axes {
-		if own.Name == "" || own.Name == axisOf(like, mode).Name {
+		if own.Name == "" || own.Name == like.Axis(mode).Name {
 			continue
 		}
 		theirs := slices.IndexFunc(like.Axes, func(axis tensor.Axis) bool { return axis.Name == own.Name })
@@ -138,7 +138,7 @@ func (m *tableMode) relabel(like *model.Model, mode int) (unknown []string) {
 // keep the labels that the model lacks, after its own, for the projection to leave out.
 func (m *tableMode) adopt(mode int, o Options) (size int, err error) {
 	places, unknown := m.placesIn(o.Like, mode)
-	axis, size := axisOf(o.Like, mode), o.Like.Shape()[mode]
+	axis, size := o.Like.Axis(mode), o.Like.Shape()[mode]
 	if len(unknown) > 0 {
 		if len(o.FreeModes) == 0 || len(axis.Labels) == 0 || len(unknown) == len(places) {
 			return 0, fmt.Errorf("the model has no %s in mode %d (%s)", table.List(unknown), mode+1, m.axis.Name)
@@ -158,7 +158,7 @@ func (m *tableMode) adopt(mode int, o Options) (size int, err error) {
 
 // placesIn returns a model's index for each of the mode's labels, and those that it lacks.
 func (m *tableMode) placesIn(like *model.Model, mode int) (places []int32, unknown []string) {
-	axis := axisOf(like, mode)
+	axis := like.Axis(mode)
 	find := axis.Indexer(like.Shape()[mode])
 	findTitle := tensor.Axis{Labels: uniqueOnly(axis.Titles)}.Indexer(0)
 	fromZero := like.IndexBase == model.FromZero && len(axis.Labels)+len(axis.Coords) == 0
@@ -192,11 +192,4 @@ func uniqueOnly(titles []string) []string {
 		}
 	}
 	return unique
-}
-
-func axisOf(m *model.Model, mode int) tensor.Axis {
-	if m == nil || mode >= len(m.Axes) {
-		return tensor.Axis{}
-	}
-	return m.Axes[mode]
 }

@@ -109,7 +109,7 @@ func readLongTable(t *table.Table, o Options, asTyped bool) (*longTable, error) 
 			m.typed = columns[table.Field{Column: m.field.Column}]
 		}
 		own := o.Like == nil || !asTyped && slices.Contains(o.FreeModes, mode)
-		warning, err := m.fill(columns[m.field], own, axisOf(o.Like, mode))
+		warning, err := m.fill(columns[m.field], own, o.Like.Axis(mode))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", m.axis.Name, err)
 		}

@@ -115,7 +115,7 @@ func fibreSheet(name, value string, f model.FibreValues) table.Sheet {
 // modesSheet says which sheet holds each mode.
 func modesSheet(m *model.Model, sheets []string) table.Sheet {
 	text := func(name string, of func(tensor.Axis) string) table.Series {
-		return table.Series{Name: name, Text: func(mode int) string { return of(axisOf(m, mode)) }}
+		return table.Series{Name: name, Text: func(mode int) string { return of(m.Axis(mode)) }}
 	}
 	return table.Sheet{Name: modesName, Rows: len(sheets), Columns: []table.Series{
 		{Name: "mode", Number: func(mode int) float64 { return float64(mode + 1) }},
@@ -131,7 +131,7 @@ func modesSheet(m *model.Model, sheets []string) table.Sheet {
 }
 
 func factorSheet(m *model.Model, mode int, name string) table.Sheet {
-	axis, factor := axisOf(m, mode), m.Factors[mode]
+	axis, factor := m.Axis(mode), m.Factors[mode]
 	size, rank := factor.Dims()
 	sheet := table.Sheet{Name: name, Rows: size}
 	labels := LabelColumns(longName(axis, mode), axis, size)

@@ -199,7 +199,7 @@ func readMatrix(t *table.Table, o Options) (*contents, error) {
 	axes := []tensor.Axis{{Name: m.Corner, Labels: m.RowLabels}, {Labels: m.ColumnLabels}}
 	c := &contents{dense: x}
 	for mode, axis := range axes {
-		if warning := naming.Lookalikes(axis.Labels, axisOf(o.Like, mode).Labels); warning != "" {
+		if warning := naming.Lookalikes(axis.Labels, o.Like.Axis(mode).Labels); warning != "" {
 			c.warnings = append(c.warnings, warning)
 		}
 		if coords := table.Scale(axis.Labels); len(coords) > 1 && !table.NamesKey(axis.Name) {

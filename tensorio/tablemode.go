@@ -140,7 +140,7 @@ func followModel(modes []*tableMode, o Options) ([]*tableMode, error) {
 	}
 	var ordered []*tableMode
 	for mode := range modes {
-		name := axisOf(o.Like, mode).Name
+		name := o.Like.Axis(mode).Name
 		at := slices.IndexFunc(modes, func(m *tableMode) bool { return strings.EqualFold(m.axis.Name, name) })
 		if at >= 0 && !strings.HasPrefix(name, unnamedColumn) {
 			ordered = appendNew(ordered, modes[at])
@@ -150,7 +150,7 @@ func followModel(modes []*tableMode, o Options) ([]*tableMode, error) {
 		modes = ordered
 	}
 	for mode, m := range modes {
-		theirs := axisOf(o.Like, mode).Bin
+		theirs := o.Like.Axis(mode).Bin
 		if theirs == "" || m.binned.Name != "" || m.across {
 			continue
 		}
@@ -175,7 +175,7 @@ func completeBins(t *table.Table, modes []*tableMode, o Options) (err error) {
 		if m.bin.Step > 0 {
 			m.field.Kind = table.Numbers
 		} else if m.bin.Name != "" {
-			name := cmp.Or(o.Zone, axisOf(o.Like, mode).Zone, t.ZoneOf(m.field.Column))
+			name := cmp.Or(o.Zone, o.Like.Axis(mode).Zone, t.ZoneOf(m.field.Column))
 			if zones[name] == nil {
 				zones[name], err = table.Zone(name)
 			}
@@ -200,7 +200,7 @@ func modelColumns(t *table.Table, o Options) (specs []string) {
 		return nil
 	}
 	for mode := range o.Like.Factors {
-		axis := axisOf(o.Like, mode)
+		axis := o.Like.Axis(mode)
 		if o.Across != "" && strings.EqualFold(axis.Name, o.Across) {
 			continue
 		}

@@ -34,6 +34,9 @@ func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o O
 	if err != nil {
 		return nil, err
 	}
+	if empty := samples.ZeroModel(); empty != nil {
+		return &Result{Model: empty, Run: empty.Run, Fit: 1, Warnings: samples.Warnings}, nil
+	}
 	r, err := fit(ctx, samples.Data, m.Ranks(), projection(m, mode, samples, o), m)
 	if r == nil {
 		return nil, err

@@ -126,7 +126,7 @@ func alignRows(m *model.Model, mode int, x tensor.Tensor) (a tensor.Alignment, m
 		return a, false, nil
 	}
 	rows, _ := m.Factors[mode].Dims()
-	own, axis, size := axisOf(m, mode), x.Axes()[mode], x.Shape()[mode]
+	own, axis, size := m.Axis(mode), x.Axes()[mode], x.Shape()[mode]
 	_, listed := x.(Listed)
 	grows := listed && rows < size && !own.Keyed() && !axis.Keyed()
 	if !grows && (!own.Keyed() || !axis.Keyed()) {
@@ -134,13 +134,6 @@ func alignRows(m *model.Model, mode int, x tensor.Tensor) (a tensor.Alignment, m
 	}
 	a, err = tensor.Align(own, rows, axis, size)
 	return a, err == nil && !a.Same() && (grows || a.By != tensor.ByPosition), err
-}
-
-func axisOf(m *model.Model, mode int) tensor.Axis {
-	if mode >= len(m.Axes) {
-		return tensor.Axis{}
-	}
-	return m.Axes[mode]
 }
 
 // noteNewLabels warns of what the start's factor for a mode does not have, or

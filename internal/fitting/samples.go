@@ -3,7 +3,10 @@ package fitting
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/model"
@@ -136,4 +139,43 @@ func (s *Samples) Model(fitted *model.Model) *model.Model {
 	m.Run = fitted.Run
 	m.Sides, m.Draws, m.Seen = nil, nil, nil
 	return m
+}
+
+// ZeroModel returns the model of samples that are all zeros, which no fit takes. It is nil
+// for any other samples, and for a model whose values are not zero where its scores are.
+func (s *Samples) ZeroModel() *model.Model {
+	m := s.model
+	if m.Link != model.Identity || m.Mean != 0 || len(m.Offsets) > 0 {
+		return nil
+	}
+	if k, _ := tensor.FirstWhere(s.Data, func(v float64) bool { return math.Abs(v) > 0 }); k >= 0 {
+		return nil
+	}
+	if s.Data.Missing() == tensor.Size(s.Data.Shape()) {
+		return nil
+	}
+	zero := &model.Model{
+		Factors: make([]*mat.Dense, len(m.Factors)),
+		Run:     &model.Run{Loss: "gaussian", Stop: model.Converged},
+	}
+	if m.Run != nil {
+		zero.Run.Loss, zero.Run.Method = m.Run.Loss, m.Run.Method
+	}
+	zero.Factors[s.mode] = mat.NewDense(s.Data.Shape()[s.mode], m.Ranks()[s.mode], nil)
+	return s.Model(zero)
+}
+
+// OnModelSlices returns x with the model's slices in every mode, and warnings of what
+// that leaves out.
+func OnModelSlices(m *model.Model, x tensor.Tensor) (_ tensor.Tensor, warnings []string, err error) {
+	s := &Samples{model: m, Data: x}
+	for mode, axis := range x.Axes() {
+		if !axis.Keyed() || !m.Axis(mode).Keyed() {
+			continue
+		}
+		if err := s.match(mode, x); err != nil {
+			return nil, nil, err
+		}
+	}
+	return s.Data, s.Warnings, nil
 }

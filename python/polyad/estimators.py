@@ -88,8 +88,6 @@ class NMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         """Return W for new rows."""
         check_is_fitted(self)
         rows = self._validate(X, reset=False)
-        if (rows > 0).sum() == 0:  # such as a text with no known word, which the engine would refuse to fit
-            return np.zeros((rows.shape[0], self.n_components_))
         scores = self.model_.project(rows, mode=0, threads=self.threads)
         return scores * self.model_.weights
 
