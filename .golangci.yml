@@ -128,7 +128,7 @@ linters:
         round-models:
           list-mode: lax
           files:
-            - "${config-path}/{anomaly,cluster,complete,diagnose,forecast,recommend,report,synth}/**"
+            - "${config-path}/{anomaly,cluster,complete,condition,diagnose,forecast,recommend,report,synth}/**"
             - "!$test"
           deny:
             - pkg: github.com/polyad-go/polyad$

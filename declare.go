@@ -64,6 +64,11 @@ func (set *optionSet) withhold(names ...string) {
 	}
 }
 
+// forget removes the option of a shared struct's field, for a command that has its own of that name.
+func (set *optionSet) forget(field any) {
+	set.all = slices.DeleteFunc(set.all, func(o *Option) bool { return o.field.Addr().Interface() == field })
+}
+
 // borrow declares a shared struct, of which a command takes only some options.
 func (set *optionSet) borrow(declare func(*optionSet), taken ...string) {
 	first := len(set.all)

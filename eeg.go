@@ -31,7 +31,7 @@ type EEG struct {
 	Baseline string
 	Change   eeg.Change
 	Window   *Interval
-	// Group is an event's field, or FILE[:COLUMN].
+	// Group is an event's field, FILE[:COLUMN] or MODE=FILE[:COLUMN].
 	Group   string
 	Average bool
 
@@ -87,9 +87,11 @@ func (r *EEG) declare(set *optionSet) {
 	addChoice(set, &r.Change, "change", "how amplitudes are compared with the baseline (default percent)",
 		eeg.Percent, eeg.Decibels, eeg.Difference)
 	set.add(&r.Window, "window", "fit only the times `FROM:TO`, in ms")
-	set.add(&r.Group, "group", "group the trials or subjects by an event's `FIELD`, or by FILE[:COLUMN]")
+	set.add(&r.Group, "group",
+		"group the trials or subjects by an event's `FIELD`, or by FILE[:COLUMN]; MODE=FILE:COLUMN is as in cp")
 	set.add(&r.Average, "average", "average the trials, within their groups if they have any")
 	r.signal().declare(set)
+	set.forget(&r.Saving.Group)
 }
 
 func (r *EEG) run(ctx context.Context, s *session) error {
@@ -109,6 +111,7 @@ func (r *EEG) run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
+	r.addConditions(j, prepared)
 	return r.signal().run(ctx, j, prepared.Steps, cpFit{
 		defaults: prepared.FitOptions(),
 		samples:  len(prepared.Tensor.Shape()) - 1,
@@ -127,19 +130,18 @@ func (r *EEG) run(ctx context.Context, s *session) error {
 func addEEGComponents(f *fitted, prepared *eeg.Prepared, components []eeg.Component) {
 	var listed []object
 	for _, c := range components {
-		groups := []object{}
-		for _, g := range c.Groups {
-			group := object{"name": g.Name, "count": len(g.Members), "mean": g.Mean, "standard_error": g.Error}
-			groups = append(groups, group)
-		}
+		groups := groupFacts(c.Groups)
 		listed = append(listed,
 			object{"channel": c.Channel, "frequency": c.Frequency, "time": c.Time, "size": c.Size, "groups": groups})
 	}
+	withoutTest := *prepared // the job tests the groups, as in any fit
+	withoutTest.Groups = nil
 	f.add(
 		object{"unit": prepared.Unit, "steps": prepared.Steps, "components": listed},
 		func(p *page) { p.eegComponents(prepared, components) },
-		func() []report.Section { return prepared.Sections(components) },
+		func() []report.Section { return withoutTest.Sections(components) },
 	)
+	f.scores = strengthsByMode(prepared, components)
 	f.ownComponents = true
 }
 

@@ -52,8 +52,9 @@ type fitJob struct {
 	// replayed is the model of the run that is replayed or resumed.
 	replayed *model.Model
 	holdOut
-	partial  partialFile
-	readTime time.Duration
+	conditions []modeCondition
+	partial    partialFile
+	readTime   time.Duration
 }
 
 func (s *session) newFitJob(source Source, reading Reading, saving Saving, threads int) *fitJob {
@@ -105,7 +106,7 @@ func (j *fitJob) saves() bool { return j.Output != "" && j.leads() }
 // draws it. If its context ends, run returns the best model so far with that error.
 // Once there is a model, a step that fails stops none of the others.
 func (j *fitJob) fit(ctx context.Context, outline tensorio.ModelOutline, run func() (*fitted, error)) error {
-	if err := j.checkOutputs(outline); err != nil {
+	if err := cmp.Or(j.readConditions(), j.checkOutputs(outline)); err != nil {
 		return err
 	}
 	j.beginWork()
@@ -122,8 +123,11 @@ func (j *fitJob) fit(ctx context.Context, outline tensorio.ModelOutline, run fun
 	}
 	j.warn(f.warnings...)
 	failure = cmp.Or(failure, j.score(f), j.saveLeaders(j.Interpreting, f.model))
+	if !interrupted {
+		failure = cmp.Or(failure, j.relate(ctx, f, j.conditions))
+	}
 	j.summariseFit(f)
-	illustrated := j.host.Illustrate && len(f.sections) > 0
+	illustrated := j.host.Illustrate && len(f.sections)+len(j.conditions) > 0
 	if !interrupted && (j.draws() || illustrated) {
 		failure = cmp.Or(failure, j.draw(ctx, f))
 	}

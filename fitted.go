@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/report"
@@ -49,7 +51,9 @@ type fitted struct {
 	ownComponents bool
 	// ofOtherSlices says that the model is not of the data's own slices, as a forecast is not.
 	ofOtherSlices bool
-	laterSteps    []func() error
+	// scores holds, by mode, those that a field scales or signs in its own way.
+	scores     map[int]*mat.Dense
+	laterSteps []func() error
 }
 
 // afterSaving adds a step that waits until the model is safe, such as a test or a
@@ -114,7 +118,7 @@ func (j *fitJob) summariseFit(f *fitted) {
 }
 
 func (j *fitJob) draw(ctx context.Context, f *fitted) error {
-	var sections []report.Section
+	sections := j.relationSections()
 	for _, more := range f.sections {
 		sections = append(sections, more()...)
 	}

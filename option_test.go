@@ -22,6 +22,10 @@ func TestEveryFieldIsAnOption(t *testing.T) {
 			declared[option.field.Addr().Interface()] = true
 		}
 		for _, name := range undeclared(reflect.ValueOf(request).Elem(), declared) {
+			own := reflect.ValueOf(request).Elem().FieldByName(name)
+			if own.IsValid() && declared[own.Addr().Interface()] {
+				continue // it hides the field of a shared struct
+			}
 			t.Errorf("%s does not declare its field %s", command.Name, name)
 		}
 	}

@@ -61,6 +61,7 @@ func (s *session) leads() bool { return s.host.Processes.Number() == 0 }
 // singleProcessOptions need all of the data in one place.
 var singleProcessOptions = []string{
 	"test", "report", "figures", "side", "similar", "exclude", "symmetric", "same-labels", "adaptive", "consensus",
+	"group",
 }
 
 // checkShared refuses what several processes cannot do together.

@@ -45,6 +45,10 @@ func (r *Report) run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
+	conditions, err := s.readConditions(r.Group, m.Axes, m.Shape(), exclusion{})
+	if err != nil {
+		return err
+	}
 	o := report.Options{Title: pageTitle(r.Model), Leading: r.Leading}
 	if r.Data.given() {
 		o.Title = pageTitle(r.Data)
@@ -55,13 +59,18 @@ func (r *Report) run(ctx context.Context, s *session) error {
 	if err := cmp.Or(err, s.checkDrawing(r.Drawing)); err != nil {
 		return err
 	}
+	f := &fitted{model: m}
+	f.add(object{"page": r.Report, "figures": r.Figures}, nil, nil)
+	if err := s.relate(ctx, f, conditions); err != nil {
+		return err
+	}
 	if err := s.saveLeaders(r.Interpreting, m); err != nil {
 		return err
 	}
-	if err := s.drawModel(ctx, r.Drawing, m, o); err != nil {
+	if err := s.drawModel(ctx, r.Drawing, m, o, s.relationSections()...); err != nil {
 		return err
 	}
-	s.summarise(object{"page": r.Report, "figures": r.Figures}, nil)
+	s.summarise(f.facts, f.describe)
 	return nil
 }
 

@@ -3,6 +3,7 @@ package polyad
 import (
 	"fmt"
 
+	"github.com/polyad-go/polyad/condition"
 	"github.com/polyad-go/polyad/diagnose"
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/model"
@@ -24,6 +25,8 @@ type Result struct {
 	Page *report.Page
 	// Test scores the model on the test cells.
 	Test *model.Score
+	// Relations says how the components go with each condition of the option group.
+	Relations []*condition.Relation
 	// Evidence is that by which the rank was chosen.
 	Evidence *diagnose.Evidence
 	// Details is the result of the package that did the work, such as a

@@ -12,8 +12,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/polyad-go/polyad/condition"
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -59,13 +59,19 @@ type Component struct {
 	Frequency, Time, Size float64
 }
 
-// A Group is a component's strength in one condition.
-type Group struct {
-	Name string
-	// Members lists its trials or subjects.
-	Members []int
-	// Error is the standard error of Mean, or 0 for a group of one.
-	Mean, Error float64
+// A Group is a component's strength in one condition. Its members are trials or subjects.
+type Group = condition.Group
+
+// Condition returns p.Groups, which must not be nil, as a category.
+func (p *Prepared) Condition() condition.Condition { return condition.Category("group", p.Groups) }
+
+// Strengths returns those of the kth mode after time, with a column for each component.
+func Strengths(components []Component, k int) *mat.Dense {
+	strengths := mat.NewDense(len(components[0].Strengths[k]), len(components), nil)
+	for r, c := range components {
+		strengths.SetCol(r, c.Strengths[k])
+	}
+	return strengths
 }
 
 // Describe returns the components of a CP model of p.Tensor.
@@ -112,7 +118,7 @@ func (p *Prepared) component(weight float64, columns [][]float64) Component {
 	c.Channel, c.Frequency = p.Channels[peak(c.Map)].Name, c.Frequencies[peak(c.Spectrum)]
 	c.Time, c.Size = p.times()[peak(c.Course)], c.Course[peak(c.Course)]
 	if p.Groups != nil {
-		c.Groups = byGroup(columns[len(columns)-1], p.Groups)
+		c.Groups = p.Condition().Groups(columns[len(columns)-1])
 	}
 	return c
 }
@@ -146,21 +152,4 @@ func spectrum(course, times []float64) (frequencies, amplitudes []float64) {
 		floats.Scale(1/top, amplitudes)
 	}
 	return frequencies, amplitudes
-}
-
-func byGroup(strengths []float64, conditions []string) []Group {
-	names, places := table.Unite(conditions)
-	groups, values := make([]Group, len(names)), make([][]float64, len(names))
-	for k, g := range places[0] {
-		groups[g].Members = append(groups[g].Members, k)
-		values[g] = append(values[g], strengths[k])
-	}
-	for g, name := range names {
-		mean, deviation := stat.MeanStdDev(values[g], nil)
-		groups[g].Name, groups[g].Mean = name, mean
-		if len(values[g]) > 1 {
-			groups[g].Error = stat.StdErr(deviation, float64(len(values[g])))
-		}
-	}
-	return groups
 }

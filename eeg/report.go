@@ -1,12 +1,14 @@
 package eeg
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/condition"
 	"github.com/polyad-go/polyad/report"
 )
 
@@ -35,6 +37,7 @@ func (p *Prepared) Sections(components []Component) []report.Section {
 		{Title: "Preparation", Blocks: []report.Block{report.Steps(p.Steps)}},
 		{Title: "Components", Blocks: []report.Block{figure, peaks}},
 		p.strengthSection(components[:min(len(components), drawnComponents)]),
+		p.groupSection(components),
 	}
 }
 
@@ -109,38 +112,32 @@ func (p *Prepared) channelPanel(c Component, number int) report.Panel {
 
 func (p *Prepared) strengthSection(components []Component) report.Section {
 	section := report.Section{Title: "Strengths"}
-	add := func(name, caption string, panel func(c Component, number int) report.Lines) {
-		figure := report.Figure{Name: "strength-by-" + name, Caption: caption}
+	for k, axis := range p.Tensor.Axes()[p.TimeMode+1:] {
+		figure := report.Figure{
+			Name:    "strength-by-" + axis.Name,
+			Caption: "The strength of each component by " + axis.Name + ", scaled to a root mean square of 1.",
+		}
 		for r, c := range components {
-			lines := panel(c, r+1)
-			lines.Title = fmt.Sprint("Component ", r+1)
-			figure.Panels = append(figure.Panels, lines)
+			panel := p.strengthPanel(c, r+1, k)
+			panel.Title = fmt.Sprint("Component ", r+1)
+			figure.Panels = append(figure.Panels, panel)
 		}
 		section.Blocks = append(section.Blocks, figure)
-	}
-	for k, axis := range p.Tensor.Axes()[p.TimeMode+1:] {
-		add(axis.Name, "The strength of each component by "+axis.Name+", scaled to a root mean square of 1.",
-			func(c Component, number int) report.Lines { return p.strengthPanel(c, number, k) })
-	}
-	if p.Groups != nil {
-		add("group", "The mean strength in each group, with its standard error.", groupPanel)
-		section.Blocks = append(section.Blocks, groupTable(components))
 	}
 	return section
 }
 
-func groupTable(components []Component) report.Table {
-	t := report.Table{Caption: "Mean strength ± standard error.", Header: []string{"Group", "Size"}}
-	for _, group := range components[0].Groups {
-		t.Rows = append(t.Rows, []string{group.Name, strconv.Itoa(len(group.Members))})
+// groupSection is empty unless there are groups to relate the strengths to.
+func (p *Prepared) groupSection(components []Component) report.Section {
+	if p.Groups == nil || len(components) == 0 {
+		return report.Section{}
 	}
-	for r, c := range components {
-		t.Header = append(t.Header, fmt.Sprint("Component ", r+1))
-		for g, group := range c.Groups {
-			t.Rows[g] = append(t.Rows[g], fmt.Sprintf("%.2f ± %.2f", group.Mean, group.Error))
-		}
+	strengths := Strengths(components, len(components[0].Strengths)-1)
+	relation, err := condition.Relate(context.Background(), strengths, p.Condition(), condition.Options{})
+	if err != nil { // no group is known
+		return report.Section{}
 	}
-	return t
+	return relation.Section()
 }
 
 // strengthPanel draws the kth mode after time, coloured by group if it has any.
@@ -162,27 +159,6 @@ func (p *Prepared) strengthPanel(c Component, number, k int) report.Lines {
 			series.Y = append(series.Y, strengths[i])
 		}
 		panel.Series = append(panel.Series, series)
-	}
-	return panel
-}
-
-func groupPanel(c Component, _ int) report.Lines {
-	panel := report.Lines{
-		X: report.Axis{Title: "group", Min: 0.5, Max: float64(len(c.Groups)) + 0.5},
-		Y: report.Axis{Title: "mean strength"},
-	}
-	for g, group := range c.Groups {
-		panel.X.Labels = append(panel.X.Labels, group.Name)
-		panel.Series = append(panel.Series, report.Series{
-			X: []float64{
-				float64(g + 1),
-			},
-			Y:     []float64{group.Mean},
-			Low:   []float64{group.Mean - group.Error},
-			High:  []float64{group.Mean + group.Error},
-			Style: report.Points,
-			Color: report.Color(g + 1),
-		})
 	}
 	return panel
 }

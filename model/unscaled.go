@@ -2,6 +2,7 @@ package model
 
 import (
 	"errors"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 )
@@ -18,10 +19,22 @@ func (m *Model) UnscaledFactors() ([]*mat.Dense, error) {
 		return nil, errors.New("the components of a model with a link, normalising, centring or a transform " +
 			"are not in the data's units")
 	}
-	factors := m.Clone().Factors
-	for k := 0; p != nil && k < len(p.Scale); k++ {
-		f := factors[p.Scale[k]]
-		f.Apply(func(i, _ int, v float64) float64 { return v * p.Scales[k][i] }, f)
+	factors := make([]*mat.Dense, len(m.Factors))
+	for mode := range factors {
+		factors[mode] = m.UnscaledFactor(mode)
 	}
 	return factors, nil
+}
+
+// UnscaledFactor returns a copy of a mode's factor, with any scaling within that mode undone.
+func (m *Model) UnscaledFactor(mode int) *mat.Dense {
+	if m.Factors[mode] == nil { // a start may leave the mode out
+		return nil
+	}
+	f := cloneFactor(m.Factors[mode])
+	if p := m.Preprocessing; p != nil && slices.Contains(p.Scale, mode) {
+		scales := p.Scales[slices.Index(p.Scale, mode)]
+		f.Apply(func(i, _ int, v float64) float64 { return v * scales[i] }, f)
+	}
+	return f
 }

@@ -19,6 +19,9 @@ type Color int
 // Grey is for what is not the subject, such as raw data under a fit.
 const Grey Color = -1
 
+// Black is for what sums up coloured data, such as its mean.
+const Black Color = -2
+
 // palette begins with the colours of Okabe and Ito, which the colour-blind can
 // tell apart, and goes on with Tol's.
 var palette = []uint32{
@@ -46,6 +49,9 @@ func rgb(hex uint32) color.NRGBA {
 
 // or returns the colour, which by default is that of a position from 0.
 func (c Color) or(position int) color.NRGBA {
+	if c == Black {
+		return ink
+	}
 	if c < 0 {
 		return rgb(0x8C8C8C)
 	}

@@ -16,12 +16,15 @@ import (
 )
 
 const (
-	maxComponents = 18 // that are drawn one by one
-	maxOverlaid   = 6  // series in one panel
-	maxColumnBars = 72 // in one panel
-	maxMapRows    = 36 // in a heat map of loadings
-	leaders       = 10 // labels that stand for a component
-	fewLabels     = 12 // which are all shown, in their own order
+	maxComponents = 18        // that are drawn one by one
+	maxOverlaid   = 6         // series in one panel
+	maxColumnBars = 72        // in one panel
+	maxMapRows    = shortList // in a heat map of loadings
+	leaders       = 10        // labels that stand for a component
+	fewLabels     = 12        // which are all named in a scatter plot
+	shortList     = 40        // labels that are all shown, in their own order
+	maxNumbered   = 500       // slices without labels that are all shown
+	maxDotted     = 24        // points that are marked on a line
 )
 
 // A mode is one factor of a model, with the way to draw it.
@@ -33,6 +36,8 @@ type mode struct {
 	size, rank int
 	// ordered says that the indices follow each other, as wavelengths or days do.
 	ordered bool
+	// sequence, if not nil, lists them in that order, which need not be the mode's own.
+	sequence []int
 	// leading holds the indices that stand for each of the first components.
 	leading [][]int
 	ranking model.Ranking
@@ -41,7 +46,8 @@ type mode struct {
 func newMode(m *model.Model, n int, ranking model.Ranking) mode {
 	o := mode{axis: m.Axes[n], index: n, name: modeName(m.Axes[n], n), factor: m.Factors[n]}
 	o.size, o.rank = o.factor.Dims()
-	o.ordered = o.size > 2 && (len(o.axis.Coords) > 0 || o.axis.Bin != "" || o.looksOrdered())
+	o.sequence = sequenceOf(o.axis, o.size)
+	o.ordered = o.size > 2 && (o.sequence != nil || len(o.axis.Coords) > 0 || o.axis.Bin != "" || o.looksOrdered())
 	if m.IndexBase == model.FromZero && len(o.axis.Labels)+len(o.axis.Titles)+len(o.axis.Coords) == 0 {
 		o.axis.Coords = floats.Span(make([]float64, o.size+1), 0, float64(o.size))[:o.size] // as the user's files count
 	}
@@ -110,11 +116,37 @@ func (m mode) titles(rows []int) []string {
 // along returns a panel of series over the mode's indices.
 func (m mode) along(title string, y Axis, series ...Series) Lines {
 	for k := range series {
+		s := &series[k]
 		if len(m.axis.Coords) > 0 {
-			series[k].X = m.axis.Coords
+			s.X = m.axis.Coords
+		}
+		if m.sequence == nil {
+			continue
+		}
+		for _, values := range []*[]float64{&s.Y, &s.Low, &s.High} {
+			*values = numbers.Pick(*values, m.sequence)
+		}
+		if s.Style == Line && m.size <= maxDotted {
+			s.Style = LineAndPoints
 		}
 	}
-	return Lines{Title: title, X: AxisOf(m.axis, m.index), Y: y, Series: series}
+	return Lines{Title: title, X: AxisOf(m.axis.Select(m.inOrder()), m.index), Y: y, Series: series}
+}
+
+// inOrder returns the indices in the order in which they are drawn.
+func (m mode) inOrder() []int {
+	if m.sequence != nil {
+		return m.sequence
+	}
+	return numbers.Below(m.size)
+}
+
+// place returns where an index is drawn, from 0.
+func (m mode) place(i int) int {
+	if m.sequence != nil {
+		return slices.Index(m.sequence, i)
+	}
+	return i
 }
 
 // component returns the panel of one column: a line, columns or bars.
@@ -122,14 +154,14 @@ func (m mode) component(r int, title string) Panel {
 	switch unnamed := len(m.axis.Labels)+len(m.axis.Titles) == 0; {
 	case m.ordered:
 		return m.along(title, Axis{Zero: true}, Series{Y: m.column(r), Color: Color(r + 1)})
-	case unnamed && m.size <= maxColumnBars:
+	case unnamed && m.size <= maxNumbered:
 		return m.along(title, Axis{}, Series{Y: m.column(r), Color: Color(r + 1), Style: Columns})
 	}
 	bars := Bars{Title: title, X: Axis{Title: m.name}, Color: Color(r + 1)}
 	rows := m.leading[r][:min(leaders, len(m.leading[r]))]
 	switch {
-	case m.size <= fewLabels:
-		rows = numbers.Below(m.size)
+	case m.size <= shortList:
+		rows = m.inOrder()
 	case m.ranking == model.Distinctive:
 		bars.X.Title += ", most distinctive"
 	default:
@@ -161,11 +193,11 @@ func (m mode) overview() Panel {
 func (m mode) heatMap() HeatMap {
 	components, loading := Axis{Title: "component"}, Axis{Title: "loading", Zero: true}
 	if m.ordered {
-		x := AxisOf(m.axis, m.index)
+		x := AxisOf(m.axis.Select(m.inOrder()), m.index)
 		if len(m.axis.Coords) > 0 {
 			x.Labels = m.titles(numbers.Below(m.size))
 		}
-		return HeatMap{X: x, Y: components, Z: loading, Values: m.factor.T()}
+		return HeatMap{X: x, Y: components, Z: loading, Values: pickRows(m.factor, m.inOrder()).T()}
 	}
 	rows, y := numbers.Below(min(m.size, maxMapRows)), Axis{Title: m.name}
 	if m.size > maxMapRows {

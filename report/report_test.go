@@ -26,7 +26,7 @@ import (
 
 func TestEachModeIsDrawnAsSuitsIt(t *testing.T) {
 	wave := matrix(60, 2, func(i, r int) float64 { return math.Sin(float64(i*(r+1)) / 9) })
-	ids := uniform(90, 2)
+	ids := uniform(900, 2)
 	ids.Set(41, 0, -5)
 	m := testkit.Must(model.NewCP(nil, wave, ids, uniform(30, 2)))
 	m.Axes[2].Coords = uniform(30, 1).RawMatrix().Data

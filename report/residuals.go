@@ -83,7 +83,7 @@ func (m mode) bySlice(title string, values []float64, outliers []model.Outlier) 
 	panel := m.along("", Axis{Title: title, Zero: true}, all)
 	marked := Series{X: []float64{}, Style: Points, Color: outlierColor}
 	for _, o := range outliers {
-		marked.X = append(marked.X, panel.Series[0].x(o.Index))
+		marked.X = append(marked.X, panel.Series[0].x(m.place(o.Index)))
 		marked.Y = append(marked.Y, values[o.Index])
 	}
 	if len(outliers) > 0 {

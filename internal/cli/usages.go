@@ -116,7 +116,7 @@ var usages = map[string]usage{
 			"polyad report model.npz -o model.html",
 			"polyad report model.npz example:fluorescence --figures figures --figure-format pdf",
 		},
-		needsOneOf: []string{"output", "figures"},
+		needsOneOf: []string{"output", "figures", "group", "leaders"},
 	},
 	"eem": {
 		arguments: "FOLDER",

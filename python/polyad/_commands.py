@@ -103,6 +103,7 @@ def cp(
     report: Path | bool | None = None,
     figures: Path | None = None,
     figure_format: Literal["svg", "png", "pdf"] | None = None,
+    group: ByMode | str | Sequence[str] | None = None,
     leading: Literal["largest", "distinctive"] | None = None,
     leaders: Path | bool | None = None,
     quiet: bool = False,
@@ -272,6 +273,10 @@ def cp(
         Save each figure of the page in `FOLDER`.
     figure_format
         The format of those figures: svg, png, pdf (default svg).
+    group
+        Relate a mode's scores to a category or a number, from `MODE=FILE:COLUMN`. Give a dict,
+        whose keys are modes' names or their numbers from 0. A value in memory can take the file's
+        place.
     leading
         Which labels stand for a component: largest, distinctive (default distinctive for the long
         lists of a count fit, or else largest).
@@ -294,6 +299,7 @@ def cp(
             "axis": Form.TABLES,
             "test": Form.SOURCE,
             "replay": Form.SOURCE,
+            "group": Form.TABLES,
         },
     )
 
@@ -357,6 +363,7 @@ def tucker(
     report: Path | bool | None = None,
     figures: Path | None = None,
     figure_format: Literal["svg", "png", "pdf"] | None = None,
+    group: ByMode | str | Sequence[str] | None = None,
     leading: Literal["largest", "distinctive"] | None = None,
     leaders: Path | bool | None = None,
     quiet: bool = False,
@@ -506,6 +513,10 @@ def tucker(
         Save each figure of the page in `FOLDER`.
     figure_format
         The format of those figures: svg, png, pdf (default svg).
+    group
+        Relate a mode's scores to a category or a number, from `MODE=FILE:COLUMN`. Give a dict,
+        whose keys are modes' names or their numbers from 0. A value in memory can take the file's
+        place.
     leading
         Which labels stand for a component: largest, distinctive (default distinctive for the long
         lists of a count fit, or else largest).
@@ -528,6 +539,7 @@ def tucker(
             "axis": Form.TABLES,
             "test": Form.SOURCE,
             "replay": Form.SOURCE,
+            "group": Form.TABLES,
         },
     )
 
@@ -597,6 +609,7 @@ def nmf(
     report: Path | bool | None = None,
     figures: Path | None = None,
     figure_format: Literal["svg", "png", "pdf"] | None = None,
+    group: ByMode | str | Sequence[str] | None = None,
     leading: Literal["largest", "distinctive"] | None = None,
     leaders: Path | bool | None = None,
     save_w: Path | None = None,
@@ -762,6 +775,10 @@ def nmf(
         Save each figure of the page in `FOLDER`.
     figure_format
         The format of those figures: svg, png, pdf (default svg).
+    group
+        Relate a mode's scores to a category or a number, from `MODE=FILE:COLUMN`. Give a dict,
+        whose keys are modes' names or their numbers from 0. A value in memory can take the file's
+        place.
     leading
         Which labels stand for a component: largest, distinctive (default distinctive for the long
         lists of a count fit, or else largest).
@@ -788,6 +805,7 @@ def nmf(
             "axis": Form.TABLES,
             "test": Form.SOURCE,
             "replay": Form.SOURCE,
+            "group": Form.TABLES,
         },
     )
 
@@ -1077,6 +1095,7 @@ def complete(
     report: Path | bool | None = None,
     figures: Path | None = None,
     figure_format: Literal["svg", "png", "pdf"] | None = None,
+    group: ByMode | str | Sequence[str] | None = None,
     leading: Literal["largest", "distinctive"] | None = None,
     leaders: Path | bool | None = None,
     filled: Path | bool | None = None,
@@ -1235,6 +1254,10 @@ def complete(
         Save each figure of the page in `FOLDER`.
     figure_format
         The format of those figures: svg, png, pdf (default svg).
+    group
+        Relate a mode's scores to a category or a number, from `MODE=FILE:COLUMN`. Give a dict,
+        whose keys are modes' names or their numbers from 0. A value in memory can take the file's
+        place.
     leading
         Which labels stand for a component: largest, distinctive (default distinctive for the long
         lists of a count fit, or else largest).
@@ -1260,6 +1283,7 @@ def complete(
             "axis": Form.TABLES,
             "test": Form.SOURCE,
             "replay": Form.SOURCE,
+            "group": Form.TABLES,
         },
     )
 
@@ -2099,6 +2123,7 @@ def report(
     output: Path | bool | None = None,
     figures: Path | None = None,
     figure_format: Literal["svg", "png", "pdf"] | None = None,
+    group: ByMode | str | Sequence[str] | None = None,
     leading: Literal["largest", "distinctive"] | None = None,
     leaders: Path | bool | None = None,
     quiet: bool = False,
@@ -2176,6 +2201,10 @@ def report(
         Save each figure of the page in `FOLDER`.
     figure_format
         The format of those figures: svg, png, pdf (default svg).
+    group
+        Relate a mode's scores to a category or a number, from `MODE=FILE:COLUMN`. Give a dict,
+        whose keys are modes' names or their numbers from 0. A value in memory can take the file's
+        place.
     leading
         Which labels stand for a component: largest, distinctive (default distinctive for the long
         lists of a count fit, or else largest).
@@ -2193,6 +2222,7 @@ def report(
             "model": Form.SOURCE,
             "data": Form.SOURCE,
             "axis": Form.TABLES,
+            "group": Form.TABLES,
         },
     )
 
@@ -2257,6 +2287,7 @@ def eem(
     report: Path | bool | None = None,
     figures: Path | None = None,
     figure_format: Literal["svg", "png", "pdf"] | None = None,
+    group: ByMode | str | Sequence[str] | None = None,
     leading: Literal["largest", "distinctive"] | None = None,
     leaders: Path | bool | None = None,
     corrected: Path | None = None,
@@ -2406,6 +2437,10 @@ def eem(
         Save each figure of the page in `FOLDER`.
     figure_format
         The format of those figures: svg, png, pdf (default svg).
+    group
+        Relate a mode's scores to a category or a number, from `MODE=FILE:COLUMN`. Give a dict,
+        whose keys are modes' names or their numbers from 0. A value in memory can take the file's
+        place.
     leading
         Which labels stand for a component: largest, distinctive (default distinctive for the long
         lists of a count fit, or else largest).
@@ -2437,6 +2472,7 @@ def eem(
             "standards": Form.TABLE,
             "init": Form.SOURCE,
             "axis": Form.TABLES,
+            "group": Form.TABLES,
         },
     )
 
@@ -2563,8 +2599,8 @@ def eeg(
     window
         Fit only the times `FROM:TO`, in ms.
     group
-        Group the trials or subjects by an event's `FIELD`, or by FILE[:COLUMN]. A value in memory
-        can take the file's place.
+        Group the trials or subjects by an event's `FIELD`, or by FILE[:COLUMN]; MODE=FILE:COLUMN is
+        as in cp. A value in memory can take the file's place.
     average
         Average the trials, within their groups if they have any.
     nonneg

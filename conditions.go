@@ -1,0 +1,174 @@
+package polyad
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/polyad-go/polyad/condition"
+	"github.com/polyad-go/polyad/internal/base/naming"
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/report"
+	"github.com/polyad-go/polyad/tensor"
+	"github.com/polyad-go/polyad/tensorio"
+)
+
+// A modeCondition is a condition of the slices of one mode.
+type modeCondition struct {
+	condition.Condition
+	mode int
+}
+
+// readConditions reads the values of the option group, for data or a model of those
+// axes and that shape, which may be what an exclusion has left.
+func (s *session) readConditions(specs []string, axes []tensor.Axis, shape []int, e exclusion) ([]modeCondition, error) {
+	var conditions []modeCondition
+	for _, spec := range specs {
+		name, source, _ := strings.Cut(spec, "=")
+		if source == "" {
+			return nil, usagef("`group` %s: write MODE=FILE:COLUMN, as in 1=subjects.csv:diagnosis", spec)
+		}
+		mode, err := Mode(name).find("group", axes)
+		if err != nil {
+			return nil, err
+		}
+		column, err := s.readRemaining(source, axes[mode], shape[mode], mode, e)
+		if err != nil {
+			return nil, fmt.Errorf("`group` of %s: %w", modeName(axes, mode), err)
+		}
+		c := condition.Parse(cmp.Or(column.Name, "group"), column.Text)
+		s.warnOfCondition(c, source, axes[mode])
+		if err := c.Check(); err != nil {
+			return nil, fmt.Errorf("`group` of %s: %s: %w", modeName(axes, mode), source, err)
+		}
+		conditions = append(conditions, modeCondition{c, mode})
+	}
+	return conditions, nil
+}
+
+// readGroupFile reads FILE[:COLUMN] for the slices of a mode.
+func (s *session) readGroupFile(spec string, axis tensor.Axis, size int) (tensorio.Column, error) {
+	_, located, o := s.locateColumn(spec)
+	return tensorio.ReadGroups(located, axis, size, o)
+}
+
+// readRemaining is readGroupFile for a table that may or may not list the excluded slices.
+func (s *session) readRemaining(spec string, axis tensor.Axis, size, mode int, e exclusion) (tensorio.Column, error) {
+	if kept := e.kept[mode]; kept != nil {
+		whole := e.whole.Tensor
+		if column, err := s.readGroupFile(spec, whole.Axes()[mode], whole.Shape()[mode]); err == nil {
+			column.Text = remaining(column.Text, kept)
+			return column, nil
+		}
+	}
+	return s.readGroupFile(spec, axis, size)
+}
+
+func (s *session) warnOfCondition(c condition.Condition, source string, axis tensor.Axis) {
+	if warning := naming.Lookalikes(c.Levels); warning != "" {
+		s.warnf("%s: %s", source, warning)
+	}
+	if unknown := c.Unknown(); len(unknown) > 0 && len(unknown) < len(c.Values) {
+		s.warnf("%s gives no value for %s, which the test leaves out: %s",
+			source, spell.Count(len(unknown), "slice"), fitting.Labels(axis, unknown))
+	}
+}
+
+// readConditions adds those of the option group to the job's.
+func (j *fitJob) readConditions() error {
+	if j.Group == nil {
+		return nil
+	}
+	x := j.data.Tensor
+	conditions, err := j.session.readConditions(j.Group, x.Axes(), x.Shape(), j.data.exclusion)
+	j.conditions = append(j.conditions, conditions...)
+	return err
+}
+
+// relate adds to a model's findings how its scores go with each condition. The
+// permutations take the seed of its fit.
+func (s *session) relate(ctx context.Context, f *fitted, conditions []modeCondition) error {
+	if conditions == nil {
+		return nil
+	}
+	fitOptions, _ := fitting.ReplayOptions(f.model) // a model with no record has the usual seed
+	var facts []object
+	for _, c := range conditions {
+		scores, err := f.scoresOf(c)
+		if err != nil {
+			return err
+		}
+		relation, err := condition.Relate(ctx, scores, c.Condition, condition.Options{Seed: fitOptions.Seed})
+		if err != nil {
+			return fmt.Errorf("`group`: %w", err)
+		}
+		s.result.Relations = append(s.result.Relations, relation)
+		facts = append(facts, relationFacts(relation, c.mode)...)
+		f.add(object{}, func(p *page) { p.relation(relation, f.model, c.mode) }, nil)
+	}
+	f.add(object{"groups": facts}, nil, nil)
+	return nil
+}
+
+// scoresOf returns the scores of the slices that have a condition. Side matrices may have
+// added others after them.
+func (f *fitted) scoresOf(c modeCondition) (scores *mat.Dense, err error) {
+	if own := f.scores[c.mode]; own != nil {
+		return own, nil
+	}
+	scores, err = condition.Scores(f.model, c.mode)
+	if err != nil {
+		return nil, err
+	}
+	rows, components := scores.Dims()
+	return scores.Slice(0, min(rows, len(c.Values)), 0, components).(*mat.Dense), nil
+}
+
+// relationSections returns the report's sections on the relations that were found.
+func (s *session) relationSections() (sections []report.Section) {
+	for _, relation := range s.result.Relations {
+		sections = append(sections, relation.Section())
+	}
+	return sections
+}
+
+func relationFacts(r *condition.Relation, mode int) (facts []object) {
+	for component, effect := range r.Effects {
+		fact := object{
+			"mode":      mode + 1,
+			"condition": r.Condition.Name,
+			"component": component + 1,
+			"measure":   r.Measure,
+			"effect":    effect.Size,
+			"p":         effect.P,
+		}
+		if effect.Groups != nil {
+			fact["highest"] = effect.Highest
+			fact["levels"] = groupFacts(effect.Groups)
+		}
+		facts = append(facts, fact)
+	}
+	return facts
+}
+
+func groupFacts(groups []condition.Group) []object {
+	facts := []object{}
+	for _, g := range groups {
+		facts = append(facts, object{"name": g.Name, "count": len(g.Members), "mean": g.Mean, "standard_error": g.Error})
+	}
+	return facts
+}
+
+func (p *page) relation(r *condition.Relation, m *model.Model, mode int) {
+	table := r.Table(shownComponents)
+	p.gap()
+	p.linef("Scores of %s by %s:", modeName(m.Axes, mode), shorten(r.Condition.Name))
+	p.lines = append(p.lines, table.Header)
+	p.lines = append(p.lines, table.Rows...)
+	p.row(table.Caption)
+}

@@ -1,0 +1,126 @@
+package tensorio
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/polyad-go/polyad/internal/base/naming"
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/codec/table"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// ErrOtherLabels is wrapped by the error for a table whose rows have labels, but not the mode's.
+var ErrOtherLabels = errors.New("no column holds the mode's labels")
+
+// ReadGroups returns a group or a number, as text, for each index of a mode of that
+// size. The spec is FILE:COLUMN or, if the choice is plain, FILE.
+//
+// If both have labels, rows are matched by them: the table must have all of the mode's, and
+// may have more. So too if the mode has none, and the table lists just its numbers from 1.
+// Otherwise the table needs a row for each index, in order.
+//
+// It uses the options that [ReadAxis] does.
+func ReadGroups(spec string, axis tensor.Axis, size int, o Options) (Column, error) {
+	path, column := SplitPath(spec)
+	return withSource(path, o, func(s *source) (Column, error) {
+		t, err := s.tableOfNames(o, column == "")
+		if err != nil {
+			return Column{}, err
+		}
+		f, err := readAxisFile(t, column)
+		if err != nil {
+			return Column{}, err
+		}
+		if key := f.keyColumn(axis); key >= 0 {
+			return f.columnByKey(key, axis, size)
+		}
+		if key := f.numberColumn(axis, size); key >= 0 {
+			return f.columnByKey(key, tensor.Axis{Name: axis.Name}, size)
+		}
+		return f.columnInOrder(axis, size)
+	})
+}
+
+// numberColumn returns the column that lists the numbers of a mode with no labels, in any
+// order, or -1. It is the first, or has the mode's name.
+func (f axisFile) numberColumn(axis tensor.Axis, size int) int {
+	if len(axis.Labels) > 0 || f.Width == 1 || len(f.rows) != size {
+		return -1
+	}
+	find := tensor.Axis{}.Indexer(size)
+	isOther := func(cell string) bool { return find(cell) == tensor.Unseen }
+	for j, cells := range f.columns {
+		mayBeKey := j != f.chosen && (j == 0 || axis.Name != "" && strings.EqualFold(f.Name(j), axis.Name))
+		if mayBeKey && cells != nil && !slices.ContainsFunc(cells, isOther) && table.AllDistinct(plainLabels(cells)) {
+			return j
+		}
+	}
+	return -1
+}
+
+func (f axisFile) columnByKey(key int, axis tensor.Axis, size int) (Column, error) {
+	chosen, err := f.names(key)
+	if err != nil {
+		return Column{}, err
+	}
+	listed := map[string]bool{}
+	for _, cell := range f.columns[key] {
+		listed[naming.Key(cell)] = true
+	}
+	keyed := tensor.Axis{Labels: LabelColumns("", axis, size)[0].Text}
+	lacking := slices.DeleteFunc(slices.Clone(keyed.Labels), func(label string) bool { return listed[naming.Key(label)] })
+	if len(lacking) > 0 {
+		return Column{}, fmt.Errorf("it gives no group for %s %s: it lacks %d of the mode's %d labels",
+			cmp.Or(axis.Name, "the label"), lacking[0], len(lacking), size)
+	}
+	keyed, err = f.join(keyed, key)
+	return Column{Name: f.heading(chosen), Text: keyed.Titles}, err
+}
+
+func (f axisFile) columnInOrder(axis tensor.Axis, size int) (Column, error) {
+	key := -1
+	if f.labelsRows() {
+		key = 0
+	}
+	if key >= 0 && len(axis.Labels) > 0 {
+		return Column{}, fmt.Errorf("%w, which are %s", ErrOtherLabels, table.List(axis.Labels))
+	}
+	chosen, err := f.names(key)
+	if err != nil {
+		return Column{}, err
+	}
+	c := Column{Name: f.heading(chosen), Text: f.columns[chosen]}
+	// Above a column of text, a header can be told only by the count, and by standing alone.
+	if f.Header == nil && len(c.Text) == size+1 && table.IsText(c.Text[0]) && !slices.Contains(c.Text[1:], c.Text[0]) {
+		c = Column{Name: c.Text[0], Text: c.Text[1:]}
+	}
+	if len(c.Text) != size {
+		return Column{}, fmt.Errorf("it has %s, but the mode has %d", spell.Count(len(c.Text), "row"), size)
+	}
+	return c, nil
+}
+
+// labelsRows reports whether the first of several columns holds a label for each row:
+// distinct names, or distinct whole numbers.
+func (f axisFile) labelsRows() bool {
+	isFraction := func(cell string) bool {
+		number, _ := table.Number(cell)
+		return number != math.Trunc(number)
+	}
+	first := f.columns[0]
+	return f.Width > 1 && f.chosen != 0 && !slices.ContainsFunc(first, isFraction) &&
+		table.AllDistinct(plainLabels(first))
+}
+
+// heading returns a column's name, or "" if the table has no header.
+func (f axisFile) heading(column int) string {
+	if column >= len(f.Header) {
+		return ""
+	}
+	return f.Header[column]
+}
