@@ -83,12 +83,13 @@ linters:
         values:
           list-mode: lax
           files:
-            - "${config-path}/{tensor,model,option}/**"
+            - "${config-path}/{tensor,model,option,internal/distributed}/**"
             - "!$test"
           allow:
             - github.com/polyad-go/polyad/internal/kernel
             - github.com/polyad-go/polyad/internal/base/
             - github.com/polyad-go/polyad/internal/engine/
+            - github.com/polyad-go/polyad/internal/distributed$
             - github.com/polyad-go/polyad/tensor$
             - github.com/polyad-go/polyad/model$
             - github.com/polyad-go/polyad/option$
@@ -102,6 +103,7 @@ linters:
           allow:
             - github.com/polyad-go/polyad/internal/kernel
             - github.com/polyad-go/polyad/internal/base/
+            - github.com/polyad-go/polyad/internal/distributed$
             - github.com/polyad-go/polyad/tensor$
             - github.com/polyad-go/polyad/model$
             - github.com/polyad-go/polyad/option$
@@ -119,6 +121,7 @@ linters:
             - github.com/polyad-go/polyad/internal/engine/
             - github.com/polyad-go/polyad/internal/method/
             - github.com/polyad-go/polyad/internal/fitting
+            - github.com/polyad-go/polyad/internal/distributed$
             - github.com/polyad-go/polyad/tensor$
             - github.com/polyad-go/polyad/model$
             - github.com/polyad-go/polyad/option$
@@ -166,6 +169,7 @@ linters:
             - github.com/polyad-go/polyad/internal/base/
             - github.com/polyad-go/polyad/internal/cli
             - github.com/polyad-go/polyad/internal/capi
+            - github.com/polyad-go/polyad/internal/distributed$
             - github.com/polyad-go/polyad/tensor$
             - github.com/polyad-go/polyad/model$
             - github.com/polyad-go/polyad/option$

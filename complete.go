@@ -8,6 +8,7 @@ import (
 	"github.com/polyad-go/polyad/complete"
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/distributed"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
@@ -17,7 +18,9 @@ import (
 // *complete.Result.
 type Complete struct {
 	Data Source
-	Rank Rank
+	// Shards lists further .tns or Parquet files that hold more of the same tensor.
+	Shards []string
+	Rank   Rank
 	Fitting
 	Reading
 	Saving
@@ -40,6 +43,7 @@ var completeCommand = Command{
 
 func (r *Complete) declare(set *optionSet) {
 	declareData(set, &r.Data)
+	declareShards(set, &r.Shards)
 	r.Rank.declare(set)
 	r.Fitting.declare(set)
 	r.Reading.declare(set)
@@ -106,11 +110,12 @@ func (r *Complete) saveFilled(j *fitJob, whole tensor.Tensor) error {
 
 func (r *Complete) read(j *fitJob) error {
 	j.reader.defaultAbsent = tensorio.AbsentMissing
+	j.reader.shards = r.Shards
 	j.ranksClicks = true
 	err := j.readBy(model.CP, func() (*dataset, error) {
 		d, err := j.loadTensor(r.Data, j.reader)
 		if err == nil && r.Absent == tensorio.AbsentZero && d.Tensor.Missing() == 0 {
-			d.Tensor, err = tensor.ToSparse(d.Tensor)
+			d.Tensor, err = distributed.Convert(d.Tensor, tensor.ToSparse)
 		}
 		return d, err
 	})

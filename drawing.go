@@ -40,6 +40,9 @@ func (s *session) checkDrawing(d Drawing) error {
 	if d.Figures == "" && d.FigureFormat != "" {
 		return usagef("`figure-format` needs `figures`")
 	}
+	if !s.leads() {
+		return nil
+	}
 	if d.Figures != "" {
 		if err := report.CheckFigures(d.Figures, cmp.Or(d.FigureFormat, report.SVG), reportBytes); err != nil {
 			return err
@@ -58,6 +61,9 @@ func (s *session) checkDrawing(d Drawing) error {
 func (s *session) savePage(d Drawing, page *report.Page) error {
 	s.result.Page = page
 	s.beginWork()
+	if !s.leads() {
+		return nil
+	}
 	if isPath(d.Report) {
 		if err := page.Save(d.Report); err != nil {
 			return err
@@ -79,6 +85,9 @@ func (s *session) drawModel(
 	ctx context.Context, d Drawing, m *model.Model, o report.Options, sections ...report.Section,
 ) error {
 	o.Warnings = s.result.Warnings
+	if s.host.Processes != nil { // none may leave the others waiting for its residuals
+		ctx = context.WithoutCancel(ctx)
+	}
 	page, err := report.New(ctx, m, o)
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/distributed"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -20,8 +21,7 @@ type holdOut struct {
 }
 
 func (j *fitJob) hasClicks() bool {
-	_, sparse := j.data.Tensor.(*tensor.Sparse)
-	return sparse && j.ranksClicks
+	return distributed.Is[*tensor.Sparse](j.data.Tensor) && j.ranksClicks
 }
 
 // readTest reads the test cells as the data was read.
@@ -77,7 +77,7 @@ func (j *fitJob) hideTest() error {
 	}
 	*j.test = filterCells(*j.test, func(_ []int, value float64) bool { return isKnown(value) })
 	rest, err := j.withoutTest()
-	if err == nil && !slices.ContainsFunc(rest.Values(), isEntryOf(j.data.Tensor)) {
+	if err == nil && !distributed.Contains(rest, isEntryOf(j.data.Tensor)) {
 		rest, err = j.withoutOtherCells()
 	}
 	if err != nil {
@@ -95,7 +95,7 @@ func (j *fitJob) hideTest() error {
 func (j *fitJob) withoutOtherCells() (tensor.Tensor, error) {
 	x := j.data.Tensor
 	isEntry := isEntryOf(x)
-	*j.test = filterCells(*j.test, func(index []int, _ float64) bool { return !isEntry(valueAt(x, index)) })
+	*j.test = filterByData(*j.test, x, func(_, held float64) bool { return !isEntry(held) })
 	if j.test.Len() == 0 {
 		return nil, fmt.Errorf("`test`: %s has all of the data's cells, which leaves none to fit; "+
 			"predict scores a model on any cells", j.Test)
@@ -109,8 +109,8 @@ func (j *fitJob) withoutOtherCells() (tensor.Tensor, error) {
 // than repeats them: the same cell has other events in another week. Of clicks,
 // one that is still to come is a zero like any other, and one seen before is not scored.
 func (j *fitJob) testsOtherEvents() bool {
-	recounted := func(index []int, count float64) bool { return valueAt(j.data.Tensor, index) != count }
-	return j.hasClicks() || j.reader.countsEvents() && filterCells(*j.test, recounted).Len() > 0
+	recounted := func(count, held float64) bool { return held != count }
+	return j.hasClicks() || j.reader.countsEvents() && filterByData(*j.test, j.data.Tensor, recounted).Len() > 0
 }
 
 // withoutTest returns the data less the test cells, and counts those that it had.
@@ -119,7 +119,7 @@ func (j *fitJob) withoutTest() (tensor.Tensor, error) {
 	if j.reader.Symmetric != nil {
 		cells = cells.Mirrored(j.data.united)
 	}
-	cells = filterCells(cells, func(index []int, _ float64) bool { return isKnown(valueAt(x, index)) })
+	cells = filterByData(cells, x, func(_, held float64) bool { return isKnown(held) })
 	j.hidden = cells.Len()
 	if j.hidden == 0 {
 		return x, nil
@@ -129,11 +129,21 @@ func (j *fitJob) withoutTest() (tensor.Tensor, error) {
 		return nil, err
 	}
 	j.hidden -= repeats
-	return tensor.Hide(x, cells)
+	return distributed.Hide(x, cells)
+}
+
+// filterByData returns the cells that are wanted, given each one's value and the one that x
+// holds there, which is NaN for a label that x lacks.
+func filterByData(cells tensor.Cells, x tensor.Tensor, wanted func(value, held float64) bool) tensor.Cells {
+	held, e := distributed.ValuesAt(x, cells), -1
+	return filterCells(cells, func(_ []int, value float64) bool {
+		e++
+		return wanted(value, held[e])
+	})
 }
 
 // isEntryOf returns whether a value of x is known and, if x is sparse, not zero.
 func isEntryOf(x tensor.Tensor) func(float64) bool {
-	_, sparse := x.(*tensor.Sparse)
+	sparse := distributed.Is[*tensor.Sparse](x)
 	return func(v float64) bool { return isKnown(v) && (v != 0 || !sparse) }
 }

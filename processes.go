@@ -55,25 +55,42 @@ func (p *Processes) Abort(status int) {
 	}
 }
 
+// warnOfBinding tells of CPUs that the launcher leaves idle, unless the request chooses its threads.
+func (s *session) warnOfBinding() {
+	var everyone *group.Group
+	if p := s.host.Processes; p != nil {
+		everyone = p.everyone
+	}
+	if warning := everyone.BindingWarning(); warning != "" && !s.options.given("threads") {
+		s.warn(warning)
+	}
+}
+
 // leads reports whether this process writes.
 func (s *session) leads() bool { return s.host.Processes.Number() == 0 }
 
+// sharedCommands run on several processes.
+var sharedCommands = []string{"cp", "nmf", "complete"}
+
 // singleProcessOptions need all of the data in one place.
 var singleProcessOptions = []string{
-	"test", "report", "figures", "side", "similar", "exclude", "symmetric", "same-labels", "adaptive", "consensus",
-	"group",
+	"filled", "side", "similar", "exclude", "symmetric", "same-labels", "adaptive", "consensus", "group",
 }
 
-// checkShared refuses what several processes cannot do together.
+// checkShared refuses what several processes cannot do together, and warns of a poor launch.
 func (s *session) checkShared() error {
+	s.warnOfBinding()
 	if s.host.Processes == nil {
 		return nil
 	}
-	if s.command != "cp" && s.command != "nmf" {
+	if !slices.Contains(sharedCommands, s.command) {
 		return usagef("%s runs on a single process only: start it without the launcher", s.command)
 	}
 	if k := slices.IndexFunc(singleProcessOptions, s.options.given); k >= 0 {
 		return usagef("`%s` runs on a single process only", singleProcessOptions[k])
+	}
+	if slices.ContainsFunc(s.options.sources(), func(source *Source) bool { return source.Path == "-" }) {
+		return usagef("only one of the processes could read standard input: save it in a file")
 	}
 	if slices.Contains(s.options.find("rank").Texts(), Auto.String()) {
 		return usagef("`rank=auto` runs on a single process only")

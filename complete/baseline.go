@@ -7,9 +7,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/distributed"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -112,8 +112,10 @@ func additive(x, weights tensor.Tensor, rounds int) *model.Model {
 			w = append(w, weight)
 		}
 	}
-	floats.Scale(1/stat.Mean(w, nil), w)
-	m.Mean = stat.Mean(left.Values, w)
+	processes := distributed.Group(x)
+	cells := processes.Total(float64(len(w)))
+	floats.Scale(cells/processes.Total(floats.Sum(w)), w)
+	m.Mean = processes.Total(floats.Dot(left.Values, w)) / cells
 	floats.AddConst(-m.Mean, left.Values)
 	for step := range rounds * len(m.Factors) {
 		offsets, index := m.Offsets[step%len(m.Factors)], left.Index[step%len(m.Factors)]
@@ -122,8 +124,8 @@ func additive(x, weights tensor.Tensor, rounds int) *model.Model {
 			left.Values[e] += offsets[i]
 			sums[i], counts[i] = sums[i]+w[e]*left.Values[e], counts[i]+w[e]
 		}
-		floats.AddConst(offsetCells, counts)
-		floats.DivTo(offsets, sums, counts)
+		floats.AddConst(offsetCells, processes.Sum(counts))
+		floats.DivTo(offsets, processes.Sum(sums), counts)
 		for e, i := range index {
 			left.Values[e] -= offsets[i]
 		}

@@ -2,6 +2,7 @@ package complete
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -12,6 +13,8 @@ import (
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/codec/history"
+	"github.com/polyad-go/polyad/internal/distributed"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/recommend"
@@ -104,6 +107,9 @@ func newView(x tensor.Tensor, c Clicks, transform model.Steps) (*view, error) {
 	if tensor.CheckModes(c.Ignored, order) != nil || slices.ContainsFunc(c.Ignored, isNoContext) {
 		return nil, fmt.Errorf("only contexts can be ignored, and the modes %v are not all such", c.Ignored)
 	}
+	if _, split := distributed.Local(x); split != nil && !isNoContext(split.Mode) {
+		return nil, errors.New("clicks whose longest mode is a context run on a single process only")
+	}
 	v := &view{Clicks: c, whole: x, transform: transform}
 	v.kept = slices.DeleteFunc(numbers.Below(order), func(mode int) bool { return slices.Contains(c.Ignored, mode) })
 	v.scales = make([][]float64, len(v.kept))
@@ -115,7 +121,7 @@ func newView(x tensor.Tensor, c Clicks, transform model.Steps) (*view, error) {
 	if err != nil {
 		return nil, fitting.Blame("transform", err)
 	}
-	x, err = sumInto(x.(*tensor.Sparse), v.kept)
+	x, err = sumInto(x, v.kept)
 	if err != nil {
 		return nil, err
 	}
@@ -126,13 +132,19 @@ func newView(x tensor.Tensor, c Clicks, transform model.Steps) (*view, error) {
 	return v, v.damp(slices.Index(v.kept, user), slices.Index(v.kept, item))
 }
 
-// sumInto returns the sum of x over all but some modes.
-func sumInto(x *tensor.Sparse, modes []int) (*tensor.Sparse, error) {
-	cells := x.Cells()
+// sumInto returns the sum of sparse x over all but some modes, among which is any that is cut.
+func sumInto(x tensor.Tensor, modes []int) (summed tensor.Tensor, err error) {
+	own, split := distributed.Local(x)
+	cells := own.(*tensor.Sparse).Cells()
 	cells.Index = numbers.Pick(cells.Index, modes)
-	summed, err := tensor.NewSparse(numbers.Pick(x.Shape(), modes), cells)
+	summed, err = tensor.NewSparse(numbers.Pick(own.Shape(), modes), cells)
 	if err != nil {
 		return nil, err
+	}
+	if split != nil {
+		narrow := *split
+		narrow.Shape, narrow.Mode = numbers.Pick(split.Shape, modes), slices.Index(modes, split.Mode)
+		summed = distributed.New(summed, &narrow)
 	}
 	copy(summed.Axes(), numbers.Pick(x.Axes(), modes))
 	return summed, nil
@@ -141,7 +153,8 @@ func sumInto(x *tensor.Sparse, modes []int) (*tensor.Sparse, error) {
 // damp scales the slices of the users and the items, which weighs each cell by the square.
 func (v *view) damp(user, item int) (err error) {
 	const fewPairs = 10 // so that the rarest do not count for most
-	cells, shape := v.data.(*tensor.Sparse).Cells(), v.data.Shape()
+	own, split := distributed.Local(v.data)
+	cells, shape := own.(*tensor.Sparse).Cells(), own.Shape()
 	pairs, err := history.Distinct([][]int32{cells.Index[user], cells.Index[item]}, []int{shape[user], shape[item]})
 	if err != nil {
 		return err
@@ -152,16 +165,21 @@ func (v *view) damp(user, item int) (err error) {
 		for _, i := range pairs[k] {
 			scales[i]++
 		}
-		mean := float64(len(pairs[k])) / float64(len(scales))
+		scales = linalg.SliceTotals(split, mode, scales)
+		mean := floats.Sum(scales) / float64(len(scales))
 		for i, count := range scales {
 			scales[i] = math.Pow((count+fewPairs)/(mean+fewPairs), -v.Damping[k])
+		}
+		v.scales[mode] = scales
+		if split.Cuts(mode) {
+			scales = scales[split.First:]
 		}
 		for e, i := range cells.Index[mode] {
 			values[e] *= scales[i]
 		}
-		v.scales[mode] = scales
 	}
-	v.data, err = tensor.WithValues(v.data, values)
+	own, err = tensor.WithValues(own, values)
+	v.data = distributed.With(v.data, own)
 	return err
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/distributed"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/recommend"
@@ -113,11 +114,14 @@ func Fit(ctx context.Context, x tensor.Tensor, o Options) (_ *Result, err error)
 	r.Warnings = slices.Concat(r.Warnings, unweighted, t.warnings)
 	r.Model.Bounds = t.bounds
 	r.Setup = time.Since(began) - r.Solve
-	return r, cmp.Or(stopped, r.Model.Remember(x))
+	return r, cmp.Or(stopped, remember(r.Model, x))
 }
 
 // result makes the choices, and fits all of the data.
 func (t *tuner) result() (*Result, error) {
+	if err := t.checkGiven(); err != nil {
+		return nil, err
+	}
 	baselines, err := t.baselines()
 	if err != nil {
 		return nil, err
@@ -129,8 +133,8 @@ func (t *tuner) result() (*Result, error) {
 	if err := choose(); err != nil {
 		return nil, err
 	}
-	r := &Result{Trials: t.trials, Hidden: t.hidden.Len(), Baselines: baselines, Updated: t.earlier != nil}
-	if t.train == nil && !r.Updated {
+	r := &Result{Trials: t.trials, Hidden: t.hiddenCells, Baselines: baselines, Updated: t.earlier != nil}
+	if t.train == nil && !r.Updated && !t.sharesClicks() {
 		t.warnf("there are too few cells to hide some, so nothing was tuned and the error is not known")
 	}
 	if better := t.betterBaseline(baselines); better != nil {
@@ -162,12 +166,12 @@ func checked(x tensor.Tensor, o Options) (tensor.Tensor, error) {
 	if _, err := fitting.Prepare(nil, x, o.Fit.Weights, model.Steps{}); err != nil {
 		return nil, err
 	}
-	_, dense := x.(*tensor.Dense)
-	switch _, sparse := x.(*tensor.Sparse); {
+	dense, sparse := distributed.Is[*tensor.Dense](x), distributed.Is[*tensor.Sparse](x)
+	switch {
 	case sparse && x.Missing() > 0 && tensor.Size(x.Shape()) <= mostCells && o.Fit.ZeroWeight == 0:
-		return tensor.ToDense(x) // it has holes to fill
+		return distributed.Convert(x, tensor.ToDense) // it has holes to fill
 	case dense && o.Fit.ZeroWeight != 0:
-		return tensor.ToSparse(x)
+		return distributed.Convert(x, tensor.ToSparse)
 	}
 	return x, nil
 }

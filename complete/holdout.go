@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/distributed"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/recommend"
@@ -15,8 +16,10 @@ import (
 
 // A holdOut is data split for tuning.
 type holdOut struct {
-	train  tensor.Tensor
-	hidden tensor.Cells
+	train tensor.Tensor
+	// hidden lists those of this process's slices, and hiddenCells counts those of all.
+	hidden      tensor.Cells
+	hiddenCells int
 	// weights holds each hidden cell's weight.
 	weights []float64
 	// clicks says that the data is sparse, so that the hidden cells are ranked.
@@ -26,10 +29,10 @@ type holdOut struct {
 }
 
 func withNoneHidden(x tensor.Tensor) holdOut {
-	if _, sparse := x.(*tensor.Sparse); sparse {
+	if distributed.Is[*tensor.Sparse](x) {
 		return holdOut{clicks: true}
 	}
-	return holdOut{bounds: model.BoundsOf(x.Values())}
+	return holdOut{bounds: model.BoundsOfData(x)}
 }
 
 // newHoldOut hides a fifth of the cells of small data, and a tenth or less of
@@ -53,11 +56,13 @@ func newHoldOut(x tensor.Tensor, o Options) (h holdOut, err error) {
 			rest.Append(index, v)
 		}
 	}
+	processes := distributed.Group(x)
+	h.hiddenCells = int(processes.Total(float64(h.hidden.Len())))
 	switch {
-	case h.hidden.Len() < fewest || known < fewest:
+	case h.hiddenCells < fewest || processes.Total(float64(known)) < fewest:
 		return withNoneHidden(x), nil
 	case !h.clicks:
-		h.train, err = tensor.Hide(x, h.hidden)
+		h.train, err = distributed.Hide(x, h.hidden)
 		return h, err
 	}
 	// A click that is still to come is a zero like any other, and not known to be missing.
@@ -103,7 +108,7 @@ func (h *holdOut) chooser(x tensor.Tensor, key fitting.Key) func(index []int) bo
 
 // knownCells counts the listed cells that are not missing.
 func knownCells(x tensor.Tensor) float64 {
-	return float64(len(x.Values()) - floats.Count(math.IsNaN, x.Values()))
+	return distributed.Group(x).Total(float64(len(x.Values()) - numbers.CountNaN(x.Values())))
 }
 
 // rmse returns a model's weighted error at the hidden cells.
@@ -112,9 +117,10 @@ func (h *holdOut) rmse(m *model.Model) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	total := floats.Sum(h.weights)
+	processes := distributed.Group(h.train)
+	total := processes.Total(floats.Sum(h.weights))
 	for e, v := range h.hidden.Values {
 		residuals[e] = (h.bounds.Clip(residuals[e]) - v) * math.Sqrt(h.weights[e]/total)
 	}
-	return floats.Norm(residuals, 2), nil
+	return processes.Norm(floats.Norm(residuals, 2)), nil
 }

@@ -176,7 +176,7 @@ func (t *tuner) dropIdleUnlessWorse(lower Trial) error {
 }
 
 // doubt returns the standard error of an RMSE at the hidden cells, as a share of it.
-func (t *tuner) doubt() float64 { return 1 / math.Sqrt(2*float64(t.hidden.Len())) }
+func (t *tuner) doubt() float64 { return 1 / math.Sqrt(2*float64(t.hiddenCells)) }
 
 // minimise finds the best trial of a method that minimises. Too high a rank calls
 // for a heavy penalty, under which lower ones look worse, so it also sets out

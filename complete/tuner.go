@@ -59,6 +59,10 @@ func newTuner(ctx context.Context, x tensor.Tensor, o Options) (t *tuner, err er
 		t.holdOut = withNoneHidden(x)
 		return t, nil
 	}
+	if t.sharesClicks() {
+		t.holdOut = withNoneHidden(x)
+		return t, nil
+	}
 	t.holdOut, err = newHoldOut(x, o)
 	return t, err
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/engine/driver"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -76,7 +77,9 @@ type job struct {
 
 	engine engine
 	starts *starter
-	warmUp *leastSquares
+	// leading holds the singular vectors, if the starts are made from them.
+	leading []linalg.Matrix
+	warmUp  *leastSquares
 	// sideScales holds the size of the engine's side matrices beside the given ones.
 	sideScales []float64
 	// largest is the greatest magnitude in the data, once that has been asked for.
@@ -120,6 +123,9 @@ func (j *job) layOut() (err error) {
 	}
 	j.Coverage = j.Data.Coverage(j.Pool)
 	j.Compaction = j.Data.Compact(j.Pool, j.canCompact)
+	if j.Init == SVD {
+		j.leading = j.singularVectors()
+	}
 	if err := j.ShareRows(j.canShareRows); err != nil {
 		return err
 	}

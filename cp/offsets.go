@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/polyad-go/polyad/internal/engine/linalg"
@@ -32,8 +31,8 @@ func (j *job) offsetRidges(l2 float64) (ridges []float64) {
 	if !j.Offsets {
 		return nil
 	}
-	cells := j.Data.Density() * tensor.Size(j.Data.Shape())
-	for _, size := range j.Data.Shape() {
+	cells := j.Data.Density() * tensor.Size(j.Data.WholeShape())
+	for _, size := range j.Data.WholeShape() {
 		ridges = append(ridges, min(l2, mostCells*float64(size)/cells))
 	}
 	return ridges
@@ -51,18 +50,20 @@ func (j *job) level() (mean, spread float64) {
 }
 
 // addOffsets returns a start with the columns of the offsets, and the given
-// model's in them. Each constant column is as large as typical returns.
-func (s *starter) addOffsets(factors []linalg.Matrix, typical func(linalg.Matrix) float64) []linalg.Matrix {
+// model's in them.
+func (s *starter) addOffsets(factors []linalg.Matrix) []linalg.Matrix {
 	rank, constants := factors[0].Cols, make([]float64, len(factors))
 	for mode, f := range factors {
-		constants[mode] = typical(f)
+		constants[mode] = s.constant(f, mode)
 	}
 	wide := make([]linalg.Matrix, len(factors))
 	for mode, f := range factors {
 		wide[mode] = linalg.New(f.Rows, rank+len(factors))
 		wide[mode].Fill(constants[mode])
 		wide[mode].ColRange(0, rank).CopyFrom(f)
-		for i, offset := range s.givenOffsets(mode) {
+		offsets := s.givenOffsets(mode)
+		for i := range f.Rows {
+			offset := offsets[s.compaction.Index(mode, i)]
 			wide[mode].Row(i)[rank+mode] = offset * s.scale * constants[mode] / floats.Prod(constants)
 		}
 	}
@@ -84,11 +85,14 @@ func (s *starter) givenOffsets(mode int) []float64 {
 }
 
 // unitColumn returns the element of a constant column of norm 1.
-func unitColumn(f linalg.Matrix) float64 { return 1 / math.Sqrt(float64(f.Rows)) }
+func (s *starter) unitColumn(_ linalg.Matrix, mode int) float64 {
+	return 1 / math.Sqrt(float64(s.shape[mode]))
+}
 
 // typicalElement returns the size of a factor's elements.
-func typicalElement(f linalg.Matrix) float64 {
-	return max(linalg.Norm(nil, f.Data)/math.Sqrt(float64(len(f.Data))), 1e-6*unitColumn(f))
+func (s *starter) typicalElement(f linalg.Matrix, mode int) float64 {
+	norm := s.split.OverRows(mode).Norm(linalg.Norm(nil, f.Data))
+	return max(norm/math.Sqrt(float64(s.shape[mode]*f.Cols)), 1e-6*s.unitColumn(f, mode))
 }
 
 // takeOffsets moves the offsets from the engine's factors to m, with a mean of
@@ -96,7 +100,7 @@ func typicalElement(f linalg.Matrix) float64 {
 func (j *job) takeOffsets(m *model.Model, factors []linalg.Matrix) {
 	rank := factors[0].Cols - len(factors)
 	for mode, f := range factors {
-		offsets := mat.Col(nil, rank+mode, linalg.Gonum(f))
+		offsets := j.Compaction.Expand(mode, f.ColRange(rank+mode, rank+mode+1).Clone()).Data
 		for other, g := range factors {
 			if other != mode {
 				floats.Scale(g.At(0, rank+mode), offsets)

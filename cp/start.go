@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/engine/spectral"
@@ -18,6 +19,7 @@ import (
 // A starter makes starting factors for an engine. It holds none of the data.
 type starter struct {
 	shape       []int
+	split       *group.Split
 	compaction  fitting.Compaction
 	constraints []Constraint
 	key         fitting.Key
@@ -38,14 +40,14 @@ type starter struct {
 	positive     bool
 	// constant, if there are offsets, gives the element of their constant columns,
 	// and mean is the data's.
-	constant func(linalg.Matrix) float64
+	constant func(factor linalg.Matrix, mode int) float64
 	mean     float64
 }
 
 func (j *job) newStarter() *starter {
 	s := &starter{
-		shape: j.Data.WholeShape(), compaction: j.Compaction, constraints: j.constraints,
-		key: fitting.Key(j.Seed), scale: j.engine.scale(), given: j.Given(), size: 1, leeway: 1e6,
+		shape: j.Data.WholeShape(), split: j.Data.Split, compaction: j.Compaction, constraints: j.constraints,
+		key: fitting.Key(j.Seed), scale: j.engine.scale(), given: j.Given(), leading: j.leading, size: 1, leeway: 1e6,
 	}
 	if j.Resume == nil {
 		s.mended = j.FreeModes
@@ -57,22 +59,27 @@ func (j *job) newStarter() *starter {
 	j.engine.shapeStarts(s)
 	if j.Offsets {
 		mean, spread := j.level()
-		s.mean, s.size, s.constant = mean, s.size*math.Sqrt(spread), unitColumn
+		s.mean, s.size, s.constant = mean, s.size*math.Sqrt(spread), s.unitColumn
 		if stochastic(j.Method) {
-			s.constant = typicalElement
-		}
-	}
-	if j.Init == SVD {
-		s.leading = make([]linalg.Matrix, len(s.shape))
-		for _, mode := range j.FreeModes {
-			if !s.gives(mode) {
-				s.leading[mode] = j.Data.Leading(
-					j.Pool, j.Compaction, mode, j.rank(), spectral.Effort{Tolerance: 1e-4, Products: 30},
-				)
-			}
+			s.constant = s.typicalElement
 		}
 	}
 	return s
+}
+
+// singularVectors returns the leading ones of each mode that is neither fixed nor given.
+func (j *job) singularVectors() []linalg.Matrix {
+	leading, effort := make([]linalg.Matrix, len(j.constraints)), spectral.Effort{Tolerance: 1e-4, Products: 30}
+	for _, mode := range j.FreeModes {
+		if j.Gives(mode) {
+			continue
+		}
+		leading[mode] = j.Data.Leading(j.Pool, j.Compaction, mode, j.rank(), effort)
+		if j.Data.Split != nil { // their signs depend on all rows
+			leading[mode] = j.Compaction.Expand(mode, leading[mode])
+		}
+	}
+	return leading
 }
 
 func (s *starter) gives(mode int) bool { return s.given != nil && s.given.Factors[mode] != nil }
@@ -136,7 +143,7 @@ func (s *starter) factors(p *pool.Pool, start, rank int) []linalg.Matrix {
 		}
 	}
 	if s.constant != nil {
-		return s.addOffsets(factors, s.constant)
+		return s.addOffsets(factors)
 	}
 	return factors
 }

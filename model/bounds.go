@@ -6,7 +6,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/distributed"
+	"github.com/polyad-go/polyad/tensor"
 )
 
 // Bounds are the least and the largest value that data can take, such as one star and five.
@@ -29,7 +32,13 @@ func (b *Bounds) Clip(value float64) float64 {
 
 // BoundsOf returns the bounds that some values show, of which any may be missing: the ends
 // of a scale of a few evenly spaced levels, or zero for counts. Measurements have none.
-func BoundsOf(values []float64) *Bounds {
+func BoundsOf(values []float64) *Bounds { return boundsOf(nil, values) }
+
+// BoundsOfData is [BoundsOf] for the values of a tensor.
+func BoundsOfData(x tensor.Tensor) *Bounds { return boundsOf(distributed.Group(x), x.Values()) }
+
+// boundsOf is BoundsOf for the values of all processes.
+func boundsOf(g *group.Group, values []float64) *Bounds {
 	const mostLevels = 21 // as from 0 to 10 in halves
 	uses := map[float64]int{}
 	counts := true
@@ -41,11 +50,18 @@ func BoundsOf(values []float64) *Bounds {
 		if len(uses) <= mostLevels {
 			uses[v]++
 		} else if !counts {
-			return nil
+			break
 		}
 	}
+	counts = !g.Any(!counts)
+	uses = group.Merge(g, uses, func(all, more map[float64]int) map[float64]int {
+		for level, n := range more {
+			all[level] += n
+		}
+		return all
+	})
 	levels := slices.Sorted(maps.Keys(uses))
-	known := len(values) - numbers.CountNaN(values)
+	known := int(g.Total(float64(len(values) - numbers.CountNaN(values))))
 	switch {
 	case len(levels) <= mostLevels && isScale(levels, uses, known):
 		return &Bounds{Low: levels[0], High: &levels[len(levels)-1]}

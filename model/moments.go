@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/base/group"
+	"github.com/polyad-go/polyad/internal/distributed"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -13,7 +15,7 @@ import (
 // for a fibre with no known cell. Each sum is taken from the fibre's first value,
 // so that a constant fibre's mean is exact.
 func fibreMeans(x tensor.Tensor, mode int) []float64 {
-	sums := make([]struct{ origin, sum, count float64 }, int(fibreCount(x.Shape(), mode)))
+	sums := make([]offsetSum, int(fibreCount(x.Shape(), mode)))
 	visitFibres(x, mode, func(values []float64, first, step int) {
 		for k, v := range values {
 			s := &sums[first+k*step]
@@ -25,6 +27,7 @@ func fibreMeans(x tensor.Tensor, mode int) []float64 {
 			}
 		}
 	})
+	addUp(distributed.Group(x), sums)
 	means := make([]float64, len(sums))
 	var overall, total float64
 	for f, s := range sums {
@@ -39,6 +42,35 @@ func fibreMeans(x tensor.Tensor, mode int) []float64 {
 	return means
 }
 
+// An offsetSum adds up how far some values lie above an origin, which is one of them.
+type offsetSum struct{ origin, sum, count float64 }
+
+// addUp replaces each process's sums by those of all.
+func addUp(g *group.Group, sums []offsetSum) {
+	if g == nil {
+		return
+	}
+	origins := slices.Repeat([]float64{math.Inf(-1)}, len(sums))
+	for f, s := range sums {
+		if s.count > 0 {
+			origins[f] = s.origin
+		}
+	}
+	g.Max(origins)
+	totals, counts := make([]float64, len(sums)), make([]float64, len(sums))
+	for f, s := range sums {
+		if s.count > 0 {
+			totals[f], counts[f] = s.sum+s.count*(s.origin-origins[f]), s.count
+		}
+	}
+	g.Sum(totals)
+	for f, count := range g.Sum(counts) {
+		if count > 0 {
+			sums[f] = offsetSum{origins[f], totals[f], count}
+		}
+	}
+}
+
 // A sliceRange describes the known cells of a slice, unlisted zeros included.
 // With none, low is above high.
 type sliceRange struct{ low, high, count float64 }
@@ -47,6 +79,31 @@ func (r sliceRange) peak() float64 { return max(0, -r.low, r.high) }
 
 // sliceRanges returns the range of each slice of a mode.
 func sliceRanges(x tensor.Tensor, mode int) []sliceRange {
+	own, split := distributed.Local(x)
+	ranges := ownSliceRanges(own, mode)
+	if split == nil {
+		return ranges
+	}
+	size, first := x.Shape()[mode], 0
+	if split.Cuts(mode) {
+		first = split.First
+	}
+	ends, counts := slices.Repeat([]float64{math.Inf(-1)}, 2*size), make([]float64, size)
+	for i, r := range ranges {
+		ends[first+i] = -r.low
+		ends[size+first+i] = r.high
+		counts[first+i] = r.count
+	}
+	split.Group.Max(ends)
+	ranges = make([]sliceRange, size)
+	for i, count := range split.Group.Sum(counts) {
+		ranges[i] = sliceRange{-ends[i], ends[size+i], count}
+	}
+	return ranges
+}
+
+// ownSliceRanges is sliceRanges for a tensor that is not shared.
+func ownSliceRanges(x tensor.Tensor, mode int) []sliceRange {
 	size := x.Shape()[mode]
 	ranges, listed := slices.Repeat([]sliceRange{{low: math.Inf(1), high: math.Inf(-1)}}, size), make([]float64, size)
 	visitSlices(x, mode, func(values []float64, first, step int) {
@@ -93,6 +150,7 @@ func sliceRMS(x tensor.Tensor, mode int, ranges []sliceRange) []float64 {
 			}
 		}
 	})
+	distributed.Group(x).Sum(rms)
 	for i, r := range ranges {
 		rms[i] = peaks[i] * math.Sqrt(rms[i]/max(r.count, 1))
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/distributed"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -76,8 +77,11 @@ func (p *Preprocessing) Apply(x tensor.Tensor, mode int) (tensor.Tensor, *Prepro
 
 // run preprocesses a copy of x, finding the totals, means and scales that p lacks.
 func (p *Preprocessing) run(x tensor.Tensor) (tensor.Tensor, *Preprocessing, error) {
-	if _, sparse := x.(*tensor.Sparse); sparse && len(p.Center) > 0 && len(p.CLR) == 0 {
+	if distributed.Is[*tensor.Sparse](x) && len(p.Center) > 0 && len(p.CLR) == 0 {
 		return nil, nil, errors.New("centring would make sparse data dense")
+	}
+	if distributed.Group(x) != nil && len(p.Normalise)+len(p.CLR) > 0 {
+		return nil, nil, errors.New("`normalise` and `clr` run on a single process only")
 	}
 	p.Shape = slices.Clone(x.Shape())
 	if err := memory.Check("preprocessing", p.workspace()); err != nil {
@@ -170,7 +174,7 @@ func (p *Preprocessing) scale(y tensor.Tensor, before, after [][]sliceRange) {
 
 // transformed returns a copy of x after a transform, or none.
 func transformed(x tensor.Tensor, name string) (tensor.Tensor, error) {
-	y, err := tensor.Clone(x)
+	y, err := distributed.Convert(x, tensor.Clone)
 	if err != nil {
 		return nil, err
 	}

@@ -1,10 +1,15 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
+	"github.com/polyad-go/polyad/internal/base/group"
+	"github.com/polyad-go/polyad/internal/distributed"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -46,7 +51,12 @@ func (m *Model) SliceFits(ctx context.Context, x tensor.Tensor) ([]SliceFit, err
 	}
 	fitted := *m.Expected()
 	fitted.Preprocessing = nil
-	sums := newSliceSums(x)
+	unit := cmp.Or(x.Norm(), 1)
+	x, split := distributed.Local(x)
+	if split != nil {
+		fitted.keepSlices(split.Mode, split.First, x.Shape()[split.Mode])
+	}
+	sums := newSliceSums(x.Shape(), unit)
 	switch x := x.(type) {
 	case *tensor.Dense:
 		err = sums.addAll(ctx, &fitted, func(first int, block []float64) { x.CopyValues(block, first) })
@@ -55,11 +65,14 @@ func (m *Model) SliceFits(ctx context.Context, x tensor.Tensor) ([]SliceFit, err
 	case *tensor.Sparse:
 		err = sums.addSparse(ctx, &fitted, x)
 	}
-	if err != nil {
-		return nil, err
+	if split.All().Any(err != nil) {
+		return nil, cmp.Or(err, group.ErrElsewhere)
 	}
 	for mode := range sums.fits {
 		fit := &sums.fits[mode]
+		for _, own := range []*[]float64{&fit.Count, &fit.Data, &fit.Residual} {
+			*own = linalg.SliceTotals(split, mode, *own)
+		}
 		for i, n := range fit.Count {
 			unit := sums.unit * min(n, 1) / math.Sqrt(max(n, 1))
 			fit.Data[i] = unit * math.Sqrt(fit.Data[i])
@@ -70,18 +83,26 @@ func (m *Model) SliceFits(ctx context.Context, x tensor.Tensor) ([]SliceFit, err
 	return sums.fits, ctx.Err()
 }
 
+// keepSlices makes m predict only some consecutive slices of a mode. It does not change
+// what m held.
+func (m *Model) keepSlices(mode, first, count int) {
+	m.Factors = slices.Clone(m.Factors)
+	m.Factors[mode] = linalg.Gonum(linalg.View(m.Factors[mode]).RowRange(first, first+count))
+	if mode < len(m.Offsets) && len(m.Offsets[mode]) > 0 {
+		m.Offsets = slices.Clone(m.Offsets)
+		m.Offsets[mode] = m.Offsets[mode][first : first+count]
+	}
+}
+
 // sliceSums gathers sums of squares, in a unit that keeps them in range.
 type sliceSums struct {
 	fits []SliceFit
 	unit float64
 }
 
-func newSliceSums(x tensor.Tensor) *sliceSums {
-	s := &sliceSums{unit: x.Norm()}
-	if s.unit == 0 {
-		s.unit = 1
-	}
-	for _, size := range x.Shape() {
+func newSliceSums(shape []int, unit float64) *sliceSums {
+	s := &sliceSums{unit: unit}
+	for _, size := range shape {
 		s.fits = append(s.fits,
 			SliceFit{Count: make([]float64, size), Data: make([]float64, size), Residual: make([]float64, size)})
 	}

@@ -3,7 +3,9 @@ package model
 import (
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/distributed"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -21,6 +23,10 @@ const valueCost = 2
 // visitFibres visits the listed cells by their fibre along a mode.
 func visitFibres(x tensor.Tensor, mode int, visit visitor) {
 	const longest = 4096 // run, so that its sums stay in cache
+	x, split := distributed.Local(x)
+	if split.OverData(mode) != nil {
+		visit = amongAllFibres(visit, split, x.Shape(), mode)
+	}
 	shape, values := x.Shape(), x.Values()
 	if listed, ok := x.(cellList); ok {
 		cells, index := listed.Cells(), make([]int, len(shape))
@@ -45,8 +51,34 @@ func visitFibres(x tensor.Tensor, mode int, visit visitor) {
 	})
 }
 
+// amongAllFibres takes a visitor of the whole tensor's fibres along a mode that is not cut,
+// and returns one of the fibres of a process's slices, which have that shape.
+func amongAllFibres(visit visitor, split *group.Split, shape []int, mode int) visitor {
+	perSlice := int(tensor.Size(shape[split.Mode+1:]))
+	if mode > split.Mode {
+		perSlice /= shape[mode]
+	}
+	// The process's fibres are runs of held, which recur in the whole every period.
+	held, period := shape[split.Mode]*perSlice, split.Shape[split.Mode]*perSlice
+	return func(values []float64, first, step int) {
+		for len(values) > 0 {
+			n := len(values)
+			if step > 0 {
+				n = min(n, held-first%held)
+			}
+			visit(values[:n], first/held*period+split.First*perSlice+first%held, step)
+			values = values[n:]
+			first += n
+		}
+	}
+}
+
 // visitSlices visits the listed cells by their index in a mode.
 func visitSlices(x tensor.Tensor, mode int, visit visitor) {
+	x, split := distributed.Local(x)
+	if inWhole := visit; split.Cuts(mode) {
+		visit = func(values []float64, first, step int) { inWhole(values, split.First+first, step) }
+	}
 	values := x.Values()
 	if listed, ok := x.(cellList); ok {
 		for e, i := range listed.Cells().Index[mode] {

@@ -14,7 +14,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/distributed"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
@@ -123,14 +125,15 @@ func (o Options) run(ctx context.Context, x tensor.Tensor, rank int, options cp.
 }
 
 func negativeWarning(x tensor.Tensor) []string {
-	k, value := fitting.FirstWhere(x, func(v float64) bool { return v < 0 })
-	if k < 0 {
-		return nil
+	own, split := distributed.Local(x)
+	k, value := tensor.FirstWhere(own, func(v float64) bool { return v < 0 })
+	var warnings []string
+	if k >= 0 {
+		warnings = []string{fmt.Sprintf("the data has negative values, which W·H cannot reach: the first is %g at %s",
+			value, distributed.Position(own, split, k))}
 	}
-	return []string{
-		fmt.Sprintf("the data has negative values, which W·H cannot reach: the first is %g at %s",
-			value, fitting.Position(x, k)),
-	}
+	warnings = slices.Concat(group.Gather(split.All(), warnings)...)
+	return warnings[:min(1, len(warnings))]
 }
 
 // Factors returns a two-way model in the usual form: W is rows × rank and has

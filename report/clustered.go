@@ -11,6 +11,7 @@ import (
 
 	"github.com/polyad-go/polyad/cluster"
 	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/distributed"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -81,15 +82,15 @@ func (m mode) representatives() []int {
 // submatrix returns some cells of the data, or without data of the model.
 func (s *subject) submatrix(rows, columns []int) (values *mat.Dense, what string, err error) {
 	values = mat.NewDense(len(rows), len(columns), nil)
-	if s.data != nil {
-		values.Apply(func(i, j int, _ float64) float64 { return s.data.At(rows[i], columns[j]) }, values)
-		return values, "The data", nil
-	}
 	cells := tensor.Cells{Index: make([][]int32, 2)}
 	for _, i := range rows {
 		for _, j := range columns {
 			cells.Append([]int{i, j}, 0)
 		}
+	}
+	if s.data != nil {
+		copy(values.RawMatrix().Data, distributed.ValuesAt(s.data, cells))
+		return values, "The data", nil
 	}
 	predicted, err := s.Predict(cells)
 	copy(values.RawMatrix().Data, predicted)

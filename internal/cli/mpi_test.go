@@ -153,7 +153,7 @@ func TestMPI(t *testing.T) {
 		l.write(t, "bad.tns", strings.Join(lines[:100], "")+"1 2 x 4\n")
 		for line, message := range map[string]string{
 			"cp bad.tns --rank 2": "bad.tns: line 101", "tucker x.npy --rank 2": "tucker runs on a single process",
-			"cp x.npy --rank 2 --center 1":     "--center: runs on a single process",
+			"cp x.npy --rank 2 --clr 1":        "--clr: runs on a single process",
 			"cp example:fluorescence --rank 2": "polyad convert example:fluorescence",
 			"cp none.tns --rank 2":             "polyad: none.tns: no such file",
 		} {

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/distributed"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -34,7 +35,7 @@ func AlignWeights(weights, x tensor.Tensor) (_ tensor.Tensor, warnings []string,
 	if err := tensor.Check(weights); err != nil {
 		return nil, nil, Blame("weights", err)
 	}
-	if _, shared := weights.(*Block); shared || len(weights.Shape()) != len(x.Shape()) {
+	if distributed.Group(weights) != nil || len(weights.Shape()) != len(x.Shape()) {
 		return weights, nil, nil
 	}
 	for mode, axis := range x.Axes() {
@@ -127,7 +128,7 @@ func alignRows(m *model.Model, mode int, x tensor.Tensor) (a tensor.Alignment, m
 	}
 	rows, _ := m.Factors[mode].Dims()
 	own, axis, size := m.Axis(mode), x.Axes()[mode], x.Shape()[mode]
-	_, listed := x.(Listed)
+	listed := !distributed.Is[*tensor.Dense](x)
 	grows := listed && rows < size && !own.Keyed() && !axis.Keyed()
 	if !grows && (!own.Keyed() || !axis.Keyed()) {
 		return a, false, nil

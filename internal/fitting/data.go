@@ -12,6 +12,7 @@ import (
 	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/distributed"
 	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/model"
@@ -52,7 +53,7 @@ func Prepare(p *pool.Pool, x, weights tensor.Tensor, steps model.Steps) (*Data, 
 		return nil, errors.New("a model needs data with at least two modes")
 	}
 	d := &Data{WeightUnit: 1}
-	d.Tensor, d.Split = unwrap(x)
+	d.Tensor, d.Split = distributed.Local(x)
 	if dense, ok := d.Tensor.(*tensor.Dense); ok {
 		d.Tensor = dense.View() // so that a method that needs float64s does not leave them in x
 	}
@@ -60,7 +61,7 @@ func Prepare(p *pool.Pool, x, weights tensor.Tensor, steps model.Steps) (*Data, 
 		if err := tensor.Check(weights); err != nil {
 			return nil, Blame("weights", err)
 		}
-		if err := d.weigh(unwrap(weights)); err != nil {
+		if err := d.weigh(distributed.Local(weights)); err != nil {
 			return nil, Blame("weights", err)
 		}
 	}
@@ -71,13 +72,13 @@ func Prepare(p *pool.Pool, x, weights tensor.Tensor, steps model.Steps) (*Data, 
 	if _, sparse := d.Tensor.(*tensor.Sparse); sparse && len(steps.Center) > 0 && len(steps.CLR) == 0 {
 		return nil, Refuse("center", "it would make sparse data dense")
 	}
-	d.Tensor, d.Preprocessing, err = model.Preprocess(d.Tensor, steps)
+	x, d.Preprocessing, err = model.Preprocess(distributed.With(x, d.Tensor), steps)
 	if err != nil {
 		return nil, err
 	}
-	d.Preprocessing.Shape = x.Shape()
+	d.Tensor, _ = distributed.Local(x)
 	if weights != nil && len(steps.CLR) > 0 { // which lists other cells
-		if err := d.weigh(unwrap(weights)); err != nil {
+		if err := d.weigh(distributed.Local(weights)); err != nil {
 			return nil, Blame("weights", err)
 		}
 	}
@@ -168,7 +169,7 @@ func ArrayOf(x *tensor.Dense) layout.Array {
 }
 
 // Position spells the place of listed cell k.
-func (d *Data) Position(k int) string { return position(d.Tensor, d.Split, k) }
+func (d *Data) Position(k int) string { return distributed.Position(d.Tensor, d.Split, k) }
 
 // Missing counts the missing cells.
 func (d *Data) Missing() float64 { return d.missing }

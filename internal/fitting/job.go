@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/distributed"
 	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/model"
@@ -147,7 +148,7 @@ func (j *Job) fit(ctx context.Context, x tensor.Tensor) ([][]*Outcome, error) {
 // setUp couples, prepares, checks and plans.
 func (j *Job) setUp(ctx context.Context, x tensor.Tensor) (err error) {
 	given, asks := j.Options, j.family.Asks
-	if _, shared := x.(*Block); shared {
+	if distributed.Group(x) != nil {
 		// The steps below would wait for other processes, so this cannot be left to the check.
 		asks |= processes
 		if err := j.family.Table.Check(&j.Options, asks); err != nil {

@@ -35,7 +35,7 @@ func (d *Data) Coverage(p *pool.Pool) Coverage {
 	}
 	_, observed := d.Tensor.(*tensor.Observed)
 	for mode, slice := range counts {
-		slice = linalg.Whole(d.Split, mode, linalg.Wrap(len(slice), 1, d.Split.OverData(mode).Sum(slice)), 1).Data
+		slice = linalg.SliceTotals(d.Split, mode, slice)
 		counts[mode] = slice
 		cells := tensor.Size(slices.Delete(slices.Clone(d.WholeShape()), mode, mode+1))
 		for i, count := range slice {

@@ -87,7 +87,7 @@ var CP = &Table{
 		{when: processes, takes: everything &^ svdStart, reason: "svd runs on a single process only"},
 		{
 			when:   processes,
-			takes:  processes | anyLoss | anyCells&^preprocessed | anyConstraint | step | batch,
+			takes:  processes | anyLoss | anyCells&^(normalising|logRatios) | anyConstraint | offsets | step | batch,
 			reason: "runs on a single process only",
 		},
 		{

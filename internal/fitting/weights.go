@@ -9,6 +9,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/distributed"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -21,7 +22,7 @@ func (d *Data) weigh(weights tensor.Tensor, split *group.Split) error {
 	for k, w := range weights.Values() {
 		if w < 0 || math.IsInf(w, 0) {
 			return fmt.Errorf("the weight at %s is %v, but must be finite, and 0 or more",
-				position(weights, split, k), w)
+				distributed.Position(weights, split, k), w)
 		} else if w > d.WeightUnit {
 			d.WeightUnit = w
 		}

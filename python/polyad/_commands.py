@@ -1036,6 +1036,7 @@ def complete(
     data: Data,
     rank: int | Literal["auto"] | None = None,
     *,
+    shards: Path | Sequence[Path] | None = None,
     loss: str | None = None,
     step: float | None = None,
     batch: int | None = None,
@@ -1118,6 +1119,8 @@ def complete(
         The tensor, matrix or table.
     rank
         Fit `R` components (default chosen).
+    shards
+        Further .tns files that hold more of the same tensor.
     loss
         The `LOSS`: gaussian, poisson, poisson-log, bernoulli-odds, bernoulli-logit, gamma,
         rayleigh, negative-binomial:R, beta:B, huber:D; kl is poisson (default gaussian).

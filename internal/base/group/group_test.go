@@ -2,8 +2,10 @@ package group_test
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -90,10 +92,32 @@ func TestOneMembersPanicEndsThemAll(t *testing.T) {
 }
 
 func TestTheLauncherSaysHowManyProcessesThereAre(t *testing.T) {
-	t.Setenv("POLYAD_MPI", "")
-	t.Setenv("PMI_SIZE", "1")
-	t.Setenv("OMPI_COMM_WORLD_SIZE", "4")
-	check(t, "the number", group.Launched(), 4)
-	t.Setenv("POLYAD_MPI", "off")
-	check(t, "the number with MPI off", group.Launched(), 1)
+	for variables, want := range map[string]string{
+		"PMI_SIZE=1 OMPI_COMM_WORLD_SIZE=4":       "4 true",
+		"PMI_SIZE=4 POLYAD_MPI=off":               "1 true",
+		"PMI_PORT=set PMI_ID=0 MPI_LOCALNRANKS=2": "2 false",
+		"PMI_PORT=set PMI_ID=5 MPI_LOCALNRANKS=1": "6 false",
+		"PMI_PORT=set PMI_ID=0 MPI_LOCALNRANKS=1": "1 false",
+		"PMI_PORT=set PMI_ID=1 POLYAD_MPI=off":    "1 true",
+		"PMI_SIZE=8 PMI_RANK=0 MPI_LOCALNRANKS=2": "8 true",
+	} {
+		t.Run(variables, func(t *testing.T) {
+			t.Setenv("POLYAD_MPI", "")
+			for setting := range strings.FieldsSeq(variables) {
+				name, value, _ := strings.Cut(setting, "=")
+				t.Setenv(name, value)
+			}
+			check(t, "the number, and whether it is exact,", fmt.Sprint(group.Launched()), want)
+		})
+	}
+}
+
+func TestValuesAreMergedInTheOrderOfTheProcesses(t *testing.T) {
+	for n := 1; n <= 7; n++ {
+		group.Simulate(n, func(g *group.Group) {
+			joined := group.Merge(g, fmt.Sprint(g.Rank()), func(a, b string) string { return a + b })
+			check(t, "the text", joined, "0123456"[:n])
+			check(t, "the empty texts", group.Gather(g, ""), make([]string, n))
+		})
+	}
 }

@@ -1,12 +1,8 @@
 package group
 
 import (
-	"hash/crc32"
 	"os"
-	"runtime"
-	"slices"
 	"strconv"
-	"strings"
 )
 
 // launcherSizes are the variables in which MPICH's launcher, Open MPI's and
@@ -14,31 +10,29 @@ import (
 var launcherSizes = []string{"PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}
 
 // Launched returns how many processes a launcher has started: 1 if there is none,
-// or if POLYAD_MPI=off says that each has a job of its own.
-func Launched() int {
-	if os.Getenv("POLYAD_MPI") == "off" {
-		return 1
+// or if POLYAD_MPI=off says that each has a job of its own. Unless that is exact,
+// there may be more.
+func Launched() (processes int, exact bool) {
+	if turnedOff() {
+		return 1, true
+	}
+	// With -pmi-port, MPICH's launcher gives only a process's own number, and how many
+	// share its host.
+	if os.Getenv("PMI_PORT") != "" && os.Getenv("PMI_SIZE") == "" {
+		return max(numberIn("PMI_ID")+1, numberIn("MPI_LOCALNRANKS")), false
 	}
 	for _, name := range launcherSizes {
-		if n, err := strconv.Atoi(os.Getenv(name)); err == nil && n > 1 {
-			return n
+		if n := numberIn(name); n > 1 {
+			return n, true
 		}
 	}
-	return 1
+	return 1, true
 }
 
-// Threads returns how many threads every process can have, when those that run on
-// the same CPUs divide them.
-func (g *Group) Threads() int {
-	host, _ := os.Hostname()
-	status, _ := os.ReadFile("/proc/self/status") // elsewhere, a host's processes all share
-	_, cpus, _ := strings.Cut(string(status), "Cpus_allowed:")
-	cpus, _, _ = strings.Cut(cpus, "\n")
-	place, neighbours := float64(crc32.ChecksumIEEE([]byte(host+cpus))), 0
-	for _, other := range g.Each(place) {
-		if other == place {
-			neighbours++
-		}
-	}
-	return int(slices.Min(g.Each(float64(max(1, runtime.GOMAXPROCS(0)/neighbours)))))
+func turnedOff() bool { return os.Getenv("POLYAD_MPI") == "off" }
+
+// numberIn returns the number in a variable, or 0.
+func numberIn(variable string) int {
+	n, _ := strconv.Atoi(os.Getenv(variable))
+	return n
 }

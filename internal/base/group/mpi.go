@@ -69,17 +69,20 @@ func onThread(call func()) {
 // Join returns the group of the processes that a launcher has started: nil if this
 // one is alone. The caller must end it with Leave or Abort.
 func Join() (*Group, error) {
-	launched := Launched()
-	if launched == 1 {
+	launched, exact := Launched()
+	if launched == 1 && exact {
 		return nil, nil
 	}
 	go serve()
 	var rank, size, threaded C.int
 	onThread(func() { threaded = C.join(&rank, &size) })
 	switch {
-	case int(size) != launched:
+	case int(size) < launched || exact && int(size) > launched:
 		return nil, fmt.Errorf("the launcher started %d processes, but %s sees %d: use that library's own launcher",
 			launched, Library(), size)
+	case size == 1:
+		onThread(func() { C.MPI_Finalize() })
+		return nil, nil
 	case threaded == 0:
 		return nil, errors.New(Library() + " does not allow a process to have threads")
 	}

@@ -2,7 +2,7 @@
 
 package group
 
-import "fmt"
+import "errors"
 
 // Library names the MPI library of this build, or is empty.
 func Library() string { return "" }
@@ -10,12 +10,10 @@ func Library() string { return "" }
 // Join returns the group of the processes that a launcher has started: nil if this
 // one is alone. The caller must end it with Leave or Abort.
 func Join() (*Group, error) {
-	if n := Launched(); n > 1 {
-		return nil, fmt.Errorf(
-			"this build has no MPI, so the launcher's %d processes would each repeat the whole job; "+
-				"build with: go build -tags mpi ./cmd/polyad, or set POLYAD_MPI=off if each has a job of its own",
-			n,
-		)
+	if n, _ := Launched(); n > 1 {
+		return nil, errors.New(
+			"this build has no MPI, so the launcher's processes would each repeat the whole job; " +
+				"build with: go build -tags mpi ./cmd/polyad, or set POLYAD_MPI=off if each has a job of its own")
 	}
 	return nil, nil
 }

@@ -24,3 +24,9 @@ func Touched(rows *group.Rows, storage *Matrix, held Matrix) Matrix {
 	rows.Fetch(storage.Data, held.Data, held.Cols)
 	return *storage
 }
+
+// SliceTotals returns a sum over each slice of a mode, given what this process's cells add
+// to the slices that it has. It takes over those.
+func SliceTotals(s *group.Split, mode int, own []float64) []float64 {
+	return Whole(s, mode, Wrap(len(own), 1, s.OverData(mode).Sum(own)), 1).Data
+}

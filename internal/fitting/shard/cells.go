@@ -63,12 +63,18 @@ func (p *Plan) order(index []int32) (places []int32, counts []int) {
 // send replaces a column by what arrives. Each copy is released before the next is
 // made, so that the exchange needs little more memory than the cells do.
 func send[T int32 | float64](route group.Route, column *[]T, places []int32) {
+	const worthReleasing = 1 << 16 // cells
 	sorted := memory.Make[T](len(places))
 	for e, v := range *column {
 		sorted[places[e]] = v
 	}
+	release := func() {
+		if len(places) > worthReleasing {
+			debug.FreeOSMemory()
+		}
+	}
 	*column = nil
-	debug.FreeOSMemory()
+	release()
 	*column = group.Exchange(route, sorted)
-	debug.FreeOSMemory()
+	release()
 }

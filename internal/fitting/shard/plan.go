@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/base/group"
+	"github.com/polyad-go/polyad/internal/distributed"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -61,7 +62,7 @@ func (p *Plan) Block(own tensor.Tensor) (_ tensor.Tensor, err error) {
 			own, err = tensor.AdoptObserved(p.ownShape(), cells)
 		}
 	}
-	return fitting.NewBlock(own, p.Split), err
+	return distributed.New(own, p.Split), err
 }
 
 // longest returns the first of the longest modes.

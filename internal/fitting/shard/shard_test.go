@@ -72,7 +72,7 @@ func TestEachCellIsDealtToTheHolderOfItsSlice(t *testing.T) {
 			}
 		}
 		block := testkit.Must(plan.Block(testkit.Must(tensor.NewSparse(shape, dealt))))
-		if !slices.Equal(block.Shape(), shape) || g.Total(block.Sum()) != cells*(cells+1)/2 {
+		if !slices.Equal(block.Shape(), shape) || block.Sum() != cells*(cells+1)/2 {
 			t.Errorf("the blocks do not make up the tensor")
 		}
 	})

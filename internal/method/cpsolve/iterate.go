@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
@@ -131,7 +129,7 @@ func (m *Alternating) iterate(n int) float64 {
 	}
 	// The ridge draws the offsets toward their mean, as in offsetSolver. It is no part of the value.
 	own, ridge := rank+n, m.Offsets[n]
-	level := floats.Sum(column(a, own)) / float64(a.Rows)
+	level := m.meanOffset(a, n)
 	it.Learnt, it.Origin = append(it.Learnt, own), append(it.Origin, level)
 	m.eq.G.Row(own)[own] += ridge
 	b := m.eq.B()

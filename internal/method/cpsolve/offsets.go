@@ -1,8 +1,8 @@
 package cpsolve
 
 import (
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
@@ -20,11 +20,19 @@ func (pr *Problem) learnt(a linalg.Matrix) int { return pr.components(a) + min(1
 
 func column(a linalg.Matrix, r int) []float64 { return mat.Col(nil, r, linalg.Gonum(a)) }
 
+// meanOffset returns the mean of the offsets in factor n, which is a.
+func (pr *Problem) meanOffset(a linalg.Matrix, n int) float64 {
+	sum := floats.Sum(column(a, pr.components(a)+n))
+	return pr.Split.OverRows(n).Total(sum) / float64(pr.Modes[n].Rows)
+}
+
 // offsetPenalty returns Σ Offsets[n]·‖mode n's offsets less their mean‖².
 func (pr *Problem) offsetPenalty(at Point) (sum float64) {
 	for n, ridge := range pr.Offsets {
 		a := at.Factors[n]
-		sum += ridge * float64(a.Rows) * stat.PopVariance(column(a, pr.components(a)+n), nil)
+		deviations := column(a, pr.components(a)+n)
+		floats.AddConst(-pr.meanOffset(a, n), deviations)
+		sum += ridge * pr.Split.OverRows(n).Total(floats.Dot(deviations, deviations))
 	}
 	return sum
 }
@@ -112,7 +120,7 @@ func (pr *Problem) withOffsets(inner rowsolve.Solver, a linalg.Matrix, n int) ro
 		return inner
 	}
 	rank := pr.components(a)
-	s := offsetSolver{reduction{rank, rank + n, stat.Mean(column(a, rank+n), nil)}, inner, pr.Offsets[n]}
+	s := offsetSolver{reduction{rank, rank + n, pr.meanOffset(a, n)}, inner, pr.Offsets[n]}
 	if pr.Modes[n].Constraint.TiesRows() {
 		return wholeSolver{s}
 	}
@@ -137,12 +145,13 @@ func (s offsetSolver) Solve(p *pool.Pool, b rowsolve.Block) {
 		s.side(side.Row(i), b, i, 1)
 	}
 	s.inner.Solve(p, rowsolve.Block{
-		First: b.First,
-		A:     *a,
-		B:     *side,
-		G:     *g,
-		L1:    b.L1[:min(k, len(b.L1))],
-		Rough: b.Rough[:min(k, len(b.Rough))],
+		First:   b.First,
+		A:       *a,
+		B:       *side,
+		G:       *g,
+		Stacked: !b.Shared(),
+		L1:      b.L1[:min(k, len(b.L1))],
+		Rough:   b.Rough[:min(k, len(b.Rough))],
 	})
 	for i := range rows {
 		s.put(b.A.Row(i), a.Row(i))

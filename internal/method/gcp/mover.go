@@ -96,7 +96,7 @@ func (mv *mover) measure() {
 		squares := linalg.ColumnSquares(nil, mv.a)
 		squares[mv.own] = 0
 		mv.size = math.Sqrt(floats.Sum(squares) / float64(mv.a.Rows*(mv.a.Cols-1)))
-		mv.level = linalg.ColumnSums(nil, mv.a)[mv.own] / float64(mv.a.Rows)
+		mv.level = mv.Group.Total(linalg.ColumnSums(nil, mv.a)[mv.own]) / mv.Group.Total(float64(mv.a.Rows))
 	}
 }
 

@@ -114,8 +114,10 @@ func (pr *Problem) penalised(factors []linalg.Matrix) [][]float64 {
 	squares := pr.overRows(linalg.ColumnSquares, factors)
 	for n, share := range pr.Offsets {
 		own := factors[n].Cols - len(pr.Offsets) + n
-		sum := linalg.ColumnSums(pr.Pool, factors[n])[own]
-		squares[n][own] = share * max(0, squares[n][own]-sum*sum/float64(factors[n].Rows))
+		processes := pr.Split.OverRows(n)
+		sum := processes.Total(linalg.ColumnSums(pr.Pool, factors[n])[own])
+		rows := processes.Total(float64(factors[n].Rows))
+		squares[n][own] = share * max(0, squares[n][own]-sum*sum/rows)
 	}
 	return squares
 }
