@@ -15,7 +15,7 @@ func (s *session) loadCells(source Source, o tensorio.Options) (*tensorio.CellFi
 	case source.extension() == ".tns" && o.Like.Treatment().Excluded != nil:
 		return nil, fmt.Errorf("%s gives positions, which `exclude` changed in this model: list the cells in a table",
 			source)
-	case source.extension() == ".tns" && o.Like.Treatment().Reading["min-cells"] != nil:
+	case source.extension() == ".tns" && lacksRareLabels(o.Like):
 		return nil, fmt.Errorf("%s gives positions, which `min-cells` changed in this model: list the cells in a table",
 			source)
 	case source.Model != nil:

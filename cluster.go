@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/polyad-go/polyad/cluster"
 	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/report"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -26,6 +26,7 @@ type Cluster struct {
 	Truth        string
 	Axis         []string
 	Output, Tree string
+	Drawing
 }
 
 var clusterCommand = Command{
@@ -48,10 +49,15 @@ func (r *Cluster) declare(set *optionSet) {
 		cluster.Ward, cluster.Average, cluster.Complete, cluster.Single)
 	addChoice(set, &r.Scaling, "scaling", "compare the mix of components, or also its level (default profile)",
 		cluster.Profile, cluster.Size)
-	set.add(&r.Truth, "truth", "give the adjusted Rand index against the classes in `FILE[:COLUMN]`")
+	declareTruth(set, &r.Truth)
 	declareAxis(set, &r.Axis)
 	set.output(&r.Output, "output", "save the groups in `FILE` (.csv, .tsv, .xlsx or .parquet), and print a summary")
 	set.output(&r.Tree, "tree", "save the tree's merges in `FILE`")
+	r.Drawing.declare(set)
+}
+
+func declareTruth(set *optionSet, spec *string) {
+	set.add(spec, "truth", "give the groups' adjusted Rand index against the classes in `FILE[:COLUMN]`")
 }
 
 func (r *Cluster) check() error {
@@ -83,13 +89,16 @@ func (r *Cluster) run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	classes, err := r.readTruth(s, models[0], mode)
+	size := models[0].Shape()[mode]
+	classes, err := s.readTruth(r.Truth, r.Models[0].Path, models[0].Axes[mode], size)
 	if err != nil {
 		return err
 	}
-	const mostColumns = 5
-	size := models[0].Shape()[mode]
-	err = cmp.Or(s.checkTableOutput(r.Output, size, mostColumns), s.checkTableOutput(r.Tree, size, mostColumns))
+	err = cmp.Or(
+		s.checkTableOutput(r.Output, size, mostGroupColumns),
+		s.checkTableOutput(r.Tree, size, mostGroupColumns),
+		s.checkDrawing(r.Drawing),
+	)
 	if err != nil {
 		return err
 	}
@@ -98,16 +107,20 @@ func (r *Cluster) run(ctx context.Context, s *session) error {
 		return err
 	}
 	g.score(classes)
-	return r.save(s, g)
+	if err := r.save(s, g); err != nil || !r.draws() {
+		return err
+	}
+	o := report.Options{Title: pageTitle(r.Models[0])}
+	return s.drawModel(ctx, r.Drawing, models[0], o, g.sections()...)
 }
 
 // readTruth returns each index's class, or "" where the file gives none.
-func (r *Cluster) readTruth(s *session, m *model.Model, mode int) ([]string, error) {
-	if r.Truth == "" {
+// A variable is looked for in the file at path.
+func (s *session) readTruth(spec, path string, own tensor.Axis, size int) ([]string, error) {
+	if spec == "" {
 		return nil, nil
 	}
-	size := m.Shape()[mode]
-	axis, err := s.readAxis(r.Truth, r.Models[0].Path, tensor.Axis{Labels: m.Axes[mode].Labels}, size)
+	axis, err := s.readAxis(spec, path, tensor.Axis{Labels: own.Labels}, size)
 	if err := cmp.Or(err, axis.Check(size)); err != nil {
 		return nil, fmt.Errorf("`truth`: %w", err)
 	}
@@ -122,10 +135,7 @@ func (r *Cluster) readTruth(s *session, m *model.Model, mode int) ([]string, err
 
 func (r *Cluster) group(ctx context.Context, models []*model.Model, mode int) (g *grouping, err error) {
 	m := models[0]
-	g = &grouping{axis: m.Axes[mode]}
-	for i := range m.Shape()[mode] {
-		g.labels = append(g.labels, key(g.axis, i, m.IndexBase))
-	}
+	g = newGrouping(m, mode)
 	if len(models) == 1 {
 		o := cluster.Options{Groups: valueOr(r.Groups, 0), By: r.By, Linkage: r.Linkage, Scaling: r.Scaling}
 		if r.Tree != "" {
@@ -153,11 +163,8 @@ func (r *Cluster) save(s *session, g *grouping) error {
 			return err
 		}
 	}
-	if err := s.saveTable("output", "the groups", g.columns()); err != nil {
+	if err := s.saveGroups("output", g); err != nil {
 		return err
-	}
-	if slices.Contains(g.Groups, cluster.Unassigned) {
-		s.warn("some labels have no loading on any component, and are in group 0")
 	}
 	s.summarise(g.facts(), g.describe)
 	return nil

@@ -1,10 +1,19 @@
 package polyad
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
 	"strings"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/cluster"
 	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/report"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -13,12 +22,33 @@ import (
 type grouping struct {
 	*cluster.Result
 	axis                     tensor.Axis
-	labels                   []string
+	labels, classes          []string
 	cophenetic, adjustedRand *float64
+}
+
+// mostGroupColumns bounds the tables of groups and of merges.
+const mostGroupColumns = 5
+
+// newGrouping returns the labels of a model's mode, with no groups yet.
+func newGrouping(m *model.Model, mode int) *grouping {
+	g := &grouping{axis: m.Axes[mode]}
+	for i := range m.Shape()[mode] {
+		g.labels = append(g.labels, key(g.axis, i, m.IndexBase))
+	}
+	return g
+}
+
+// saveGroups gives the groups as the table of an option.
+func (s *session) saveGroups(option string, g *grouping) error {
+	if slices.Contains(g.Groups, cluster.Unassigned) {
+		s.warn("some labels have no loading on any component, and are in group 0")
+	}
+	return s.saveTable(option, "the groups", g.columns())
 }
 
 // score compares the groups with the classes that are known.
 func (g *grouping) score(classes []string) {
+	g.classes = classes
 	var groups []int
 	var known []string
 	for i, class := range classes {
@@ -90,7 +120,8 @@ func (g *grouping) facts() object {
 	return facts
 }
 
-func (g *grouping) describe(p *page) {
+// sentences say how the groups were formed, and how good they are.
+func (g *grouping) sentences() []string {
 	how := "largest weighted component"
 	switch {
 	case g.cophenetic != nil:
@@ -100,21 +131,95 @@ func (g *grouping) describe(p *page) {
 	case g.Tree != nil:
 		how = string(g.Options.Linkage) + " linkage of the scores"
 	}
-	p.linef("%s in %s, by %s.", spell.Count(len(g.labels), "label"), spell.Count(g.Options.Groups, "group"), how)
+	labels, groups := spell.Count(len(g.labels), "label"), spell.Count(g.Options.Groups, "group")
+	sentences := []string{fmt.Sprintf("%s in %s, by %s.", labels, groups, how)}
 	if g.cophenetic != nil {
-		p.linef("Cophenetic correlation %.4f.", *g.cophenetic)
+		sentences = append(sentences, fmt.Sprintf("Cophenetic correlation %.4f.", *g.cophenetic))
 	}
 	if g.adjustedRand != nil {
-		p.linef("Adjusted Rand index %.4f.", *g.adjustedRand)
+		sentences = append(sentences, fmt.Sprintf("Adjusted Rand index %.4f.", *g.adjustedRand))
+	}
+	return sentences
+}
+
+func (g *grouping) firstMembers(members []int) string {
+	names := tensor.Axis{Labels: g.labels, Titles: g.axis.Titles}
+	var first []string
+	for _, i := range members[:min(len(members), shownLabels)] {
+		first = append(first, shorten(names.Title(i)))
+	}
+	return strings.Join(first, ", ")
+}
+
+func (g *grouping) describe(p *page) {
+	for _, sentence := range g.sentences() {
+		p.linef("%s", sentence)
 	}
 	p.gap()
 	p.row("Group", "Size", "First members")
-	names := tensor.Axis{Labels: g.labels, Titles: g.axis.Titles}
 	for group, members := range g.members()[:min(g.Options.Groups, shownComponents)] {
-		var first []string
-		for _, i := range members[:min(len(members), shownLabels)] {
-			first = append(first, shorten(names.Title(i)))
-		}
-		p.row(group+1, len(members), strings.Join(first, ", "))
+		p.row(group+1, len(members), g.firstMembers(members))
 	}
+}
+
+// sections returns the groups' part of a report.
+func (g *grouping) sections() []report.Section {
+	const mostGroups = 100
+	table := report.Table{Header: []string{"Group", "Size"}}
+	if g.Mixes != nil {
+		table.Header = append(table.Header, "Main components")
+	}
+	if g.classes != nil {
+		table.Header = append(table.Header, "Known classes")
+	}
+	table.Header = append(table.Header, "First members")
+	if g.Options.Groups > mostGroups {
+		table.Caption = fmt.Sprintf("The first %d groups", mostGroups)
+	}
+	for group, members := range g.members()[:min(g.Options.Groups, mostGroups)] {
+		row := []string{strconv.Itoa(group + 1), strconv.Itoa(len(members))}
+		if g.Mixes != nil {
+			row = append(row, mainComponents(g.Mixes.RawRowView(group)))
+		}
+		if g.classes != nil {
+			row = append(row, g.commonClasses(members))
+		}
+		table.Rows = append(table.Rows, append(row, g.firstMembers(members)))
+	}
+	text := report.Text(strings.Join(g.sentences(), " "))
+	return []report.Section{{Title: "Clusters", Blocks: []report.Block{text, table}}}
+}
+
+// shownPerGroup is how many components or classes a report lists for a group.
+const shownPerGroup = 3
+
+// mainComponents lists the largest shares of a group's mix, as in "2 (71%), 5 (12%)".
+func mainComponents(mix []float64) string {
+	const leastShare = 0.01
+	order := make([]int, len(mix))
+	floats.ArgsortStable(slices.Clone(mix), order)
+	var words []string
+	for _, r := range slices.Backward(order) {
+		if len(words) < shownPerGroup && mix[r] >= leastShare {
+			words = append(words, fmt.Sprintf("%d (%.0f%%)", r+1, 100*mix[r]))
+		}
+	}
+	return strings.Join(words, ", ")
+}
+
+// commonClasses lists the commonest known classes of some members, with their counts.
+func (g *grouping) commonClasses(members []int) string {
+	counts := map[string]int{}
+	for _, i := range members {
+		counts[g.classes[i]]++
+	}
+	delete(counts, "")
+	classes := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(counts[b]-counts[a], strings.Compare(a, b))
+	})
+	var words []string
+	for _, class := range classes[:min(len(classes), shownPerGroup)] {
+		words = append(words, fmt.Sprintf("%s (%d)", shorten(class), counts[class]))
+	}
+	return strings.Join(words, ", ")
 }

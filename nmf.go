@@ -27,6 +27,7 @@ type NMF struct {
 	Reading
 	Saving
 	SaveW, SaveH string
+	Clustering
 }
 
 // consensusStarts is in the range that Brunet et al. (2004) found enough.
@@ -38,7 +39,7 @@ var nmfCommand = Command{
 	Description: "Factor a matrix as X ≈ W·H, with no negative value in either factor. " +
 		"The summary shows the leading rows and columns of each component: for word counts, its topic.\n\n" +
 		"The loss is frobenius or, for counts, kl. Missing cells are left out. `init=svd`, or nndsvd, is the " +
-		"NNDSVD start. The command project scores new rows, and cluster groups rows or columns.\n\n" +
+		"NNDSVD start. The command project scores new rows, and `cluster` groups rows or columns.\n\n" +
 		"For F rows, `adaptive` runs from F to 2F sweeps of multiplicative updates, and stops where more " +
 		"no longer pay. With `rank=auto` it searches for the rank as well.",
 	New: func() Request { return new(NMF) },
@@ -55,6 +56,7 @@ func (r *NMF) declare(set *optionSet) {
 	r.Saving.declare(set)
 	set.output(&r.SaveW, "save-w", "save W, rows × rank, in `FILE`")
 	set.output(&r.SaveH, "save-h", "save H, rank × columns, in `FILE`")
+	r.Clustering.declare(set)
 	set.withhold("offsets", "draws", "nonneg", "clr", "center")
 }
 

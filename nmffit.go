@@ -18,6 +18,7 @@ type nmfFit struct {
 	rank          int // 0 until it is chosen
 	options       nmf.Options
 	consensusMode int
+	clusters      *clusterStep // or nil
 	result        *nmf.Result
 }
 
@@ -43,6 +44,10 @@ func (f *nmfFit) prepare(j *fitJob) (err error) {
 	if r.Rank == Auto && !r.Resume {
 		f.rank = 0
 	}
+	f.clusters, err = r.Clustering.plan(j)
+	if err != nil {
+		return err
+	}
 	o.KeepStarts = r.Consensus != ""
 	if o.KeepStarts {
 		o.Starts = valueOr(r.Starts, consensusStarts)
@@ -64,7 +69,7 @@ func (f *nmfFit) run(ctx context.Context, j *fitJob) (*fitted, error) {
 	}
 	j.result.Details = f.result
 	out, err := fittedCP(f.result.Result, err)
-	if f.options.Loss == cp.Poisson && f.options.L2 <= 0 {
+	if f.options.Loss == cp.Poisson && !isPenalised(f.options.Options) {
 		divergence := f.result.Objective
 		out.add(object{}, func(p *page) { p.linef("Kullback-Leibler divergence %.10g.", divergence) }, nil)
 	}
@@ -73,6 +78,9 @@ func (f *nmfFit) run(ctx context.Context, j *fitJob) (*fitted, error) {
 	}
 	if err == nil {
 		out.afterSaving(func() error { return f.request.saveFactors(j.session, f.result) })
+	}
+	if err == nil && f.clusters != nil {
+		out.afterSaving(func() error { return f.clusters.run(ctx, j.session, out) })
 	}
 	if f.options.KeepStarts {
 		f.addConsensus(ctx, out)
@@ -83,6 +91,11 @@ func (f *nmfFit) run(ctx context.Context, j *fitJob) (*fitted, error) {
 	}
 	j.addRankChoice(out, choice)
 	return out, err
+}
+
+// isPenalised reports whether a fit's objective is more than its loss.
+func isPenalised(o cp.Options) bool {
+	return o.L2 > 0 || o.L1 > 0 || o.AnyConstraint().Has(cp.L1|cp.Smooth)
 }
 
 // settleRank chooses the rank, unless there is one: by the adaptive search's probes,

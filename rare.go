@@ -1,7 +1,6 @@
 package polyad
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -107,15 +106,18 @@ func (s *session) dropRare(d *dataset, specs []string, counted tensor.Tensor) er
 	return s.applyExclusion(d, "min-cells", earlier)
 }
 
-// dropRareLike leaves out the labels that a model's fit found rare. Counting again
-// could differ, since the fit did not count its test cells.
-func (s *session) dropRareLike(d *dataset, m *model.Model) error {
+// lacksRareLabels reports whether a model's data was filtered by how often labels occur.
+func lacksRareLabels(m *model.Model) bool { return m.Treatment().Reading["min-cells"] != nil }
+
+// dropRareLike leaves out the labels that a model's fit found rare, but in a mode of new
+// samples. Counting again could differ, since the fit did not count its test cells.
+func (s *session) dropRareLike(d *dataset, m *model.Model, samples int) error {
 	if len(d.Tensor.Shape()) != len(m.Factors) {
-		return errors.New("the data and the model differ in their number of modes")
+		return nil // which the caller judges
 	}
 	earlier := d.beginExclusion()
 	for mode, size := range d.Tensor.Shape() {
-		if size <= m.Shape()[mode] {
+		if mode == samples || size <= m.Shape()[mode] {
 			continue
 		}
 		axis := d.namedAxis(mode)
@@ -144,7 +146,7 @@ func (s *session) filterRare(d *dataset, r reader) error {
 	case r.awaitsTest:
 		return nil
 	case r.filteredFor != nil:
-		return s.dropRareLike(d, r.filteredFor)
+		return s.dropRareLike(d, r.filteredFor, model.SameSamples)
 	}
 	return s.dropRare(d, r.MinCells, d.Tensor)
 }

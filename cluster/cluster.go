@@ -66,6 +66,9 @@ type Result struct {
 	Tree *Tree
 	// Options holds the choices made, with the defaults filled in.
 	Options Options
+	// Mixes has a row for each group: the mean share that each component has of its
+	// members' scores, by magnitude. Under a loss of amounts those are topic proportions.
+	Mixes *mat.Dense
 }
 
 // Mode groups the indices of one mode by their [model.Model.Scores] or, if the model
@@ -82,20 +85,44 @@ func Mode(ctx context.Context, m *model.Model, mode int, options Options) (_ *Re
 		return nil, err
 	}
 	if options.By == ByComponent {
-		return &Result{Groups: largest(scores), Options: options}, nil
+		groups := largest(scores)
+		return &Result{Groups: groups, Options: options, Mixes: mixes(scores, groups, options.Groups)}, nil
 	}
+	points := mat.DenseCopyOf(scores)
 	if options.Scaling == Profile {
 		if m.AddsAmounts() { // Hellinger's distance, under which counts have even noise
-			scores.Apply(func(_, _ int, v float64) float64 { return math.Sqrt(v) }, scores)
+			points.Apply(func(_, _ int, v float64) float64 { return math.Sqrt(v) }, points)
 		}
-		toUnitRows(scores)
+		toUnitRows(points)
 	}
-	tree, err := Hierarchy(ctx, scores, options.Linkage)
+	tree, err := Hierarchy(ctx, points, options.Linkage)
 	if err != nil {
 		return nil, err
 	}
 	groups, err := tree.Cut(options.Groups)
-	return &Result{groups, tree, options}, err
+	if err != nil {
+		return nil, err
+	}
+	return &Result{Groups: groups, Tree: tree, Options: options, Mixes: mixes(scores, groups, options.Groups)}, nil
+}
+
+// mixes returns the mean share of each column in the rows of each group.
+func mixes(scores *mat.Dense, groups []int, count int) *mat.Dense {
+	sums := mat.NewDense(count, scores.RawMatrix().Cols, nil)
+	for i, group := range groups {
+		row := scores.RawRowView(i)
+		if total := floats.Norm(row, 1); total > 0 && group != Unassigned {
+			for r, v := range row {
+				sums.RawRowView(group)[r] += math.Abs(v) / total
+			}
+		}
+	}
+	for group := range count {
+		if members := floats.Sum(sums.RawRowView(group)); members > 0 {
+			floats.Scale(1/members, sums.RawRowView(group))
+		}
+	}
+	return sums
 }
 
 func scoresOf(m *model.Model, mode int) (*mat.Dense, error) {

@@ -614,6 +614,9 @@ def nmf(
     leaders: Path | bool | None = None,
     save_w: Path | None = None,
     save_h: Path | None = None,
+    cluster: Mapping[Scalar, Scalar] | Scalar | Sequence[Scalar] | None = None,
+    truth: Table | None = None,
+    save_groups: Path | None = None,
     quiet: bool = False,
 ) -> Model:
     """Factor a matrix into two nonnegative ones.
@@ -622,7 +625,7 @@ def nmf(
     leading rows and columns of each component: for word counts, its topic.
 
     The loss is frobenius or, for counts, kl. Missing cells are left out. init="svd", or nndsvd, is
-    the NNDSVD start. The command project scores new rows, and cluster groups rows or columns.
+    the NNDSVD start. The command project scores new rows, and `cluster` groups rows or columns.
 
     For F rows, `adaptive` runs from F to 2F sweeps of multiplicative updates, and stops where more
     no longer pay. With rank="auto" it searches for the rank as well.
@@ -789,6 +792,13 @@ def nmf(
         Save W, rows × rank, in `FILE`.
     save_h
         Save H, rank × columns, in `FILE`.
+    cluster
+        Cut a mode's labels into groups, as `MODE[=K]` (default as many as the rank). Give a dict.
+    truth
+        Give the groups' adjusted Rand index against the classes in `FILE[:COLUMN]`. A value in
+        memory can take the file's place.
+    save_groups
+        Save the groups of `cluster` in `FILE`.
     quiet
         Show no progress bar.
     """
@@ -806,6 +816,7 @@ def nmf(
             "test": Form.SOURCE,
             "replay": Form.SOURCE,
             "group": Form.TABLES,
+            "truth": Form.TABLE,
         },
     )
 
@@ -2045,6 +2056,9 @@ def cluster(
     axis: ByMode | str | Sequence[str] | None = None,
     output: Path | None = None,
     tree: Path | None = None,
+    report: Path | bool | None = None,
+    figures: Path | None = None,
+    figure_format: Literal["svg", "png", "pdf"] | None = None,
     quiet: bool = False,
 ) -> Result:
     """Find groups among the labels of a mode.
@@ -2071,8 +2085,8 @@ def cluster(
     scaling
         Compare the mix of components, or also its level: profile, size (default profile).
     truth
-        Give the adjusted Rand index against the classes in `FILE[:COLUMN]`. A value in memory can
-        take the file's place.
+        Give the groups' adjusted Rand index against the classes in `FILE[:COLUMN]`. A value in
+        memory can take the file's place.
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
         are modes' names or their numbers from 0. A value in memory can take the file's place.
@@ -2080,6 +2094,12 @@ def cluster(
         Save the groups in `FILE` (.csv, .tsv, .xlsx or .parquet), and print a summary.
     tree
         Save the tree's merges in `FILE`.
+    report
+        Draw the results on one page, `FILE.html`. True puts it in the result, with no file.
+    figures
+        Save each figure of the page in `FOLDER`.
+    figure_format
+        The format of those figures: svg, png, pdf (default svg).
     quiet
         Show no progress bar.
     """
