@@ -26,7 +26,7 @@ const (
 	High   Reason = "high"
 	Low    Reason = "low"
 	Misfit Reason = "poor fit" // neither above nor below on the whole
-	Silent Reason = "silent"   // a fibre has no event, between fibres that have many
+	Silent Reason = "silent"   // a fibre has no event, after fibres that have many
 	Stuck  Reason = "stuck"    // one value is repeated along the fibre
 )
 

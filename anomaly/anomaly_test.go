@@ -78,12 +78,28 @@ func TestPlantedPlaceComesFirst(t *testing.T) {
 		"a noisy slice":   {dense, []int{all, 6, all}, func(v float64) float64 { return v + rms*random.NormFloat64() }},
 		"a raised slice":  {dense, []int{all, 6, all}, func(v float64) float64 { return v + 5*rms }},
 		"a burst":         {counts, []int{5, all, 9}, func(v float64) float64 { return v + 20 }},
-		"a silent sender": {counts, []int{busiest(counts, 9), all, 9}, func(float64) float64 { return 0 }},
+		"a silent sender": {counts, []int{steadiest(counts, 9), all, 9}, func(float64) float64 { return 0 }},
 	} {
 		found := find(t, plant(c.data, c.where, c.change))
 		if placeOf(found, c.where) != 1 || len(found) > 3 {
 			t.Errorf("%s at %v: found %d, %v", name, c.where, len(found), found[:min(len(found), 4)])
 		}
+	}
+}
+
+func TestSenderWhoFallsSilentForGoodIsNamed(t *testing.T) {
+	const people, times, sender, last = 30, 20, 7, 16
+	random := rand.New(rand.NewPCG(1, 0))
+	cells := tensor.Cells{Index: make([][]int32, 3)}
+	for index := range testkit.Must(tensor.NewDense([]int{people, people, times}, nil)).All() {
+		busy := 2 + math.Sin(float64(index[2])/3)
+		if count := math.Floor(random.Float64() * 2 * busy); count > 0 && (index[0] != sender || index[2] <= last) {
+			cells.Append(index, count)
+		}
+	}
+	found := find(t, testkit.Must(tensor.NewSparse([]int{people, people, times}, cells)))
+	if len(found) == 0 || found[0].Where[0] != sender || found[0].Where[2] <= last {
+		t.Errorf("found %v, want sender %d after slice %d first", found, sender, last)
 	}
 }
 
@@ -107,20 +123,24 @@ func TestScoresNewSlicesAgainstAModel(t *testing.T) {
 	}
 }
 
-// busiest returns the sender with the most events in the two slices on either side of a time.
-func busiest(x tensor.Tensor, time int) int {
-	totals := make([]float64, x.Shape()[0])
+// steadiest returns the sender with most events in the quietest of three slices round a time.
+func steadiest(x tensor.Tensor, time int) int {
+	totals := make([][3]float64, x.Shape()[0])
 	for index, v := range x.All() {
-		if gap := index[2] - time; gap != 0 && gap*gap <= 4 {
-			totals[index[0]] += v
+		if k := index[2] - time + 1; k >= 0 && k < 3 {
+			totals[index[0]][k] += v
 		}
 	}
-	return floats.MaxIdx(totals)
+	least := make([]float64, len(totals))
+	for sender, three := range totals {
+		least[sender] = slices.Min(three[:])
+	}
+	return floats.MaxIdx(least)
 }
 
 var (
 	accuracy = flag.Bool("accuracy", false, "plant anomalies in the real data sets")
-	seed     = flag.Uint64("seed", 4, "keys where they are planted")
+	seed     = flag.Uint64("seed", 6, "keys where they are planted")
 )
 
 func TestPlantedInRealDataAreAmongTheFirstThree(t *testing.T) {
@@ -145,7 +165,7 @@ func TestPlantedInRealDataAreAmongTheFirstThree(t *testing.T) {
 		time := x.Shape()[2]/2 + random.IntN(x.Shape()[2]/3)
 		sender := random.IntN(x.Shape()[0])
 		check(name+": a burst", x, []int{sender, all, time}, func(v float64) float64 { return v + 3 })
-		check(name+": silence", x, []int{busiest(x, time), all, time}, func(float64) float64 { return 0 })
+		check(name+": silence", x, []int{steadiest(x, time), all, time}, func(float64) float64 { return 0 })
 	}
 	for _, name := range []string{"hangzhou-metro", "birmingham-parking", "los-loop-speed"} {
 		x := read(name + "/tensor.npy")

@@ -106,7 +106,7 @@ func (c *comparison) amongTotals(p *partition) (found []Anomaly, err error) {
 	found = slices.DeleteFunc(found, c.lacksSelfLinks)
 	if len(p.spanned) == 1 && c.unlistedZeros {
 		if time := timeMode(c.model); time >= 0 && time != p.spanned[0] {
-			found = append(found, c.amongSilences(p, observed, time)...)
+			found = append(found, c.newTimeline(p, places, observed, time).amongSilences()...)
 		}
 	}
 	return found, nil
