@@ -36,7 +36,7 @@ func (r *Recommend) listAll(
 	if err != nil {
 		return err
 	}
-	r.warnOfList(s, last)
+	s.warn(last.Warnings()...)
 	if err := s.saveTable("output", "the lists", table.columns()); err != nil {
 		return err
 	}

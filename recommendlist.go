@@ -24,7 +24,7 @@ func (r *Recommend) listOne(s *session, m *model.Model, by *recommend.Recommende
 	if err != nil {
 		return err
 	}
-	r.warnOfList(s, list)
+	s.warn(list.Warnings()...)
 	s.result.Details = list
 	_, item := by.Modes()
 	shown := &shownList{List: list, model: m, mode: item, explain: r.Explain}
@@ -33,17 +33,6 @@ func (r *Recommend) listOne(s *session, m *model.Model, by *recommend.Recommende
 	}
 	s.summarise(shown.facts(), shown.describe)
 	return nil
-}
-
-func (r *Recommend) warnOfList(s *session, list *recommend.List) {
-	if len(list.Unknown) > 0 {
-		s.warnf("the model lacks %s of those to allow or bar, such as %q",
-			spell.Count(len(list.Unknown), "label"), shorten(list.Unknown[0]))
-	}
-	if list.ContextsAssumed {
-		s.warnf("%s does not say which contexts occur, so scores are averaged over all %d that could; "+
-			"give the data with `seen`", r.Model, list.Contexts)
-	}
 }
 
 // A shownList is a list of suggestions, with what names them.

@@ -36,11 +36,9 @@ func (t *tuner) searchClicks() error {
 		leader = t.best
 	}
 	if poisson || t.mayChooseLoss() {
-		err := t.tunePoisson(leader)
-		if _, refused := errors.AsType[*cp.OptionError](err); refused && poisson {
+		tried, err := t.tunePoisson(leader)
+		if err == nil && !tried && poisson {
 			err = t.tuneGivenLoss()
-		} else if refused {
-			err = nil // the options given are for least squares
 		}
 		if err != nil {
 			return err
@@ -156,30 +154,34 @@ func (t *tuner) tuneClickRank() error {
 	return t.either(t.stepClickRank(1), t.stepClickRank(-1), margin, manyTimes)
 }
 
-// tunePoisson finds the best trial of Bayesian Poisson CP, unless that is too slow or
-// falls far behind another trial, which may be empty.
-func (t *tuner) tunePoisson(leader Trial) (err error) {
+// tunePoisson finds the best trial of Bayesian Poisson CP, unless that falls far behind
+// another trial, which may be empty. It tries none if that is too slow, or if the options
+// given are for another method.
+func (t *tuner) tunePoisson(leader Trial) (tried bool, err error) {
 	const firstRank, farBehind = 12, 0.1
 	first := t.poissonTrial(firstRank)
 	t.countByCell(true)(&first)
 	if t.Fit.Method != cp.Auto && t.Fit.Method != cp.CVB || !t.affords(first) && t.Fit.Method == cp.Auto {
-		return &cp.OptionError{Option: "method", Reason: "is not cvb"}
+		return false, nil
 	}
 	trial, err := t.run(first)
+	if _, refused := errors.AsType[*cp.OptionError](err); refused {
+		return false, nil
+	}
 	if err != nil {
-		return err
+		return false, err
 	}
 	t.best = trial
 	if err := t.addContexts(); err != nil {
-		return err
+		return true, err
 	}
 	if leader.Lists != nil && !t.beats(t.best, leader, -farBehind) {
-		return nil
+		return true, nil
 	}
 	if _, err := t.climb(t.countByCell(false), margin, 1); err != nil {
-		return err
+		return true, err
 	}
-	return inTurn(t.tuneRepeats, t.tuneClickRank)
+	return true, inTurn(t.tuneRepeats, t.tuneClickRank)
 }
 
 func (t *tuner) poissonTrial(rank int) Trial {
@@ -222,9 +224,7 @@ func (t *tuner) runClicks(trial Trial) (Trial, error) {
 	o := trial.Options
 	o.Starts, o.Checkpoint, o.Resume = 1, nil, nil
 	o.MaxIter = clickSweeps(o)
-	if o.Method != cp.Gibbs {
-		o.Tol = max(o.Tol, tolerance)
-	}
+	o.Tol = max(o.Tol, toleranceOf(o.Method))
 	r, err := t.fitClicks(t.train, trial.Rank, o, trial.Clicks)
 	if err != nil {
 		return trial, err
@@ -248,9 +248,7 @@ func clickSweeps(o cp.Options) int {
 func (t *tuner) finalClickOptions() cp.Options {
 	o := t.best.Options
 	o.MaxIter = cmp.Or(o.MaxIter, 10*clickSweeps(o))
-	if o.Method != cp.Gibbs {
-		o.Tol = cmp.Or(o.Tol, tolerance)
-	}
+	o.Tol = cmp.Or(o.Tol, toleranceOf(o.Method))
 	o.Starts = cmp.Or(o.Starts, 1) // the lowest objective does not make the best lists
 	return o
 }

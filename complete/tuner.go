@@ -107,6 +107,14 @@ func (t *tuner) fit(x tensor.Tensor, rank int, o cp.Options) (*cp.Result, error)
 	return r, err
 }
 
+// toleranceOf returns the tolerance of a method's fits. The sampler takes none.
+func toleranceOf(method cp.Method) float64 {
+	if method == cp.Gibbs {
+		return 0
+	}
+	return tolerance
+}
+
 // run completes a trial of which the rank and the options are set.
 func (t *tuner) run(trial Trial) (Trial, error) {
 	if t.clicks {
@@ -115,9 +123,7 @@ func (t *tuner) run(trial Trial) (Trial, error) {
 	o := trial.Options
 	o.Starts, o.Checkpoint, o.Resume, o.Draws = 1, nil, nil, 0
 	o.MaxIter = t.sweeps(trial.Rank, trialTime, leastSweeps, 200)
-	if o.Method != cp.Gibbs {
-		o.Tol = max(o.Tol, tolerance)
-	}
+	o.Tol = max(o.Tol, toleranceOf(o.Method))
 	fit := t.fit
 	if t.chained {
 		fit = t.fitInChain

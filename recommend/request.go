@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 )
@@ -48,6 +49,19 @@ type List struct {
 	ContextsAssumed bool
 	// Unknown holds the labels in Only and Except that the model lacks.
 	Unknown []string
+}
+
+// Warnings returns what a user should know of how the list was made.
+func (l *List) Warnings() (warnings []string) {
+	if len(l.Unknown) > 0 {
+		warnings = append(warnings, fmt.Sprintf("the model lacks %s of those to allow or bar, such as %.40q",
+			spell.Count(len(l.Unknown), "label"), l.Unknown[0]))
+	}
+	if l.ContextsAssumed {
+		warnings = append(warnings, fmt.Sprintf("the model does not say which contexts occur, so scores are "+
+			"averaged over all %d that could; give the data with `seen`", l.Contexts))
+	}
+	return warnings
 }
 
 // A Suggestion is one label, and why it scores as it does.

@@ -3,7 +3,6 @@ package capi
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"sync"
 
 	"github.com/polyad-go/polyad/internal/base/spell"
@@ -83,12 +82,8 @@ func (c *recommenderCall) list(w *replyWriter) error {
 	if err != nil {
 		return err
 	}
-	if len(list.Unknown) > 0 {
-		w.warn(fmt.Sprintf("`only` or `except_` has %s that the model lacks, such as %q",
-			spell.Count(len(list.Unknown), "label"), list.Unknown[0]))
-	}
-	if list.ContextsAssumed {
-		w.warn("the model does not say which contexts occur, so scores are averaged over all that could")
+	for _, warning := range list.Warnings() {
+		w.warn(spell.Options(warning, Spell))
 	}
 	facts, err := json.Marshal(list.Suggestions)
 	w.Facts = w.addPart(facts)
