@@ -28700,7 +28700,7 @@ done1355:
 TEXT ·sumLogs64AVX512(SB), NOSPLIT, $0-40
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
-	VBROADCASTSD floor+24(FP), Z4
+	VBROADCASTSD floor+24(FP), Z2
 	MOVQ         x+0(FP), AX
 	MOVQ         m+8(FP), CX
 	MOVQ         n+16(FP), DX
@@ -28713,80 +28713,180 @@ TEXT ·sumLogs64AVX512(SB), NOSPLIT, $0-40
 	DECQ         DX
 
 loop1356:
-	CMPQ        DX, $0x00000008
+	CMPQ        DX, $0x00000020
 	JL          done1357
-	VMOVUPD     (CX), Z2
-	VADDPD      Z4, Z2, Z2
-	VMOVUPD     constant24<>+0(SB), Z3
-	VPADDQ      constant26<>+0(SB), Z2, Z2
-	VPSRLQ      $0x34, Z2, Z5
-	VORPD       constant27<>+0(SB), Z5, Z5
-	VSUBPD      Z3, Z5, Z5
-	VANDPD      constant28<>+0(SB), Z2, Z2
-	VPADDQ      constant29<>+0(SB), Z2, Z2
-	VSUBPD      constant0<>+0(SB), Z2, Z2
-	VADDPD      constant30<>+0(SB), Z2, Z6
-	VDIVPD      Z6, Z2, Z6
-	VMULPD      Z6, Z6, Z8
-	VMOVUPD     constant31<>+0(SB), Z3
-	VFMADD213PD constant32<>+0(SB), Z8, Z3
-	VFMADD213PD constant33<>+0(SB), Z8, Z3
-	VFMADD213PD constant34<>+0(SB), Z8, Z3
-	VFMADD213PD constant35<>+0(SB), Z8, Z3
-	VFMADD213PD constant36<>+0(SB), Z8, Z3
-	VFMADD213PD constant37<>+0(SB), Z8, Z3
-	VFMADD213PD constant38<>+0(SB), Z8, Z3
-	VFMADD213PD constant39<>+0(SB), Z8, Z3
-	VFMADD213PD constant40<>+0(SB), Z8, Z3
-	VMULPD      constant22<>+0(SB), Z2, Z7
-	VMULPD      Z2, Z7, Z7
-	VFMADD213PD Z7, Z8, Z3
-	VMULPD      constant10<>+0(SB), Z5, Z8
-	VFMADD213PD Z8, Z6, Z3
-	VSUBPD      Z7, Z3, Z3
+	VMOVUPD     (CX), Z3
+	VMOVUPD     (AX), Z11
 	VADDPD      Z2, Z3, Z3
-	VFMADD231PD constant9<>+0(SB), Z5, Z3
-	VMOVUPD     (AX), Z2
-	VFMADD231PD Z2, Z3, Z0
-	ADDQ        $0x40, AX
-	ADDQ        $0x40, CX
-	SUBQ        $0x00000008, DX
+	VPADDQ      constant26<>+0(SB), Z3, Z3
+	VPSRLQ      $0x34, Z3, Z7
+	VORPD       constant27<>+0(SB), Z7, Z7
+	VSUBPD      constant24<>+0(SB), Z7, Z7
+	VANDPD      constant28<>+0(SB), Z3, Z3
+	VPADDQ      constant29<>+0(SB), Z3, Z3
+	VFMADD231PD Z11, Z7, Z1
+	VADDPD      constant0<>+0(SB), Z3, Z7
+	VSUBPD      constant0<>+0(SB), Z3, Z3
+	VDIVPD      Z7, Z3, Z3
+	VMULPD      Z3, Z3, Z7
+	VMULPD      Z11, Z3, Z3
+	VMOVUPD     64(CX), Z4
+	VMOVUPD     64(AX), Z12
+	VADDPD      Z2, Z4, Z4
+	VPADDQ      constant26<>+0(SB), Z4, Z4
+	VPSRLQ      $0x34, Z4, Z8
+	VORPD       constant27<>+0(SB), Z8, Z8
+	VSUBPD      constant24<>+0(SB), Z8, Z8
+	VANDPD      constant28<>+0(SB), Z4, Z4
+	VPADDQ      constant29<>+0(SB), Z4, Z4
+	VFMADD231PD Z12, Z8, Z1
+	VADDPD      constant0<>+0(SB), Z4, Z8
+	VSUBPD      constant0<>+0(SB), Z4, Z4
+	VDIVPD      Z8, Z4, Z4
+	VMULPD      Z4, Z4, Z8
+	VMULPD      Z12, Z4, Z4
+	VMOVUPD     128(CX), Z5
+	VMOVUPD     128(AX), Z13
+	VADDPD      Z2, Z5, Z5
+	VPADDQ      constant26<>+0(SB), Z5, Z5
+	VPSRLQ      $0x34, Z5, Z9
+	VORPD       constant27<>+0(SB), Z9, Z9
+	VSUBPD      constant24<>+0(SB), Z9, Z9
+	VANDPD      constant28<>+0(SB), Z5, Z5
+	VPADDQ      constant29<>+0(SB), Z5, Z5
+	VFMADD231PD Z13, Z9, Z1
+	VADDPD      constant0<>+0(SB), Z5, Z9
+	VSUBPD      constant0<>+0(SB), Z5, Z5
+	VDIVPD      Z9, Z5, Z5
+	VMULPD      Z5, Z5, Z9
+	VMULPD      Z13, Z5, Z5
+	VMOVUPD     192(CX), Z6
+	VMOVUPD     192(AX), Z14
+	VADDPD      Z2, Z6, Z6
+	VPADDQ      constant26<>+0(SB), Z6, Z6
+	VPSRLQ      $0x34, Z6, Z10
+	VORPD       constant27<>+0(SB), Z10, Z10
+	VSUBPD      constant24<>+0(SB), Z10, Z10
+	VANDPD      constant28<>+0(SB), Z6, Z6
+	VPADDQ      constant29<>+0(SB), Z6, Z6
+	VFMADD231PD Z14, Z10, Z1
+	VADDPD      constant0<>+0(SB), Z6, Z10
+	VSUBPD      constant0<>+0(SB), Z6, Z6
+	VDIVPD      Z10, Z6, Z6
+	VMULPD      Z6, Z6, Z10
+	VMULPD      Z14, Z6, Z6
+	VMOVUPD     constant32<>+0(SB), Z11
+	VMOVUPD     constant32<>+0(SB), Z12
+	VMOVUPD     constant32<>+0(SB), Z13
+	VMOVUPD     constant32<>+0(SB), Z14
+	VFMADD213PD constant33<>+0(SB), Z7, Z11
+	VFMADD213PD constant33<>+0(SB), Z8, Z12
+	VFMADD213PD constant33<>+0(SB), Z9, Z13
+	VFMADD213PD constant33<>+0(SB), Z10, Z14
+	VFMADD213PD constant34<>+0(SB), Z7, Z11
+	VFMADD213PD constant34<>+0(SB), Z8, Z12
+	VFMADD213PD constant34<>+0(SB), Z9, Z13
+	VFMADD213PD constant34<>+0(SB), Z10, Z14
+	VFMADD213PD constant35<>+0(SB), Z7, Z11
+	VFMADD213PD constant35<>+0(SB), Z8, Z12
+	VFMADD213PD constant35<>+0(SB), Z9, Z13
+	VFMADD213PD constant35<>+0(SB), Z10, Z14
+	VFMADD213PD constant36<>+0(SB), Z7, Z11
+	VFMADD213PD constant36<>+0(SB), Z8, Z12
+	VFMADD213PD constant36<>+0(SB), Z9, Z13
+	VFMADD213PD constant36<>+0(SB), Z10, Z14
+	VFMADD213PD constant37<>+0(SB), Z7, Z11
+	VFMADD213PD constant37<>+0(SB), Z8, Z12
+	VFMADD213PD constant37<>+0(SB), Z9, Z13
+	VFMADD213PD constant37<>+0(SB), Z10, Z14
+	VFMADD213PD constant38<>+0(SB), Z7, Z11
+	VFMADD213PD constant38<>+0(SB), Z8, Z12
+	VFMADD213PD constant38<>+0(SB), Z9, Z13
+	VFMADD213PD constant38<>+0(SB), Z10, Z14
+	VFMADD213PD constant39<>+0(SB), Z7, Z11
+	VFMADD213PD constant39<>+0(SB), Z8, Z12
+	VFMADD213PD constant39<>+0(SB), Z9, Z13
+	VFMADD213PD constant39<>+0(SB), Z10, Z14
+	VFMADD213PD constant40<>+0(SB), Z7, Z11
+	VFMADD213PD constant40<>+0(SB), Z8, Z12
+	VFMADD213PD constant40<>+0(SB), Z9, Z13
+	VFMADD213PD constant40<>+0(SB), Z10, Z14
+	VFMADD213PD constant30<>+0(SB), Z7, Z11
+	VFMADD213PD constant30<>+0(SB), Z8, Z12
+	VFMADD213PD constant30<>+0(SB), Z9, Z13
+	VFMADD213PD constant30<>+0(SB), Z10, Z14
+	VFMADD231PD Z3, Z11, Z0
+	VFMADD231PD Z4, Z12, Z0
+	VFMADD231PD Z5, Z13, Z0
+	VFMADD231PD Z6, Z14, Z0
+	ADDQ        $0x00000100, AX
+	ADDQ        $0x00000100, CX
+	SUBQ        $0x00000020, DX
 	JMP         loop1356
 
 done1357:
-	VMOVUPD.Z     (CX), K1, Z2
-	VADDPD        Z4, Z2, Z2
-	VMOVUPD       constant24<>+0(SB), Z3
-	VPADDQ        constant26<>+0(SB), Z2, Z2
-	VPSRLQ        $0x34, Z2, Z5
-	VORPD         constant27<>+0(SB), Z5, Z5
-	VSUBPD        Z3, Z5, Z5
-	VANDPD        constant28<>+0(SB), Z2, Z2
-	VPADDQ        constant29<>+0(SB), Z2, Z2
-	VSUBPD        constant0<>+0(SB), Z2, Z2
-	VADDPD        constant30<>+0(SB), Z2, Z6
-	VDIVPD        Z6, Z2, Z6
-	VMULPD        Z6, Z6, Z8
-	VMOVUPD       constant31<>+0(SB), Z3
-	VFMADD213PD   constant32<>+0(SB), Z8, Z3
-	VFMADD213PD   constant33<>+0(SB), Z8, Z3
-	VFMADD213PD   constant34<>+0(SB), Z8, Z3
-	VFMADD213PD   constant35<>+0(SB), Z8, Z3
-	VFMADD213PD   constant36<>+0(SB), Z8, Z3
-	VFMADD213PD   constant37<>+0(SB), Z8, Z3
-	VFMADD213PD   constant38<>+0(SB), Z8, Z3
-	VFMADD213PD   constant39<>+0(SB), Z8, Z3
-	VFMADD213PD   constant40<>+0(SB), Z8, Z3
-	VMULPD        constant22<>+0(SB), Z2, Z7
-	VMULPD        Z2, Z7, Z7
-	VFMADD213PD   Z7, Z8, Z3
-	VMULPD        constant10<>+0(SB), Z5, Z8
-	VFMADD213PD   Z8, Z6, Z3
-	VSUBPD        Z7, Z3, Z3
+loop1358:
+	CMPQ        DX, $0x00000008
+	JL          done1359
+	VMOVUPD     (CX), Z3
+	VMOVUPD     (AX), Z11
+	VADDPD      Z2, Z3, Z3
+	VPADDQ      constant26<>+0(SB), Z3, Z3
+	VPSRLQ      $0x34, Z3, Z7
+	VORPD       constant27<>+0(SB), Z7, Z7
+	VSUBPD      constant24<>+0(SB), Z7, Z7
+	VANDPD      constant28<>+0(SB), Z3, Z3
+	VPADDQ      constant29<>+0(SB), Z3, Z3
+	VFMADD231PD Z11, Z7, Z1
+	VADDPD      constant0<>+0(SB), Z3, Z7
+	VSUBPD      constant0<>+0(SB), Z3, Z3
+	VDIVPD      Z7, Z3, Z3
+	VMULPD      Z3, Z3, Z7
+	VMULPD      Z11, Z3, Z3
+	VMOVUPD     constant32<>+0(SB), Z11
+	VFMADD213PD constant33<>+0(SB), Z7, Z11
+	VFMADD213PD constant34<>+0(SB), Z7, Z11
+	VFMADD213PD constant35<>+0(SB), Z7, Z11
+	VFMADD213PD constant36<>+0(SB), Z7, Z11
+	VFMADD213PD constant37<>+0(SB), Z7, Z11
+	VFMADD213PD constant38<>+0(SB), Z7, Z11
+	VFMADD213PD constant39<>+0(SB), Z7, Z11
+	VFMADD213PD constant40<>+0(SB), Z7, Z11
+	VFMADD213PD constant30<>+0(SB), Z7, Z11
+	VFMADD231PD Z3, Z11, Z0
+	ADDQ        $0x00000040, AX
+	ADDQ        $0x00000040, CX
+	SUBQ        $0x00000008, DX
+	JMP         loop1358
+
+done1359:
+	VMOVUPD.Z     (CX), K1, Z3
+	VMOVUPD.Z     (AX), K1, Z11
 	VADDPD        Z2, Z3, Z3
-	VFMADD231PD   constant9<>+0(SB), Z5, Z3
-	VMOVUPD.Z     (AX), K1, Z2
-	VFMADD231PD   Z2, Z3, Z0
+	VPADDQ        constant26<>+0(SB), Z3, Z3
+	VPSRLQ        $0x34, Z3, Z7
+	VORPD         constant27<>+0(SB), Z7, Z7
+	VSUBPD        constant24<>+0(SB), Z7, Z7
+	VANDPD        constant28<>+0(SB), Z3, Z3
+	VPADDQ        constant29<>+0(SB), Z3, Z3
+	VFMADD231PD   Z11, Z7, Z1
+	VADDPD        constant0<>+0(SB), Z3, Z7
+	VSUBPD        constant0<>+0(SB), Z3, Z3
+	VDIVPD        Z7, Z3, Z3
+	VMULPD        Z3, Z3, Z7
+	VMULPD        Z11, Z3, Z3
+	VMOVUPD       constant32<>+0(SB), Z11
+	VFMADD213PD   constant33<>+0(SB), Z7, Z11
+	VFMADD213PD   constant34<>+0(SB), Z7, Z11
+	VFMADD213PD   constant35<>+0(SB), Z7, Z11
+	VFMADD213PD   constant36<>+0(SB), Z7, Z11
+	VFMADD213PD   constant37<>+0(SB), Z7, Z11
+	VFMADD213PD   constant38<>+0(SB), Z7, Z11
+	VFMADD213PD   constant39<>+0(SB), Z7, Z11
+	VFMADD213PD   constant40<>+0(SB), Z7, Z11
+	VFMADD213PD   constant30<>+0(SB), Z7, Z11
+	VFMADD231PD   Z3, Z11, Z0
+	VMULPD        constant44<>+0(SB), Z1, Z1
 	VADDPD        Z1, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y1, Y0, Y0
@@ -28797,6 +28897,16 @@ done1357:
 	MOVSD         X0, ret+32(FP)
 	VZEROUPPER
 	RET
+
+DATA constant44<>+0(SB)/8, $0x3fe62e42fefa39ef
+DATA constant44<>+8(SB)/8, $0x3fe62e42fefa39ef
+DATA constant44<>+16(SB)/8, $0x3fe62e42fefa39ef
+DATA constant44<>+24(SB)/8, $0x3fe62e42fefa39ef
+DATA constant44<>+32(SB)/8, $0x3fe62e42fefa39ef
+DATA constant44<>+40(SB)/8, $0x3fe62e42fefa39ef
+DATA constant44<>+48(SB)/8, $0x3fe62e42fefa39ef
+DATA constant44<>+56(SB)/8, $0x3fe62e42fefa39ef
+GLOBL constant44<>(SB), RODATA|NOPTR, $64
 
 // func dots64AVX512(out *float64, z *float64, a *float64, runs *struct{Row uint32; Count uint32}, m int, n int, ld int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
@@ -28809,7 +28919,7 @@ TEXT ·dots64AVX512(SB), NOSPLIT, $0-57
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 	CMPQ  AX, $0x00000008
-	JG    wider1358
+	JG    wider1360
 	MOVQ  z+8(FP), AX
 	MOVQ  out+0(FP), CX
 	MOVQ  runs+24(FP), DX
@@ -28817,14 +28927,14 @@ TEXT ·dots64AVX512(SB), NOSPLIT, $0-57
 	SHLQ  $0x03, BX
 	MOVQ  m+32(FP), SI
 
-loop1359:
+loop1361:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      a+16(FP), DI
 	VMOVUPD.Z (DI), K1, Z2
 	MOVL      4(DX), DI
 
-loop1360:
+loop1362:
 	VXORPD        Z0, Z0, Z0
 	VMOVUPD.Z     (AX), K1, Z1
 	VFMADD231PD   Z1, Z2, Z0
@@ -28835,24 +28945,24 @@ loop1360:
 	VUNPCKHPD     X0, X0, X1
 	VADDSD        X1, X0, X0
 	CMPB          add+56(FP), $0x00
-	JE            skip1361
+	JE            skip1363
 	VADDSD        (CX), X0, X0
 
-skip1361:
+skip1363:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop1360
+	JNZ    loop1362
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop1359
+	JNZ    loop1361
 	VZEROUPPER
 	RET
 
-wider1358:
+wider1360:
 	CMPQ AX, $0x00000010
-	JG   wider1362
+	JG   wider1364
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -28860,7 +28970,7 @@ wider1358:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop1363:
+loop1365:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      a+16(FP), DI
@@ -28868,7 +28978,7 @@ loop1363:
 	VMOVUPD.Z 64(DI), K1, Z3
 	MOVL      4(DX), DI
 
-loop1364:
+loop1366:
 	VXORPD        Z0, Z0, Z0
 	VMOVUPD       (AX), Z1
 	VFMADD231PD   Z1, Z2, Z0
@@ -28881,24 +28991,24 @@ loop1364:
 	VUNPCKHPD     X0, X0, X1
 	VADDSD        X1, X0, X0
 	CMPB          add+56(FP), $0x00
-	JE            skip1365
+	JE            skip1367
 	VADDSD        (CX), X0, X0
 
-skip1365:
+skip1367:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop1364
+	JNZ    loop1366
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop1363
+	JNZ    loop1365
 	VZEROUPPER
 	RET
 
-wider1362:
+wider1364:
 	CMPQ AX, $0x00000018
-	JG   wider1366
+	JG   wider1368
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -28906,7 +29016,7 @@ wider1362:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop1367:
+loop1369:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      a+16(FP), DI
@@ -28915,7 +29025,7 @@ loop1367:
 	VMOVUPD.Z 128(DI), K1, Z4
 	MOVL      4(DX), DI
 
-loop1368:
+loop1370:
 	VXORPD        Z0, Z0, Z0
 	VMOVUPD       (AX), Z1
 	VFMADD231PD   Z1, Z2, Z0
@@ -28930,22 +29040,22 @@ loop1368:
 	VUNPCKHPD     X0, X0, X1
 	VADDSD        X1, X0, X0
 	CMPB          add+56(FP), $0x00
-	JE            skip1369
+	JE            skip1371
 	VADDSD        (CX), X0, X0
 
-skip1369:
+skip1371:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop1368
+	JNZ    loop1370
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop1367
+	JNZ    loop1369
 	VZEROUPPER
 	RET
 
-wider1366:
+wider1368:
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -28953,7 +29063,7 @@ wider1366:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop1371:
+loop1373:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      a+16(FP), DI
@@ -28963,7 +29073,7 @@ loop1371:
 	VMOVUPD.Z 192(DI), K1, Z5
 	MOVL      4(DX), DI
 
-loop1372:
+loop1374:
 	VXORPD        Z0, Z0, Z0
 	VMOVUPD       (AX), Z1
 	VFMADD231PD   Z1, Z2, Z0
@@ -28980,18 +29090,18 @@ loop1372:
 	VUNPCKHPD     X0, X0, X1
 	VADDSD        X1, X0, X0
 	CMPB          add+56(FP), $0x00
-	JE            skip1373
+	JE            skip1375
 	VADDSD        (CX), X0, X0
 
-skip1373:
+skip1375:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop1372
+	JNZ    loop1374
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop1371
+	JNZ    loop1373
 	VZEROUPPER
 	RET
 
@@ -29006,7 +29116,7 @@ TEXT ·combine64AVX512(SB), NOSPLIT, $0-56
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 	CMPQ  AX, $0x00000008
-	JG    wider1374
+	JG    wider1376
 	MOVQ  z+8(FP), AX
 	MOVQ  y+16(FP), CX
 	MOVQ  runs+24(FP), DX
@@ -29014,30 +29124,30 @@ TEXT ·combine64AVX512(SB), NOSPLIT, $0-56
 	SHLQ  $0x03, BX
 	MOVQ  m+32(FP), SI
 
-loop1375:
+loop1377:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      out+0(FP), DI
 	VMOVUPD.Z (DI), K1, Z0
 	MOVL      4(DX), R8
 
-loop1376:
+loop1378:
 	VBROADCASTSD (CX), Z1
 	VFMADD231PD  (AX), Z1, K1, Z0
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop1376
+	JNZ          loop1378
 	VMOVUPD      Z0, K1, (DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop1375
+	JNZ          loop1377
 	VZEROUPPER
 	RET
 
-wider1374:
+wider1376:
 	CMPQ AX, $0x00000010
-	JG   wider1377
+	JG   wider1379
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -29045,7 +29155,7 @@ wider1374:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop1378:
+loop1380:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      out+0(FP), DI
@@ -29053,25 +29163,25 @@ loop1378:
 	VMOVUPD.Z 64(DI), K1, Z1
 	MOVL      4(DX), R8
 
-loop1379:
+loop1381:
 	VBROADCASTSD (CX), Z2
 	VFMADD231PD  (AX), Z2, Z0
 	VFMADD231PD  64(AX), Z2, K1, Z1
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop1379
+	JNZ          loop1381
 	VMOVUPD      Z0, (DI)
 	VMOVUPD      Z1, K1, 64(DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop1378
+	JNZ          loop1380
 	VZEROUPPER
 	RET
 
-wider1377:
+wider1379:
 	CMPQ AX, $0x00000018
-	JG   wider1380
+	JG   wider1382
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -29079,7 +29189,7 @@ wider1377:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop1381:
+loop1383:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      out+0(FP), DI
@@ -29088,7 +29198,7 @@ loop1381:
 	VMOVUPD.Z 128(DI), K1, Z2
 	MOVL      4(DX), R8
 
-loop1382:
+loop1384:
 	VBROADCASTSD (CX), Z3
 	VFMADD231PD  (AX), Z3, Z0
 	VFMADD231PD  64(AX), Z3, Z1
@@ -29096,17 +29206,17 @@ loop1382:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop1382
+	JNZ          loop1384
 	VMOVUPD      Z0, (DI)
 	VMOVUPD      Z1, 64(DI)
 	VMOVUPD      Z2, K1, 128(DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop1381
+	JNZ          loop1383
 	VZEROUPPER
 	RET
 
-wider1380:
+wider1382:
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -29114,7 +29224,7 @@ wider1380:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop1384:
+loop1386:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      out+0(FP), DI
@@ -29124,7 +29234,7 @@ loop1384:
 	VMOVUPD.Z 192(DI), K1, Z3
 	MOVL      4(DX), R8
 
-loop1385:
+loop1387:
 	VBROADCASTSD (CX), Z4
 	VFMADD231PD  (AX), Z4, Z0
 	VFMADD231PD  64(AX), Z4, Z1
@@ -29133,14 +29243,14 @@ loop1385:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop1385
+	JNZ          loop1387
 	VMOVUPD      Z0, (DI)
 	VMOVUPD      Z1, 64(DI)
 	VMOVUPD      Z2, 128(DI)
 	VMOVUPD      Z3, K1, 192(DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop1384
+	JNZ          loop1386
 	VZEROUPPER
 	RET
 
@@ -29155,1172 +29265,1127 @@ TEXT ·dotRuns64AVX512(SB), NOSPLIT, $0-90
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 	CMPQ  AX, $0x00000008
-	JG    wider1386
+	JG    wider1388
 	CMPB  pair+88(FP), $0x00
-	JE    skip1387
+	JE    skip1389
+	CMPB  add+89(FP), $0x00
+	JE    skip1390
 	MOVQ  out+0(FP), AX
-	MOVQ  ahead+80(FP), CX
-	MOVQ  ld+72(FP), DX
-	SHLQ  $0x03, DX
-	MOVQ  z+16(FP), SI
-	MOVQ  index+32(FP), DI
-	MOVQ  z2+24(FP), R8
-	MOVQ  index2+40(FP), R9
-	XORQ  BX, BX
+	MOVQ  ld+72(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  z+16(FP), BX
+	MOVQ  index+32(FP), SI
+	MOVQ  z2+24(FP), DI
+	MOVQ  index2+40(FP), R8
+	XORQ  DX, DX
 
-loop1388:
+loop1391:
+	MOVQ      runs+48(FP), R9
+	MOVL      4(R9), R9
 	MOVQ      runs+48(FP), R10
-	MOVL      4(R10), R10
-	MOVQ      runs+48(FP), R11
-	MOVL      (R11), R11
-	IMULQ     DX, R11
-	ADDQ      a+8(FP), R11
-	VMOVUPD.Z (R11), K1, Z3
+	MOVL      (R10), R10
+	IMULQ     CX, R10
+	ADDQ      a+8(FP), R10
+	VMOVUPD.Z (R10), K1, Z3
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1393
 
-loop1389:
-	CMPQ       CX, $0x00
-	JE         skip1390
-	LEAQ       (BX)(CX*1), R11
-	MOVL       (DI)(R11*4), R11
-	IMULQ      DX, R11
-	ADDQ       SI, R11
-	PREFETCHT0 (R11)
+fetch1392:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+
+work1393:
+	MOVL          (SI)(DX*4), R10
+	IMULQ         CX, R10
+	ADDQ          BX, R10
+	MOVL          (R8)(DX*4), R11
+	IMULQ         CX, R11
+	ADDQ          DI, R11
+	VXORPD        Z0, Z0, Z0
+	VMOVUPD.Z     (R10), K1, Z1
+	VMULPD        Z3, Z1, Z1
+	VFMADD231PD   (R11), Z1, K1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	VADDSD        (AX)(DX*8), X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          R9
+	JZ            done1394
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1393
+	JMP           fetch1392
+
+done1394:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1391
+	VZEROUPPER
+	RET
 
 skip1390:
-	MOVL          (DI)(BX*4), R11
-	IMULQ         DX, R11
-	ADDQ          SI, R11
-	MOVL          (R9)(BX*4), R12
-	IMULQ         DX, R12
-	ADDQ          R8, R12
-	VXORPD        Z0, Z0, Z0
-	VMOVUPD.Z     (R11), K1, Z1
-	VMULPD        Z3, Z1, Z1
-	VFMADD231PD   (R12), Z1, K1, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y1
-	VADDPD        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPD        X1, X0, X0
-	VUNPCKHPD     X0, X0, X1
-	VADDSD        X1, X0, X0
-	CMPB          add+89(FP), $0x00
-	JE            skip1391
-	VADDSD        (AX)(BX*8), X0, X0
-
-skip1391:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R10
-	JNZ    loop1389
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop1388
-	VZEROUPPER
-	RET
-
-skip1387:
 	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	XORQ BX, BX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
 
-loop1392:
-	MOVQ      runs+48(FP), R8
-	MOVL      4(R8), R8
+loop1395:
 	MOVQ      runs+48(FP), R9
-	MOVL      (R9), R9
-	IMULQ     DX, R9
-	ADDQ      a+8(FP), R9
-	VMOVUPD.Z (R9), K1, Z3
+	MOVL      4(R9), R9
+	MOVQ      runs+48(FP), R10
+	MOVL      (R10), R10
+	IMULQ     CX, R10
+	ADDQ      a+8(FP), R10
+	VMOVUPD.Z (R10), K1, Z3
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1397
 
-loop1393:
-	CMPQ       CX, $0x00
-	JE         skip1394
-	LEAQ       (BX)(CX*1), R9
-	MOVL       (DI)(R9*4), R9
-	IMULQ      DX, R9
-	ADDQ       SI, R9
-	PREFETCHT0 (R9)
+fetch1396:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
 
-skip1394:
-	MOVL          (DI)(BX*4), R9
-	IMULQ         DX, R9
-	ADDQ          SI, R9
+work1397:
+	MOVL          (SI)(DX*4), R10
+	IMULQ         CX, R10
+	ADDQ          BX, R10
+	MOVL          (R8)(DX*4), R11
+	IMULQ         CX, R11
+	ADDQ          DI, R11
 	VXORPD        Z0, Z0, Z0
-	VFMADD231PD   (R9), Z3, K1, Z0
+	VMOVUPD.Z     (R10), K1, Z1
+	VMULPD        Z3, Z1, Z1
+	VFMADD231PD   (R11), Z1, K1, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y1, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X1
 	VADDPD        X1, X0, X0
 	VUNPCKHPD     X0, X0, X1
 	VADDSD        X1, X0, X0
-	CMPB          add+89(FP), $0x00
-	JE            skip1395
-	VADDSD        (AX)(BX*8), X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          R9
+	JZ            done1398
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1397
+	JMP           fetch1396
 
-skip1395:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R8
-	JNZ    loop1393
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop1392
+done1398:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1395
 	VZEROUPPER
 	RET
 
-wider1386:
+skip1389:
+	CMPB add+89(FP), $0x00
+	JE   skip1399
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
+
+loop1400:
+	MOVQ      runs+48(FP), DI
+	MOVL      4(DI), DI
+	MOVQ      runs+48(FP), R8
+	MOVL      (R8), R8
+	IMULQ     CX, R8
+	ADDQ      a+8(FP), R8
+	VMOVUPD.Z (R8), K1, Z3
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1402
+
+fetch1401:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+
+work1402:
+	MOVL          (SI)(DX*4), R8
+	IMULQ         CX, R8
+	ADDQ          BX, R8
+	VXORPD        Z0, Z0, Z0
+	VFMADD231PD   (R8), Z3, K1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	VADDSD        (AX)(DX*8), X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          DI
+	JZ            done1403
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1402
+	JMP           fetch1401
+
+done1403:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1400
+	VZEROUPPER
+	RET
+
+skip1399:
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
+
+loop1404:
+	MOVQ      runs+48(FP), DI
+	MOVL      4(DI), DI
+	MOVQ      runs+48(FP), R8
+	MOVL      (R8), R8
+	IMULQ     CX, R8
+	ADDQ      a+8(FP), R8
+	VMOVUPD.Z (R8), K1, Z3
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1406
+
+fetch1405:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+
+work1406:
+	MOVL          (SI)(DX*4), R8
+	IMULQ         CX, R8
+	ADDQ          BX, R8
+	VXORPD        Z0, Z0, Z0
+	VFMADD231PD   (R8), Z3, K1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          DI
+	JZ            done1407
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1406
+	JMP           fetch1405
+
+done1407:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1404
+	VZEROUPPER
+	RET
+
+wider1388:
 	CMPQ AX, $0x00000010
-	JG   wider1396
+	JG   wider1408
 	CMPB pair+88(FP), $0x00
-	JE   skip1397
+	JE   skip1409
+	CMPB add+89(FP), $0x00
+	JE   skip1410
 	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	MOVQ z2+24(FP), R8
-	MOVQ index2+40(FP), R9
-	XORQ BX, BX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
 
-loop1398:
-	MOVQ      runs+48(FP), R10
-	MOVL      4(R10), R10
-	MOVQ      runs+48(FP), R11
-	MOVL      (R11), R11
-	IMULQ     DX, R11
-	ADDQ      a+8(FP), R11
-	VMOVUPD   (R11), Z3
-	VMOVUPD.Z 64(R11), K1, Z4
-
-loop1399:
-	CMPQ       CX, $0x00
-	JE         skip1400
-	LEAQ       (BX)(CX*1), R11
-	MOVL       (DI)(R11*4), R11
-	IMULQ      DX, R11
-	ADDQ       SI, R11
-	PREFETCHT0 (R11)
-	PREFETCHT0 64(R11)
-
-skip1400:
-	MOVL          (DI)(BX*4), R11
-	IMULQ         DX, R11
-	ADDQ          SI, R11
-	MOVL          (R9)(BX*4), R12
-	IMULQ         DX, R12
-	ADDQ          R8, R12
-	VXORPD        Z0, Z0, Z0
-	VMOVUPD       (R11), Z1
-	VMULPD        Z3, Z1, Z1
-	VFMADD231PD   (R12), Z1, Z0
-	VMOVUPD.Z     64(R11), K1, Z1
-	VMULPD        Z4, Z1, Z1
-	VFMADD231PD   64(R12), Z1, K1, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y1
-	VADDPD        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPD        X1, X0, X0
-	VUNPCKHPD     X0, X0, X1
-	VADDSD        X1, X0, X0
-	CMPB          add+89(FP), $0x00
-	JE            skip1401
-	VADDSD        (AX)(BX*8), X0, X0
-
-skip1401:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R10
-	JNZ    loop1399
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop1398
-	VZEROUPPER
-	RET
-
-skip1397:
-	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	XORQ BX, BX
-
-loop1402:
-	MOVQ      runs+48(FP), R8
-	MOVL      4(R8), R8
+loop1411:
 	MOVQ      runs+48(FP), R9
-	MOVL      (R9), R9
-	IMULQ     DX, R9
-	ADDQ      a+8(FP), R9
-	VMOVUPD   (R9), Z3
-	VMOVUPD.Z 64(R9), K1, Z4
+	MOVL      4(R9), R9
+	MOVQ      runs+48(FP), R10
+	MOVL      (R10), R10
+	IMULQ     CX, R10
+	ADDQ      a+8(FP), R10
+	VMOVUPD   (R10), Z3
+	VMOVUPD.Z 64(R10), K1, Z4
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1413
 
-loop1403:
-	CMPQ       CX, $0x00
-	JE         skip1404
-	LEAQ       (BX)(CX*1), R9
-	MOVL       (DI)(R9*4), R9
-	IMULQ      DX, R9
-	ADDQ       SI, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
+fetch1412:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
 
-skip1404:
-	MOVL          (DI)(BX*4), R9
-	IMULQ         DX, R9
-	ADDQ          SI, R9
+work1413:
+	MOVL          (SI)(DX*4), R10
+	IMULQ         CX, R10
+	ADDQ          BX, R10
+	MOVL          (R8)(DX*4), R11
+	IMULQ         CX, R11
+	ADDQ          DI, R11
 	VXORPD        Z0, Z0, Z0
-	VFMADD231PD   (R9), Z3, Z0
-	VFMADD231PD   64(R9), Z4, K1, Z0
+	VMOVUPD       (R10), Z1
+	VMULPD        Z3, Z1, Z1
+	VFMADD231PD   (R11), Z1, Z0
+	VMOVUPD.Z     64(R10), K1, Z1
+	VMULPD        Z4, Z1, Z1
+	VFMADD231PD   64(R11), Z1, K1, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y1, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X1
 	VADDPD        X1, X0, X0
 	VUNPCKHPD     X0, X0, X1
 	VADDSD        X1, X0, X0
-	CMPB          add+89(FP), $0x00
-	JE            skip1405
-	VADDSD        (AX)(BX*8), X0, X0
+	VADDSD        (AX)(DX*8), X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          R9
+	JZ            done1414
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1413
+	JMP           fetch1412
 
-skip1405:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R8
-	JNZ    loop1403
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop1402
+done1414:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1411
 	VZEROUPPER
 	RET
-
-wider1396:
-	CMPQ AX, $0x00000018
-	JG   wider1406
-	CMPB pair+88(FP), $0x00
-	JE   skip1407
-	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	MOVQ z2+24(FP), R8
-	MOVQ index2+40(FP), R9
-	XORQ BX, BX
-
-loop1408:
-	MOVQ      runs+48(FP), R10
-	MOVL      4(R10), R10
-	MOVQ      runs+48(FP), R11
-	MOVL      (R11), R11
-	IMULQ     DX, R11
-	ADDQ      a+8(FP), R11
-	VMOVUPD   (R11), Z3
-	VMOVUPD   64(R11), Z4
-	VMOVUPD.Z 128(R11), K1, Z5
-
-loop1409:
-	CMPQ       CX, $0x00
-	JE         skip1410
-	LEAQ       (BX)(CX*1), R11
-	MOVL       (DI)(R11*4), R11
-	IMULQ      DX, R11
-	ADDQ       SI, R11
-	PREFETCHT0 (R11)
-	PREFETCHT0 64(R11)
-	PREFETCHT0 128(R11)
 
 skip1410:
-	MOVL          (DI)(BX*4), R11
-	IMULQ         DX, R11
-	ADDQ          SI, R11
-	MOVL          (R9)(BX*4), R12
-	IMULQ         DX, R12
-	ADDQ          R8, R12
-	VXORPD        Z0, Z0, Z0
-	VMOVUPD       (R11), Z1
-	VMULPD        Z3, Z1, Z1
-	VFMADD231PD   (R12), Z1, Z0
-	VMOVUPD       64(R11), Z1
-	VMULPD        Z4, Z1, Z1
-	VFMADD231PD   64(R12), Z1, Z0
-	VMOVUPD.Z     128(R11), K1, Z1
-	VMULPD        Z5, Z1, Z1
-	VFMADD231PD   128(R12), Z1, K1, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y1
-	VADDPD        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPD        X1, X0, X0
-	VUNPCKHPD     X0, X0, X1
-	VADDSD        X1, X0, X0
-	CMPB          add+89(FP), $0x00
-	JE            skip1411
-	VADDSD        (AX)(BX*8), X0, X0
-
-skip1411:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R10
-	JNZ    loop1409
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop1408
-	VZEROUPPER
-	RET
-
-skip1407:
 	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	XORQ BX, BX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
 
-loop1412:
-	MOVQ      runs+48(FP), R8
-	MOVL      4(R8), R8
+loop1415:
 	MOVQ      runs+48(FP), R9
-	MOVL      (R9), R9
-	IMULQ     DX, R9
-	ADDQ      a+8(FP), R9
-	VMOVUPD   (R9), Z3
-	VMOVUPD   64(R9), Z4
-	VMOVUPD.Z 128(R9), K1, Z5
-
-loop1413:
-	CMPQ       CX, $0x00
-	JE         skip1414
-	LEAQ       (BX)(CX*1), R9
-	MOVL       (DI)(R9*4), R9
-	IMULQ      DX, R9
-	ADDQ       SI, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-
-skip1414:
-	MOVL          (DI)(BX*4), R9
-	IMULQ         DX, R9
-	ADDQ          SI, R9
-	VXORPD        Z0, Z0, Z0
-	VFMADD231PD   (R9), Z3, Z0
-	VFMADD231PD   64(R9), Z4, Z0
-	VFMADD231PD   128(R9), Z5, K1, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y1
-	VADDPD        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPD        X1, X0, X0
-	VUNPCKHPD     X0, X0, X1
-	VADDSD        X1, X0, X0
-	CMPB          add+89(FP), $0x00
-	JE            skip1415
-	VADDSD        (AX)(BX*8), X0, X0
-
-skip1415:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R8
-	JNZ    loop1413
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop1412
-	VZEROUPPER
-	RET
-
-wider1406:
-	CMPQ AX, $0x00000020
-	JG   wider1416
-	CMPB pair+88(FP), $0x00
-	JE   skip1417
-	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	MOVQ z2+24(FP), R8
-	MOVQ index2+40(FP), R9
-	XORQ BX, BX
-
-loop1418:
+	MOVL      4(R9), R9
 	MOVQ      runs+48(FP), R10
-	MOVL      4(R10), R10
-	MOVQ      runs+48(FP), R11
-	MOVL      (R11), R11
-	IMULQ     DX, R11
-	ADDQ      a+8(FP), R11
-	VMOVUPD   (R11), Z3
-	VMOVUPD   64(R11), Z4
-	VMOVUPD   128(R11), Z5
-	VMOVUPD.Z 192(R11), K1, Z6
+	MOVL      (R10), R10
+	IMULQ     CX, R10
+	ADDQ      a+8(FP), R10
+	VMOVUPD   (R10), Z3
+	VMOVUPD.Z 64(R10), K1, Z4
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1417
 
-loop1419:
-	CMPQ       CX, $0x00
-	JE         skip1420
-	LEAQ       (BX)(CX*1), R11
-	MOVL       (DI)(R11*4), R11
-	IMULQ      DX, R11
-	ADDQ       SI, R11
-	PREFETCHT0 (R11)
-	PREFETCHT0 64(R11)
-	PREFETCHT0 128(R11)
-	PREFETCHT0 192(R11)
+fetch1416:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
 
-skip1420:
-	MOVL          (DI)(BX*4), R11
-	IMULQ         DX, R11
-	ADDQ          SI, R11
-	MOVL          (R9)(BX*4), R12
-	IMULQ         DX, R12
-	ADDQ          R8, R12
+work1417:
+	MOVL          (SI)(DX*4), R10
+	IMULQ         CX, R10
+	ADDQ          BX, R10
+	MOVL          (R8)(DX*4), R11
+	IMULQ         CX, R11
+	ADDQ          DI, R11
 	VXORPD        Z0, Z0, Z0
-	VMOVUPD       (R11), Z1
+	VMOVUPD       (R10), Z1
 	VMULPD        Z3, Z1, Z1
-	VFMADD231PD   (R12), Z1, Z0
-	VMOVUPD       64(R11), Z1
+	VFMADD231PD   (R11), Z1, Z0
+	VMOVUPD.Z     64(R10), K1, Z1
 	VMULPD        Z4, Z1, Z1
-	VFMADD231PD   64(R12), Z1, Z0
-	VMOVUPD       128(R11), Z1
-	VMULPD        Z5, Z1, Z1
-	VFMADD231PD   128(R12), Z1, Z0
-	VMOVUPD.Z     192(R11), K1, Z1
-	VMULPD        Z6, Z1, Z1
-	VFMADD231PD   192(R12), Z1, K1, Z0
+	VFMADD231PD   64(R11), Z1, K1, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y1, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X1
 	VADDPD        X1, X0, X0
 	VUNPCKHPD     X0, X0, X1
 	VADDSD        X1, X0, X0
-	CMPB          add+89(FP), $0x00
-	JE            skip1421
-	VADDSD        (AX)(BX*8), X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          R9
+	JZ            done1418
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1417
+	JMP           fetch1416
 
-skip1421:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R10
-	JNZ    loop1419
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop1418
+done1418:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1415
 	VZEROUPPER
 	RET
 
-skip1417:
+skip1409:
+	CMPB add+89(FP), $0x00
+	JE   skip1419
 	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	XORQ BX, BX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
 
-loop1422:
+loop1420:
+	MOVQ      runs+48(FP), DI
+	MOVL      4(DI), DI
 	MOVQ      runs+48(FP), R8
-	MOVL      4(R8), R8
-	MOVQ      runs+48(FP), R9
-	MOVL      (R9), R9
-	IMULQ     DX, R9
-	ADDQ      a+8(FP), R9
-	VMOVUPD   (R9), Z3
-	VMOVUPD   64(R9), Z4
-	VMOVUPD   128(R9), Z5
-	VMOVUPD.Z 192(R9), K1, Z6
+	MOVL      (R8), R8
+	IMULQ     CX, R8
+	ADDQ      a+8(FP), R8
+	VMOVUPD   (R8), Z3
+	VMOVUPD.Z 64(R8), K1, Z4
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1422
 
-loop1423:
-	CMPQ       CX, $0x00
-	JE         skip1424
-	LEAQ       (BX)(CX*1), R9
-	MOVL       (DI)(R9*4), R9
-	IMULQ      DX, R9
-	ADDQ       SI, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	PREFETCHT0 192(R9)
+fetch1421:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
 
-skip1424:
-	MOVL          (DI)(BX*4), R9
-	IMULQ         DX, R9
-	ADDQ          SI, R9
+work1422:
+	MOVL          (SI)(DX*4), R8
+	IMULQ         CX, R8
+	ADDQ          BX, R8
 	VXORPD        Z0, Z0, Z0
-	VFMADD231PD   (R9), Z3, Z0
-	VFMADD231PD   64(R9), Z4, Z0
-	VFMADD231PD   128(R9), Z5, Z0
-	VFMADD231PD   192(R9), Z6, K1, Z0
+	VFMADD231PD   (R8), Z3, Z0
+	VFMADD231PD   64(R8), Z4, K1, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y1, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X1
 	VADDPD        X1, X0, X0
 	VUNPCKHPD     X0, X0, X1
 	VADDSD        X1, X0, X0
-	CMPB          add+89(FP), $0x00
-	JE            skip1425
-	VADDSD        (AX)(BX*8), X0, X0
+	VADDSD        (AX)(DX*8), X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          DI
+	JZ            done1423
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1422
+	JMP           fetch1421
 
-skip1425:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R8
-	JNZ    loop1423
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop1422
+done1423:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1420
 	VZEROUPPER
 	RET
 
-wider1416:
-	CMPQ AX, $0x00000028
-	JG   wider1426
-	CMPB pair+88(FP), $0x00
-	JE   skip1427
+skip1419:
 	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	MOVQ z2+24(FP), R8
-	MOVQ index2+40(FP), R9
-	XORQ BX, BX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
 
-loop1428:
+loop1424:
+	MOVQ      runs+48(FP), DI
+	MOVL      4(DI), DI
+	MOVQ      runs+48(FP), R8
+	MOVL      (R8), R8
+	IMULQ     CX, R8
+	ADDQ      a+8(FP), R8
+	VMOVUPD   (R8), Z3
+	VMOVUPD.Z 64(R8), K1, Z4
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1426
+
+fetch1425:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+
+work1426:
+	MOVL          (SI)(DX*4), R8
+	IMULQ         CX, R8
+	ADDQ          BX, R8
+	VXORPD        Z0, Z0, Z0
+	VFMADD231PD   (R8), Z3, Z0
+	VFMADD231PD   64(R8), Z4, K1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          DI
+	JZ            done1427
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1426
+	JMP           fetch1425
+
+done1427:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1424
+	VZEROUPPER
+	RET
+
+wider1408:
+	CMPQ AX, $0x00000018
+	JG   wider1428
+	CMPB pair+88(FP), $0x00
+	JE   skip1429
+	CMPB add+89(FP), $0x00
+	JE   skip1430
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
+
+loop1431:
+	MOVQ      runs+48(FP), R9
+	MOVL      4(R9), R9
 	MOVQ      runs+48(FP), R10
-	MOVL      4(R10), R10
-	MOVQ      runs+48(FP), R11
-	MOVL      (R11), R11
-	IMULQ     DX, R11
-	ADDQ      a+8(FP), R11
-	VMOVUPD   (R11), Z4
-	VMOVUPD   64(R11), Z5
-	VMOVUPD   128(R11), Z6
-	VMOVUPD   192(R11), Z7
-	VMOVUPD.Z 256(R11), K1, Z8
+	MOVL      (R10), R10
+	IMULQ     CX, R10
+	ADDQ      a+8(FP), R10
+	VMOVUPD   (R10), Z3
+	VMOVUPD   64(R10), Z4
+	VMOVUPD.Z 128(R10), K1, Z5
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1433
 
-loop1429:
-	CMPQ       CX, $0x00
-	JE         skip1430
-	LEAQ       (BX)(CX*1), R11
-	MOVL       (DI)(R11*4), R11
-	IMULQ      DX, R11
-	ADDQ       SI, R11
-	PREFETCHT0 (R11)
-	PREFETCHT0 64(R11)
-	PREFETCHT0 128(R11)
-	PREFETCHT0 192(R11)
-	PREFETCHT0 256(R11)
+fetch1432:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+
+work1433:
+	MOVL          (SI)(DX*4), R10
+	IMULQ         CX, R10
+	ADDQ          BX, R10
+	MOVL          (R8)(DX*4), R11
+	IMULQ         CX, R11
+	ADDQ          DI, R11
+	VXORPD        Z0, Z0, Z0
+	VMOVUPD       (R10), Z1
+	VMULPD        Z3, Z1, Z1
+	VFMADD231PD   (R11), Z1, Z0
+	VMOVUPD       64(R10), Z1
+	VMULPD        Z4, Z1, Z1
+	VFMADD231PD   64(R11), Z1, Z0
+	VMOVUPD.Z     128(R10), K1, Z1
+	VMULPD        Z5, Z1, Z1
+	VFMADD231PD   128(R11), Z1, K1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	VADDSD        (AX)(DX*8), X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          R9
+	JZ            done1434
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1433
+	JMP           fetch1432
+
+done1434:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1431
+	VZEROUPPER
+	RET
 
 skip1430:
-	MOVL          (DI)(BX*4), R11
-	IMULQ         DX, R11
-	ADDQ          SI, R11
-	MOVL          (R9)(BX*4), R12
-	IMULQ         DX, R12
-	ADDQ          R8, R12
-	VXORPD        Z0, Z0, Z0
-	VXORPD        Z1, Z1, Z1
-	VMOVUPD       (R11), Z2
-	VMULPD        Z4, Z2, Z2
-	VFMADD231PD   (R12), Z2, Z0
-	VMOVUPD       64(R11), Z2
-	VMULPD        Z5, Z2, Z2
-	VFMADD231PD   64(R12), Z2, Z1
-	VMOVUPD       128(R11), Z2
-	VMULPD        Z6, Z2, Z2
-	VFMADD231PD   128(R12), Z2, Z0
-	VMOVUPD       192(R11), Z2
-	VMULPD        Z7, Z2, Z2
-	VFMADD231PD   192(R12), Z2, Z1
-	VMOVUPD.Z     256(R11), K1, Z2
-	VMULPD        Z8, Z2, Z2
-	VFMADD231PD   256(R12), Z2, K1, Z0
-	VADDPD        Z1, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y2
-	VADDPD        Y2, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X2
-	VADDPD        X2, X0, X0
-	VUNPCKHPD     X0, X0, X2
-	VADDSD        X2, X0, X0
-	CMPB          add+89(FP), $0x00
-	JE            skip1431
-	VADDSD        (AX)(BX*8), X0, X0
-
-skip1431:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R10
-	JNZ    loop1429
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop1428
-	VZEROUPPER
-	RET
-
-skip1427:
 	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	XORQ BX, BX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
 
-loop1432:
-	MOVQ      runs+48(FP), R8
-	MOVL      4(R8), R8
+loop1435:
 	MOVQ      runs+48(FP), R9
-	MOVL      (R9), R9
-	IMULQ     DX, R9
-	ADDQ      a+8(FP), R9
-	VMOVUPD   (R9), Z4
-	VMOVUPD   64(R9), Z5
-	VMOVUPD   128(R9), Z6
-	VMOVUPD   192(R9), Z7
-	VMOVUPD.Z 256(R9), K1, Z8
-
-loop1433:
-	CMPQ       CX, $0x00
-	JE         skip1434
-	LEAQ       (BX)(CX*1), R9
-	MOVL       (DI)(R9*4), R9
-	IMULQ      DX, R9
-	ADDQ       SI, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	PREFETCHT0 192(R9)
-	PREFETCHT0 256(R9)
-
-skip1434:
-	MOVL          (DI)(BX*4), R9
-	IMULQ         DX, R9
-	ADDQ          SI, R9
-	VXORPD        Z0, Z0, Z0
-	VXORPD        Z1, Z1, Z1
-	VFMADD231PD   (R9), Z4, Z0
-	VFMADD231PD   64(R9), Z5, Z1
-	VFMADD231PD   128(R9), Z6, Z0
-	VFMADD231PD   192(R9), Z7, Z1
-	VFMADD231PD   256(R9), Z8, K1, Z0
-	VADDPD        Z1, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y2
-	VADDPD        Y2, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X2
-	VADDPD        X2, X0, X0
-	VUNPCKHPD     X0, X0, X2
-	VADDSD        X2, X0, X0
-	CMPB          add+89(FP), $0x00
-	JE            skip1435
-	VADDSD        (AX)(BX*8), X0, X0
-
-skip1435:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R8
-	JNZ    loop1433
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop1432
-	VZEROUPPER
-	RET
-
-wider1426:
-	CMPQ AX, $0x00000030
-	JG   wider1436
-	CMPB pair+88(FP), $0x00
-	JE   skip1437
-	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	MOVQ z2+24(FP), R8
-	MOVQ index2+40(FP), R9
-	XORQ BX, BX
-
-loop1438:
+	MOVL      4(R9), R9
 	MOVQ      runs+48(FP), R10
-	MOVL      4(R10), R10
-	MOVQ      runs+48(FP), R11
-	MOVL      (R11), R11
-	IMULQ     DX, R11
-	ADDQ      a+8(FP), R11
-	VMOVUPD   (R11), Z4
-	VMOVUPD   64(R11), Z5
-	VMOVUPD   128(R11), Z6
-	VMOVUPD   192(R11), Z7
-	VMOVUPD   256(R11), Z8
-	VMOVUPD.Z 320(R11), K1, Z9
+	MOVL      (R10), R10
+	IMULQ     CX, R10
+	ADDQ      a+8(FP), R10
+	VMOVUPD   (R10), Z3
+	VMOVUPD   64(R10), Z4
+	VMOVUPD.Z 128(R10), K1, Z5
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1437
 
-loop1439:
-	CMPQ       CX, $0x00
-	JE         skip1440
-	LEAQ       (BX)(CX*1), R11
-	MOVL       (DI)(R11*4), R11
-	IMULQ      DX, R11
-	ADDQ       SI, R11
-	PREFETCHT0 (R11)
-	PREFETCHT0 64(R11)
-	PREFETCHT0 128(R11)
-	PREFETCHT0 192(R11)
-	PREFETCHT0 256(R11)
-	PREFETCHT0 320(R11)
+fetch1436:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
 
-skip1440:
-	MOVL          (DI)(BX*4), R11
-	IMULQ         DX, R11
-	ADDQ          SI, R11
-	MOVL          (R9)(BX*4), R12
-	IMULQ         DX, R12
-	ADDQ          R8, R12
+work1437:
+	MOVL          (SI)(DX*4), R10
+	IMULQ         CX, R10
+	ADDQ          BX, R10
+	MOVL          (R8)(DX*4), R11
+	IMULQ         CX, R11
+	ADDQ          DI, R11
 	VXORPD        Z0, Z0, Z0
-	VXORPD        Z1, Z1, Z1
-	VMOVUPD       (R11), Z2
-	VMULPD        Z4, Z2, Z2
-	VFMADD231PD   (R12), Z2, Z0
-	VMOVUPD       64(R11), Z2
-	VMULPD        Z5, Z2, Z2
-	VFMADD231PD   64(R12), Z2, Z1
-	VMOVUPD       128(R11), Z2
-	VMULPD        Z6, Z2, Z2
-	VFMADD231PD   128(R12), Z2, Z0
-	VMOVUPD       192(R11), Z2
-	VMULPD        Z7, Z2, Z2
-	VFMADD231PD   192(R12), Z2, Z1
-	VMOVUPD       256(R11), Z2
-	VMULPD        Z8, Z2, Z2
-	VFMADD231PD   256(R12), Z2, Z0
-	VMOVUPD.Z     320(R11), K1, Z2
-	VMULPD        Z9, Z2, Z2
-	VFMADD231PD   320(R12), Z2, K1, Z1
-	VADDPD        Z1, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y2
-	VADDPD        Y2, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X2
-	VADDPD        X2, X0, X0
-	VUNPCKHPD     X0, X0, X2
-	VADDSD        X2, X0, X0
-	CMPB          add+89(FP), $0x00
-	JE            skip1441
-	VADDSD        (AX)(BX*8), X0, X0
+	VMOVUPD       (R10), Z1
+	VMULPD        Z3, Z1, Z1
+	VFMADD231PD   (R11), Z1, Z0
+	VMOVUPD       64(R10), Z1
+	VMULPD        Z4, Z1, Z1
+	VFMADD231PD   64(R11), Z1, Z0
+	VMOVUPD.Z     128(R10), K1, Z1
+	VMULPD        Z5, Z1, Z1
+	VFMADD231PD   128(R11), Z1, K1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          R9
+	JZ            done1438
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1437
+	JMP           fetch1436
 
-skip1441:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R10
-	JNZ    loop1439
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop1438
+done1438:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1435
 	VZEROUPPER
 	RET
 
-skip1437:
+skip1429:
+	CMPB add+89(FP), $0x00
+	JE   skip1439
 	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	XORQ BX, BX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
 
-loop1442:
+loop1440:
+	MOVQ      runs+48(FP), DI
+	MOVL      4(DI), DI
 	MOVQ      runs+48(FP), R8
-	MOVL      4(R8), R8
-	MOVQ      runs+48(FP), R9
-	MOVL      (R9), R9
-	IMULQ     DX, R9
-	ADDQ      a+8(FP), R9
-	VMOVUPD   (R9), Z4
-	VMOVUPD   64(R9), Z5
-	VMOVUPD   128(R9), Z6
-	VMOVUPD   192(R9), Z7
-	VMOVUPD   256(R9), Z8
-	VMOVUPD.Z 320(R9), K1, Z9
+	MOVL      (R8), R8
+	IMULQ     CX, R8
+	ADDQ      a+8(FP), R8
+	VMOVUPD   (R8), Z3
+	VMOVUPD   64(R8), Z4
+	VMOVUPD.Z 128(R8), K1, Z5
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1442
 
-loop1443:
-	CMPQ       CX, $0x00
-	JE         skip1444
-	LEAQ       (BX)(CX*1), R9
-	MOVL       (DI)(R9*4), R9
-	IMULQ      DX, R9
-	ADDQ       SI, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	PREFETCHT0 192(R9)
-	PREFETCHT0 256(R9)
-	PREFETCHT0 320(R9)
+fetch1441:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
 
-skip1444:
-	MOVL          (DI)(BX*4), R9
-	IMULQ         DX, R9
-	ADDQ          SI, R9
+work1442:
+	MOVL          (SI)(DX*4), R8
+	IMULQ         CX, R8
+	ADDQ          BX, R8
 	VXORPD        Z0, Z0, Z0
-	VXORPD        Z1, Z1, Z1
-	VFMADD231PD   (R9), Z4, Z0
-	VFMADD231PD   64(R9), Z5, Z1
-	VFMADD231PD   128(R9), Z6, Z0
-	VFMADD231PD   192(R9), Z7, Z1
-	VFMADD231PD   256(R9), Z8, Z0
-	VFMADD231PD   320(R9), Z9, K1, Z1
-	VADDPD        Z1, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y2
-	VADDPD        Y2, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X2
-	VADDPD        X2, X0, X0
-	VUNPCKHPD     X0, X0, X2
-	VADDSD        X2, X0, X0
-	CMPB          add+89(FP), $0x00
-	JE            skip1445
-	VADDSD        (AX)(BX*8), X0, X0
+	VFMADD231PD   (R8), Z3, Z0
+	VFMADD231PD   64(R8), Z4, Z0
+	VFMADD231PD   128(R8), Z5, K1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	VADDSD        (AX)(DX*8), X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          DI
+	JZ            done1443
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1442
+	JMP           fetch1441
 
-skip1445:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R8
-	JNZ    loop1443
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop1442
+done1443:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1440
 	VZEROUPPER
 	RET
 
-wider1436:
-	CMPQ AX, $0x00000038
-	JG   wider1446
-	CMPB pair+88(FP), $0x00
-	JE   skip1447
+skip1439:
 	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	MOVQ z2+24(FP), R8
-	MOVQ index2+40(FP), R9
-	XORQ BX, BX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
 
-loop1448:
+loop1444:
+	MOVQ      runs+48(FP), DI
+	MOVL      4(DI), DI
+	MOVQ      runs+48(FP), R8
+	MOVL      (R8), R8
+	IMULQ     CX, R8
+	ADDQ      a+8(FP), R8
+	VMOVUPD   (R8), Z3
+	VMOVUPD   64(R8), Z4
+	VMOVUPD.Z 128(R8), K1, Z5
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1446
+
+fetch1445:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+
+work1446:
+	MOVL          (SI)(DX*4), R8
+	IMULQ         CX, R8
+	ADDQ          BX, R8
+	VXORPD        Z0, Z0, Z0
+	VFMADD231PD   (R8), Z3, Z0
+	VFMADD231PD   64(R8), Z4, Z0
+	VFMADD231PD   128(R8), Z5, K1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          DI
+	JZ            done1447
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1446
+	JMP           fetch1445
+
+done1447:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1444
+	VZEROUPPER
+	RET
+
+wider1428:
+	CMPQ AX, $0x00000020
+	JG   wider1448
+	CMPB pair+88(FP), $0x00
+	JE   skip1449
+	CMPB add+89(FP), $0x00
+	JE   skip1450
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
+
+loop1451:
+	MOVQ      runs+48(FP), R9
+	MOVL      4(R9), R9
 	MOVQ      runs+48(FP), R10
-	MOVL      4(R10), R10
-	MOVQ      runs+48(FP), R11
-	MOVL      (R11), R11
-	IMULQ     DX, R11
-	ADDQ      a+8(FP), R11
-	VMOVUPD   (R11), Z4
-	VMOVUPD   64(R11), Z5
-	VMOVUPD   128(R11), Z6
-	VMOVUPD   192(R11), Z7
-	VMOVUPD   256(R11), Z8
-	VMOVUPD   320(R11), Z9
-	VMOVUPD.Z 384(R11), K1, Z10
+	MOVL      (R10), R10
+	IMULQ     CX, R10
+	ADDQ      a+8(FP), R10
+	VMOVUPD   (R10), Z3
+	VMOVUPD   64(R10), Z4
+	VMOVUPD   128(R10), Z5
+	VMOVUPD.Z 192(R10), K1, Z6
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1453
 
-loop1449:
-	CMPQ       CX, $0x00
-	JE         skip1450
-	LEAQ       (BX)(CX*1), R11
-	MOVL       (DI)(R11*4), R11
-	IMULQ      DX, R11
-	ADDQ       SI, R11
-	PREFETCHT0 (R11)
-	PREFETCHT0 64(R11)
-	PREFETCHT0 128(R11)
-	PREFETCHT0 192(R11)
-	PREFETCHT0 256(R11)
-	PREFETCHT0 320(R11)
-	PREFETCHT0 384(R11)
+fetch1452:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+
+work1453:
+	MOVL          (SI)(DX*4), R10
+	IMULQ         CX, R10
+	ADDQ          BX, R10
+	MOVL          (R8)(DX*4), R11
+	IMULQ         CX, R11
+	ADDQ          DI, R11
+	VXORPD        Z0, Z0, Z0
+	VMOVUPD       (R10), Z1
+	VMULPD        Z3, Z1, Z1
+	VFMADD231PD   (R11), Z1, Z0
+	VMOVUPD       64(R10), Z1
+	VMULPD        Z4, Z1, Z1
+	VFMADD231PD   64(R11), Z1, Z0
+	VMOVUPD       128(R10), Z1
+	VMULPD        Z5, Z1, Z1
+	VFMADD231PD   128(R11), Z1, Z0
+	VMOVUPD.Z     192(R10), K1, Z1
+	VMULPD        Z6, Z1, Z1
+	VFMADD231PD   192(R11), Z1, K1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	VADDSD        (AX)(DX*8), X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          R9
+	JZ            done1454
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1453
+	JMP           fetch1452
+
+done1454:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1451
+	VZEROUPPER
+	RET
 
 skip1450:
-	MOVL          (DI)(BX*4), R11
-	IMULQ         DX, R11
-	ADDQ          SI, R11
-	MOVL          (R9)(BX*4), R12
-	IMULQ         DX, R12
-	ADDQ          R8, R12
-	VXORPD        Z0, Z0, Z0
-	VXORPD        Z1, Z1, Z1
-	VMOVUPD       (R11), Z2
-	VMULPD        Z4, Z2, Z2
-	VFMADD231PD   (R12), Z2, Z0
-	VMOVUPD       64(R11), Z2
-	VMULPD        Z5, Z2, Z2
-	VFMADD231PD   64(R12), Z2, Z1
-	VMOVUPD       128(R11), Z2
-	VMULPD        Z6, Z2, Z2
-	VFMADD231PD   128(R12), Z2, Z0
-	VMOVUPD       192(R11), Z2
-	VMULPD        Z7, Z2, Z2
-	VFMADD231PD   192(R12), Z2, Z1
-	VMOVUPD       256(R11), Z2
-	VMULPD        Z8, Z2, Z2
-	VFMADD231PD   256(R12), Z2, Z0
-	VMOVUPD       320(R11), Z2
-	VMULPD        Z9, Z2, Z2
-	VFMADD231PD   320(R12), Z2, Z1
-	VMOVUPD.Z     384(R11), K1, Z2
-	VMULPD        Z10, Z2, Z2
-	VFMADD231PD   384(R12), Z2, K1, Z0
-	VADDPD        Z1, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y2
-	VADDPD        Y2, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X2
-	VADDPD        X2, X0, X0
-	VUNPCKHPD     X0, X0, X2
-	VADDSD        X2, X0, X0
-	CMPB          add+89(FP), $0x00
-	JE            skip1451
-	VADDSD        (AX)(BX*8), X0, X0
-
-skip1451:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R10
-	JNZ    loop1449
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop1448
-	VZEROUPPER
-	RET
-
-skip1447:
 	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	XORQ BX, BX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
 
-loop1452:
-	MOVQ      runs+48(FP), R8
-	MOVL      4(R8), R8
+loop1455:
 	MOVQ      runs+48(FP), R9
-	MOVL      (R9), R9
-	IMULQ     DX, R9
-	ADDQ      a+8(FP), R9
-	VMOVUPD   (R9), Z4
-	VMOVUPD   64(R9), Z5
-	VMOVUPD   128(R9), Z6
-	VMOVUPD   192(R9), Z7
-	VMOVUPD   256(R9), Z8
-	VMOVUPD   320(R9), Z9
-	VMOVUPD.Z 384(R9), K1, Z10
-
-loop1453:
-	CMPQ       CX, $0x00
-	JE         skip1454
-	LEAQ       (BX)(CX*1), R9
-	MOVL       (DI)(R9*4), R9
-	IMULQ      DX, R9
-	ADDQ       SI, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	PREFETCHT0 192(R9)
-	PREFETCHT0 256(R9)
-	PREFETCHT0 320(R9)
-	PREFETCHT0 384(R9)
-
-skip1454:
-	MOVL          (DI)(BX*4), R9
-	IMULQ         DX, R9
-	ADDQ          SI, R9
-	VXORPD        Z0, Z0, Z0
-	VXORPD        Z1, Z1, Z1
-	VFMADD231PD   (R9), Z4, Z0
-	VFMADD231PD   64(R9), Z5, Z1
-	VFMADD231PD   128(R9), Z6, Z0
-	VFMADD231PD   192(R9), Z7, Z1
-	VFMADD231PD   256(R9), Z8, Z0
-	VFMADD231PD   320(R9), Z9, Z1
-	VFMADD231PD   384(R9), Z10, K1, Z0
-	VADDPD        Z1, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y2
-	VADDPD        Y2, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X2
-	VADDPD        X2, X0, X0
-	VUNPCKHPD     X0, X0, X2
-	VADDSD        X2, X0, X0
-	CMPB          add+89(FP), $0x00
-	JE            skip1455
-	VADDSD        (AX)(BX*8), X0, X0
-
-skip1455:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R8
-	JNZ    loop1453
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop1452
-	VZEROUPPER
-	RET
-
-wider1446:
-	CMPB pair+88(FP), $0x00
-	JE   skip1457
-	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	MOVQ z2+24(FP), R8
-	MOVQ index2+40(FP), R9
-	XORQ BX, BX
-
-loop1458:
+	MOVL      4(R9), R9
 	MOVQ      runs+48(FP), R10
-	MOVL      4(R10), R10
-	MOVQ      runs+48(FP), R11
-	MOVL      (R11), R11
-	IMULQ     DX, R11
-	ADDQ      a+8(FP), R11
-	VMOVUPD   (R11), Z4
-	VMOVUPD   64(R11), Z5
-	VMOVUPD   128(R11), Z6
-	VMOVUPD   192(R11), Z7
-	VMOVUPD   256(R11), Z8
-	VMOVUPD   320(R11), Z9
-	VMOVUPD   384(R11), Z10
-	VMOVUPD.Z 448(R11), K1, Z11
+	MOVL      (R10), R10
+	IMULQ     CX, R10
+	ADDQ      a+8(FP), R10
+	VMOVUPD   (R10), Z3
+	VMOVUPD   64(R10), Z4
+	VMOVUPD   128(R10), Z5
+	VMOVUPD.Z 192(R10), K1, Z6
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1457
 
-loop1459:
-	CMPQ       CX, $0x00
-	JE         skip1460
-	LEAQ       (BX)(CX*1), R11
-	MOVL       (DI)(R11*4), R11
-	IMULQ      DX, R11
-	ADDQ       SI, R11
-	PREFETCHT0 (R11)
-	PREFETCHT0 64(R11)
-	PREFETCHT0 128(R11)
-	PREFETCHT0 192(R11)
-	PREFETCHT0 256(R11)
-	PREFETCHT0 320(R11)
-	PREFETCHT0 384(R11)
-	PREFETCHT0 448(R11)
+fetch1456:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
 
-skip1460:
-	MOVL          (DI)(BX*4), R11
-	IMULQ         DX, R11
-	ADDQ          SI, R11
-	MOVL          (R9)(BX*4), R12
-	IMULQ         DX, R12
-	ADDQ          R8, R12
+work1457:
+	MOVL          (SI)(DX*4), R10
+	IMULQ         CX, R10
+	ADDQ          BX, R10
+	MOVL          (R8)(DX*4), R11
+	IMULQ         CX, R11
+	ADDQ          DI, R11
 	VXORPD        Z0, Z0, Z0
-	VXORPD        Z1, Z1, Z1
-	VMOVUPD       (R11), Z2
-	VMULPD        Z4, Z2, Z2
-	VFMADD231PD   (R12), Z2, Z0
-	VMOVUPD       64(R11), Z2
-	VMULPD        Z5, Z2, Z2
-	VFMADD231PD   64(R12), Z2, Z1
-	VMOVUPD       128(R11), Z2
-	VMULPD        Z6, Z2, Z2
-	VFMADD231PD   128(R12), Z2, Z0
-	VMOVUPD       192(R11), Z2
-	VMULPD        Z7, Z2, Z2
-	VFMADD231PD   192(R12), Z2, Z1
-	VMOVUPD       256(R11), Z2
-	VMULPD        Z8, Z2, Z2
-	VFMADD231PD   256(R12), Z2, Z0
-	VMOVUPD       320(R11), Z2
-	VMULPD        Z9, Z2, Z2
-	VFMADD231PD   320(R12), Z2, Z1
-	VMOVUPD       384(R11), Z2
-	VMULPD        Z10, Z2, Z2
-	VFMADD231PD   384(R12), Z2, Z0
-	VMOVUPD.Z     448(R11), K1, Z2
-	VMULPD        Z11, Z2, Z2
-	VFMADD231PD   448(R12), Z2, K1, Z1
-	VADDPD        Z1, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y2
-	VADDPD        Y2, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X2
-	VADDPD        X2, X0, X0
-	VUNPCKHPD     X0, X0, X2
-	VADDSD        X2, X0, X0
-	CMPB          add+89(FP), $0x00
-	JE            skip1461
-	VADDSD        (AX)(BX*8), X0, X0
+	VMOVUPD       (R10), Z1
+	VMULPD        Z3, Z1, Z1
+	VFMADD231PD   (R11), Z1, Z0
+	VMOVUPD       64(R10), Z1
+	VMULPD        Z4, Z1, Z1
+	VFMADD231PD   64(R11), Z1, Z0
+	VMOVUPD       128(R10), Z1
+	VMULPD        Z5, Z1, Z1
+	VFMADD231PD   128(R11), Z1, Z0
+	VMOVUPD.Z     192(R10), K1, Z1
+	VMULPD        Z6, Z1, Z1
+	VFMADD231PD   192(R11), Z1, K1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          R9
+	JZ            done1458
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1457
+	JMP           fetch1456
 
-skip1461:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R10
-	JNZ    loop1459
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop1458
+done1458:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1455
 	VZEROUPPER
 	RET
 
-skip1457:
+skip1449:
+	CMPB add+89(FP), $0x00
+	JE   skip1459
 	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	XORQ BX, BX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
 
-loop1462:
+loop1460:
+	MOVQ      runs+48(FP), DI
+	MOVL      4(DI), DI
 	MOVQ      runs+48(FP), R8
-	MOVL      4(R8), R8
+	MOVL      (R8), R8
+	IMULQ     CX, R8
+	ADDQ      a+8(FP), R8
+	VMOVUPD   (R8), Z3
+	VMOVUPD   64(R8), Z4
+	VMOVUPD   128(R8), Z5
+	VMOVUPD.Z 192(R8), K1, Z6
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1462
+
+fetch1461:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+
+work1462:
+	MOVL          (SI)(DX*4), R8
+	IMULQ         CX, R8
+	ADDQ          BX, R8
+	VXORPD        Z0, Z0, Z0
+	VFMADD231PD   (R8), Z3, Z0
+	VFMADD231PD   64(R8), Z4, Z0
+	VFMADD231PD   128(R8), Z5, Z0
+	VFMADD231PD   192(R8), Z6, K1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	VADDSD        (AX)(DX*8), X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          DI
+	JZ            done1463
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1462
+	JMP           fetch1461
+
+done1463:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1460
+	VZEROUPPER
+	RET
+
+skip1459:
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
+
+loop1464:
+	MOVQ      runs+48(FP), DI
+	MOVL      4(DI), DI
+	MOVQ      runs+48(FP), R8
+	MOVL      (R8), R8
+	IMULQ     CX, R8
+	ADDQ      a+8(FP), R8
+	VMOVUPD   (R8), Z3
+	VMOVUPD   64(R8), Z4
+	VMOVUPD   128(R8), Z5
+	VMOVUPD.Z 192(R8), K1, Z6
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1466
+
+fetch1465:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+
+work1466:
+	MOVL          (SI)(DX*4), R8
+	IMULQ         CX, R8
+	ADDQ          BX, R8
+	VXORPD        Z0, Z0, Z0
+	VFMADD231PD   (R8), Z3, Z0
+	VFMADD231PD   64(R8), Z4, Z0
+	VFMADD231PD   128(R8), Z5, Z0
+	VFMADD231PD   192(R8), Z6, K1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          DI
+	JZ            done1467
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1466
+	JMP           fetch1465
+
+done1467:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1464
+	VZEROUPPER
+	RET
+
+wider1448:
+	CMPQ AX, $0x00000028
+	JG   wider1468
+	CMPB pair+88(FP), $0x00
+	JE   skip1469
+	CMPB add+89(FP), $0x00
+	JE   skip1470
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
+
+loop1471:
 	MOVQ      runs+48(FP), R9
-	MOVL      (R9), R9
-	IMULQ     DX, R9
-	ADDQ      a+8(FP), R9
-	VMOVUPD   (R9), Z4
-	VMOVUPD   64(R9), Z5
-	VMOVUPD   128(R9), Z6
-	VMOVUPD   192(R9), Z7
-	VMOVUPD   256(R9), Z8
-	VMOVUPD   320(R9), Z9
-	VMOVUPD   384(R9), Z10
-	VMOVUPD.Z 448(R9), K1, Z11
+	MOVL      4(R9), R9
+	MOVQ      runs+48(FP), R10
+	MOVL      (R10), R10
+	IMULQ     CX, R10
+	ADDQ      a+8(FP), R10
+	VMOVUPD   (R10), Z4
+	VMOVUPD   64(R10), Z5
+	VMOVUPD   128(R10), Z6
+	VMOVUPD   192(R10), Z7
+	VMOVUPD.Z 256(R10), K1, Z8
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1473
 
-loop1463:
-	CMPQ       CX, $0x00
-	JE         skip1464
-	LEAQ       (BX)(CX*1), R9
-	MOVL       (DI)(R9*4), R9
-	IMULQ      DX, R9
-	ADDQ       SI, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	PREFETCHT0 192(R9)
-	PREFETCHT0 256(R9)
-	PREFETCHT0 320(R9)
-	PREFETCHT0 384(R9)
-	PREFETCHT0 448(R9)
+fetch1472:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 256(R10)
 
-skip1464:
-	MOVL          (DI)(BX*4), R9
-	IMULQ         DX, R9
-	ADDQ          SI, R9
+work1473:
+	MOVL          (SI)(DX*4), R10
+	IMULQ         CX, R10
+	ADDQ          BX, R10
+	MOVL          (R8)(DX*4), R11
+	IMULQ         CX, R11
+	ADDQ          DI, R11
 	VXORPD        Z0, Z0, Z0
 	VXORPD        Z1, Z1, Z1
-	VFMADD231PD   (R9), Z4, Z0
-	VFMADD231PD   64(R9), Z5, Z1
-	VFMADD231PD   128(R9), Z6, Z0
-	VFMADD231PD   192(R9), Z7, Z1
-	VFMADD231PD   256(R9), Z8, Z0
-	VFMADD231PD   320(R9), Z9, Z1
-	VFMADD231PD   384(R9), Z10, Z0
-	VFMADD231PD   448(R9), Z11, K1, Z1
+	VMOVUPD       (R10), Z2
+	VMULPD        Z4, Z2, Z2
+	VFMADD231PD   (R11), Z2, Z0
+	VMOVUPD       64(R10), Z2
+	VMULPD        Z5, Z2, Z2
+	VFMADD231PD   64(R11), Z2, Z1
+	VMOVUPD       128(R10), Z2
+	VMULPD        Z6, Z2, Z2
+	VFMADD231PD   128(R11), Z2, Z0
+	VMOVUPD       192(R10), Z2
+	VMULPD        Z7, Z2, Z2
+	VFMADD231PD   192(R11), Z2, Z1
+	VMOVUPD.Z     256(R10), K1, Z2
+	VMULPD        Z8, Z2, Z2
+	VFMADD231PD   256(R11), Z2, K1, Z0
 	VADDPD        Z1, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y2
 	VADDPD        Y2, Y0, Y0
@@ -30328,18 +30393,1271 @@ skip1464:
 	VADDPD        X2, X0, X0
 	VUNPCKHPD     X0, X0, X2
 	VADDSD        X2, X0, X0
-	CMPB          add+89(FP), $0x00
-	JE            skip1465
-	VADDSD        (AX)(BX*8), X0, X0
+	VADDSD        (AX)(DX*8), X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          R9
+	JZ            done1474
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1473
+	JMP           fetch1472
 
-skip1465:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R8
-	JNZ    loop1463
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop1462
+done1474:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1471
+	VZEROUPPER
+	RET
+
+skip1470:
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
+
+loop1475:
+	MOVQ      runs+48(FP), R9
+	MOVL      4(R9), R9
+	MOVQ      runs+48(FP), R10
+	MOVL      (R10), R10
+	IMULQ     CX, R10
+	ADDQ      a+8(FP), R10
+	VMOVUPD   (R10), Z4
+	VMOVUPD   64(R10), Z5
+	VMOVUPD   128(R10), Z6
+	VMOVUPD   192(R10), Z7
+	VMOVUPD.Z 256(R10), K1, Z8
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1477
+
+fetch1476:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 256(R10)
+
+work1477:
+	MOVL          (SI)(DX*4), R10
+	IMULQ         CX, R10
+	ADDQ          BX, R10
+	MOVL          (R8)(DX*4), R11
+	IMULQ         CX, R11
+	ADDQ          DI, R11
+	VXORPD        Z0, Z0, Z0
+	VXORPD        Z1, Z1, Z1
+	VMOVUPD       (R10), Z2
+	VMULPD        Z4, Z2, Z2
+	VFMADD231PD   (R11), Z2, Z0
+	VMOVUPD       64(R10), Z2
+	VMULPD        Z5, Z2, Z2
+	VFMADD231PD   64(R11), Z2, Z1
+	VMOVUPD       128(R10), Z2
+	VMULPD        Z6, Z2, Z2
+	VFMADD231PD   128(R11), Z2, Z0
+	VMOVUPD       192(R10), Z2
+	VMULPD        Z7, Z2, Z2
+	VFMADD231PD   192(R11), Z2, Z1
+	VMOVUPD.Z     256(R10), K1, Z2
+	VMULPD        Z8, Z2, Z2
+	VFMADD231PD   256(R11), Z2, K1, Z0
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          R9
+	JZ            done1478
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1477
+	JMP           fetch1476
+
+done1478:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1475
+	VZEROUPPER
+	RET
+
+skip1469:
+	CMPB add+89(FP), $0x00
+	JE   skip1479
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
+
+loop1480:
+	MOVQ      runs+48(FP), DI
+	MOVL      4(DI), DI
+	MOVQ      runs+48(FP), R8
+	MOVL      (R8), R8
+	IMULQ     CX, R8
+	ADDQ      a+8(FP), R8
+	VMOVUPD   (R8), Z4
+	VMOVUPD   64(R8), Z5
+	VMOVUPD   128(R8), Z6
+	VMOVUPD   192(R8), Z7
+	VMOVUPD.Z 256(R8), K1, Z8
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1482
+
+fetch1481:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+
+work1482:
+	MOVL          (SI)(DX*4), R8
+	IMULQ         CX, R8
+	ADDQ          BX, R8
+	VXORPD        Z0, Z0, Z0
+	VXORPD        Z1, Z1, Z1
+	VFMADD231PD   (R8), Z4, Z0
+	VFMADD231PD   64(R8), Z5, Z1
+	VFMADD231PD   128(R8), Z6, Z0
+	VFMADD231PD   192(R8), Z7, Z1
+	VFMADD231PD   256(R8), Z8, K1, Z0
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	VADDSD        (AX)(DX*8), X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          DI
+	JZ            done1483
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1482
+	JMP           fetch1481
+
+done1483:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1480
+	VZEROUPPER
+	RET
+
+skip1479:
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
+
+loop1484:
+	MOVQ      runs+48(FP), DI
+	MOVL      4(DI), DI
+	MOVQ      runs+48(FP), R8
+	MOVL      (R8), R8
+	IMULQ     CX, R8
+	ADDQ      a+8(FP), R8
+	VMOVUPD   (R8), Z4
+	VMOVUPD   64(R8), Z5
+	VMOVUPD   128(R8), Z6
+	VMOVUPD   192(R8), Z7
+	VMOVUPD.Z 256(R8), K1, Z8
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1486
+
+fetch1485:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+
+work1486:
+	MOVL          (SI)(DX*4), R8
+	IMULQ         CX, R8
+	ADDQ          BX, R8
+	VXORPD        Z0, Z0, Z0
+	VXORPD        Z1, Z1, Z1
+	VFMADD231PD   (R8), Z4, Z0
+	VFMADD231PD   64(R8), Z5, Z1
+	VFMADD231PD   128(R8), Z6, Z0
+	VFMADD231PD   192(R8), Z7, Z1
+	VFMADD231PD   256(R8), Z8, K1, Z0
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          DI
+	JZ            done1487
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1486
+	JMP           fetch1485
+
+done1487:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1484
+	VZEROUPPER
+	RET
+
+wider1468:
+	CMPQ AX, $0x00000030
+	JG   wider1488
+	CMPB pair+88(FP), $0x00
+	JE   skip1489
+	CMPB add+89(FP), $0x00
+	JE   skip1490
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
+
+loop1491:
+	MOVQ      runs+48(FP), R9
+	MOVL      4(R9), R9
+	MOVQ      runs+48(FP), R10
+	MOVL      (R10), R10
+	IMULQ     CX, R10
+	ADDQ      a+8(FP), R10
+	VMOVUPD   (R10), Z4
+	VMOVUPD   64(R10), Z5
+	VMOVUPD   128(R10), Z6
+	VMOVUPD   192(R10), Z7
+	VMOVUPD   256(R10), Z8
+	VMOVUPD.Z 320(R10), K1, Z9
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1493
+
+fetch1492:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 256(R10)
+	PREFETCHT0 320(R10)
+
+work1493:
+	MOVL          (SI)(DX*4), R10
+	IMULQ         CX, R10
+	ADDQ          BX, R10
+	MOVL          (R8)(DX*4), R11
+	IMULQ         CX, R11
+	ADDQ          DI, R11
+	VXORPD        Z0, Z0, Z0
+	VXORPD        Z1, Z1, Z1
+	VMOVUPD       (R10), Z2
+	VMULPD        Z4, Z2, Z2
+	VFMADD231PD   (R11), Z2, Z0
+	VMOVUPD       64(R10), Z2
+	VMULPD        Z5, Z2, Z2
+	VFMADD231PD   64(R11), Z2, Z1
+	VMOVUPD       128(R10), Z2
+	VMULPD        Z6, Z2, Z2
+	VFMADD231PD   128(R11), Z2, Z0
+	VMOVUPD       192(R10), Z2
+	VMULPD        Z7, Z2, Z2
+	VFMADD231PD   192(R11), Z2, Z1
+	VMOVUPD       256(R10), Z2
+	VMULPD        Z8, Z2, Z2
+	VFMADD231PD   256(R11), Z2, Z0
+	VMOVUPD.Z     320(R10), K1, Z2
+	VMULPD        Z9, Z2, Z2
+	VFMADD231PD   320(R11), Z2, K1, Z1
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	VADDSD        (AX)(DX*8), X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          R9
+	JZ            done1494
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1493
+	JMP           fetch1492
+
+done1494:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1491
+	VZEROUPPER
+	RET
+
+skip1490:
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
+
+loop1495:
+	MOVQ      runs+48(FP), R9
+	MOVL      4(R9), R9
+	MOVQ      runs+48(FP), R10
+	MOVL      (R10), R10
+	IMULQ     CX, R10
+	ADDQ      a+8(FP), R10
+	VMOVUPD   (R10), Z4
+	VMOVUPD   64(R10), Z5
+	VMOVUPD   128(R10), Z6
+	VMOVUPD   192(R10), Z7
+	VMOVUPD   256(R10), Z8
+	VMOVUPD.Z 320(R10), K1, Z9
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1497
+
+fetch1496:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 256(R10)
+	PREFETCHT0 320(R10)
+
+work1497:
+	MOVL          (SI)(DX*4), R10
+	IMULQ         CX, R10
+	ADDQ          BX, R10
+	MOVL          (R8)(DX*4), R11
+	IMULQ         CX, R11
+	ADDQ          DI, R11
+	VXORPD        Z0, Z0, Z0
+	VXORPD        Z1, Z1, Z1
+	VMOVUPD       (R10), Z2
+	VMULPD        Z4, Z2, Z2
+	VFMADD231PD   (R11), Z2, Z0
+	VMOVUPD       64(R10), Z2
+	VMULPD        Z5, Z2, Z2
+	VFMADD231PD   64(R11), Z2, Z1
+	VMOVUPD       128(R10), Z2
+	VMULPD        Z6, Z2, Z2
+	VFMADD231PD   128(R11), Z2, Z0
+	VMOVUPD       192(R10), Z2
+	VMULPD        Z7, Z2, Z2
+	VFMADD231PD   192(R11), Z2, Z1
+	VMOVUPD       256(R10), Z2
+	VMULPD        Z8, Z2, Z2
+	VFMADD231PD   256(R11), Z2, Z0
+	VMOVUPD.Z     320(R10), K1, Z2
+	VMULPD        Z9, Z2, Z2
+	VFMADD231PD   320(R11), Z2, K1, Z1
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          R9
+	JZ            done1498
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1497
+	JMP           fetch1496
+
+done1498:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1495
+	VZEROUPPER
+	RET
+
+skip1489:
+	CMPB add+89(FP), $0x00
+	JE   skip1499
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
+
+loop1500:
+	MOVQ      runs+48(FP), DI
+	MOVL      4(DI), DI
+	MOVQ      runs+48(FP), R8
+	MOVL      (R8), R8
+	IMULQ     CX, R8
+	ADDQ      a+8(FP), R8
+	VMOVUPD   (R8), Z4
+	VMOVUPD   64(R8), Z5
+	VMOVUPD   128(R8), Z6
+	VMOVUPD   192(R8), Z7
+	VMOVUPD   256(R8), Z8
+	VMOVUPD.Z 320(R8), K1, Z9
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1502
+
+fetch1501:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+
+work1502:
+	MOVL          (SI)(DX*4), R8
+	IMULQ         CX, R8
+	ADDQ          BX, R8
+	VXORPD        Z0, Z0, Z0
+	VXORPD        Z1, Z1, Z1
+	VFMADD231PD   (R8), Z4, Z0
+	VFMADD231PD   64(R8), Z5, Z1
+	VFMADD231PD   128(R8), Z6, Z0
+	VFMADD231PD   192(R8), Z7, Z1
+	VFMADD231PD   256(R8), Z8, Z0
+	VFMADD231PD   320(R8), Z9, K1, Z1
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	VADDSD        (AX)(DX*8), X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          DI
+	JZ            done1503
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1502
+	JMP           fetch1501
+
+done1503:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1500
+	VZEROUPPER
+	RET
+
+skip1499:
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
+
+loop1504:
+	MOVQ      runs+48(FP), DI
+	MOVL      4(DI), DI
+	MOVQ      runs+48(FP), R8
+	MOVL      (R8), R8
+	IMULQ     CX, R8
+	ADDQ      a+8(FP), R8
+	VMOVUPD   (R8), Z4
+	VMOVUPD   64(R8), Z5
+	VMOVUPD   128(R8), Z6
+	VMOVUPD   192(R8), Z7
+	VMOVUPD   256(R8), Z8
+	VMOVUPD.Z 320(R8), K1, Z9
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1506
+
+fetch1505:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+
+work1506:
+	MOVL          (SI)(DX*4), R8
+	IMULQ         CX, R8
+	ADDQ          BX, R8
+	VXORPD        Z0, Z0, Z0
+	VXORPD        Z1, Z1, Z1
+	VFMADD231PD   (R8), Z4, Z0
+	VFMADD231PD   64(R8), Z5, Z1
+	VFMADD231PD   128(R8), Z6, Z0
+	VFMADD231PD   192(R8), Z7, Z1
+	VFMADD231PD   256(R8), Z8, Z0
+	VFMADD231PD   320(R8), Z9, K1, Z1
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          DI
+	JZ            done1507
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1506
+	JMP           fetch1505
+
+done1507:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1504
+	VZEROUPPER
+	RET
+
+wider1488:
+	CMPQ AX, $0x00000038
+	JG   wider1508
+	CMPB pair+88(FP), $0x00
+	JE   skip1509
+	CMPB add+89(FP), $0x00
+	JE   skip1510
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
+
+loop1511:
+	MOVQ      runs+48(FP), R9
+	MOVL      4(R9), R9
+	MOVQ      runs+48(FP), R10
+	MOVL      (R10), R10
+	IMULQ     CX, R10
+	ADDQ      a+8(FP), R10
+	VMOVUPD   (R10), Z4
+	VMOVUPD   64(R10), Z5
+	VMOVUPD   128(R10), Z6
+	VMOVUPD   192(R10), Z7
+	VMOVUPD   256(R10), Z8
+	VMOVUPD   320(R10), Z9
+	VMOVUPD.Z 384(R10), K1, Z10
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1513
+
+fetch1512:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 256(R10)
+	PREFETCHT0 320(R10)
+	PREFETCHT0 384(R10)
+
+work1513:
+	MOVL          (SI)(DX*4), R10
+	IMULQ         CX, R10
+	ADDQ          BX, R10
+	MOVL          (R8)(DX*4), R11
+	IMULQ         CX, R11
+	ADDQ          DI, R11
+	VXORPD        Z0, Z0, Z0
+	VXORPD        Z1, Z1, Z1
+	VMOVUPD       (R10), Z2
+	VMULPD        Z4, Z2, Z2
+	VFMADD231PD   (R11), Z2, Z0
+	VMOVUPD       64(R10), Z2
+	VMULPD        Z5, Z2, Z2
+	VFMADD231PD   64(R11), Z2, Z1
+	VMOVUPD       128(R10), Z2
+	VMULPD        Z6, Z2, Z2
+	VFMADD231PD   128(R11), Z2, Z0
+	VMOVUPD       192(R10), Z2
+	VMULPD        Z7, Z2, Z2
+	VFMADD231PD   192(R11), Z2, Z1
+	VMOVUPD       256(R10), Z2
+	VMULPD        Z8, Z2, Z2
+	VFMADD231PD   256(R11), Z2, Z0
+	VMOVUPD       320(R10), Z2
+	VMULPD        Z9, Z2, Z2
+	VFMADD231PD   320(R11), Z2, Z1
+	VMOVUPD.Z     384(R10), K1, Z2
+	VMULPD        Z10, Z2, Z2
+	VFMADD231PD   384(R11), Z2, K1, Z0
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	VADDSD        (AX)(DX*8), X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          R9
+	JZ            done1514
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1513
+	JMP           fetch1512
+
+done1514:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1511
+	VZEROUPPER
+	RET
+
+skip1510:
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
+
+loop1515:
+	MOVQ      runs+48(FP), R9
+	MOVL      4(R9), R9
+	MOVQ      runs+48(FP), R10
+	MOVL      (R10), R10
+	IMULQ     CX, R10
+	ADDQ      a+8(FP), R10
+	VMOVUPD   (R10), Z4
+	VMOVUPD   64(R10), Z5
+	VMOVUPD   128(R10), Z6
+	VMOVUPD   192(R10), Z7
+	VMOVUPD   256(R10), Z8
+	VMOVUPD   320(R10), Z9
+	VMOVUPD.Z 384(R10), K1, Z10
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1517
+
+fetch1516:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 256(R10)
+	PREFETCHT0 320(R10)
+	PREFETCHT0 384(R10)
+
+work1517:
+	MOVL          (SI)(DX*4), R10
+	IMULQ         CX, R10
+	ADDQ          BX, R10
+	MOVL          (R8)(DX*4), R11
+	IMULQ         CX, R11
+	ADDQ          DI, R11
+	VXORPD        Z0, Z0, Z0
+	VXORPD        Z1, Z1, Z1
+	VMOVUPD       (R10), Z2
+	VMULPD        Z4, Z2, Z2
+	VFMADD231PD   (R11), Z2, Z0
+	VMOVUPD       64(R10), Z2
+	VMULPD        Z5, Z2, Z2
+	VFMADD231PD   64(R11), Z2, Z1
+	VMOVUPD       128(R10), Z2
+	VMULPD        Z6, Z2, Z2
+	VFMADD231PD   128(R11), Z2, Z0
+	VMOVUPD       192(R10), Z2
+	VMULPD        Z7, Z2, Z2
+	VFMADD231PD   192(R11), Z2, Z1
+	VMOVUPD       256(R10), Z2
+	VMULPD        Z8, Z2, Z2
+	VFMADD231PD   256(R11), Z2, Z0
+	VMOVUPD       320(R10), Z2
+	VMULPD        Z9, Z2, Z2
+	VFMADD231PD   320(R11), Z2, Z1
+	VMOVUPD.Z     384(R10), K1, Z2
+	VMULPD        Z10, Z2, Z2
+	VFMADD231PD   384(R11), Z2, K1, Z0
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          R9
+	JZ            done1518
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1517
+	JMP           fetch1516
+
+done1518:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1515
+	VZEROUPPER
+	RET
+
+skip1509:
+	CMPB add+89(FP), $0x00
+	JE   skip1519
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
+
+loop1520:
+	MOVQ      runs+48(FP), DI
+	MOVL      4(DI), DI
+	MOVQ      runs+48(FP), R8
+	MOVL      (R8), R8
+	IMULQ     CX, R8
+	ADDQ      a+8(FP), R8
+	VMOVUPD   (R8), Z4
+	VMOVUPD   64(R8), Z5
+	VMOVUPD   128(R8), Z6
+	VMOVUPD   192(R8), Z7
+	VMOVUPD   256(R8), Z8
+	VMOVUPD   320(R8), Z9
+	VMOVUPD.Z 384(R8), K1, Z10
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1522
+
+fetch1521:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
+
+work1522:
+	MOVL          (SI)(DX*4), R8
+	IMULQ         CX, R8
+	ADDQ          BX, R8
+	VXORPD        Z0, Z0, Z0
+	VXORPD        Z1, Z1, Z1
+	VFMADD231PD   (R8), Z4, Z0
+	VFMADD231PD   64(R8), Z5, Z1
+	VFMADD231PD   128(R8), Z6, Z0
+	VFMADD231PD   192(R8), Z7, Z1
+	VFMADD231PD   256(R8), Z8, Z0
+	VFMADD231PD   320(R8), Z9, Z1
+	VFMADD231PD   384(R8), Z10, K1, Z0
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	VADDSD        (AX)(DX*8), X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          DI
+	JZ            done1523
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1522
+	JMP           fetch1521
+
+done1523:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1520
+	VZEROUPPER
+	RET
+
+skip1519:
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
+
+loop1524:
+	MOVQ      runs+48(FP), DI
+	MOVL      4(DI), DI
+	MOVQ      runs+48(FP), R8
+	MOVL      (R8), R8
+	IMULQ     CX, R8
+	ADDQ      a+8(FP), R8
+	VMOVUPD   (R8), Z4
+	VMOVUPD   64(R8), Z5
+	VMOVUPD   128(R8), Z6
+	VMOVUPD   192(R8), Z7
+	VMOVUPD   256(R8), Z8
+	VMOVUPD   320(R8), Z9
+	VMOVUPD.Z 384(R8), K1, Z10
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1526
+
+fetch1525:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
+
+work1526:
+	MOVL          (SI)(DX*4), R8
+	IMULQ         CX, R8
+	ADDQ          BX, R8
+	VXORPD        Z0, Z0, Z0
+	VXORPD        Z1, Z1, Z1
+	VFMADD231PD   (R8), Z4, Z0
+	VFMADD231PD   64(R8), Z5, Z1
+	VFMADD231PD   128(R8), Z6, Z0
+	VFMADD231PD   192(R8), Z7, Z1
+	VFMADD231PD   256(R8), Z8, Z0
+	VFMADD231PD   320(R8), Z9, Z1
+	VFMADD231PD   384(R8), Z10, K1, Z0
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          DI
+	JZ            done1527
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1526
+	JMP           fetch1525
+
+done1527:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1524
+	VZEROUPPER
+	RET
+
+wider1508:
+	CMPB pair+88(FP), $0x00
+	JE   skip1529
+	CMPB add+89(FP), $0x00
+	JE   skip1530
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
+
+loop1531:
+	MOVQ      runs+48(FP), R9
+	MOVL      4(R9), R9
+	MOVQ      runs+48(FP), R10
+	MOVL      (R10), R10
+	IMULQ     CX, R10
+	ADDQ      a+8(FP), R10
+	VMOVUPD   (R10), Z4
+	VMOVUPD   64(R10), Z5
+	VMOVUPD   128(R10), Z6
+	VMOVUPD   192(R10), Z7
+	VMOVUPD   256(R10), Z8
+	VMOVUPD   320(R10), Z9
+	VMOVUPD   384(R10), Z10
+	VMOVUPD.Z 448(R10), K1, Z11
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1533
+
+fetch1532:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 256(R10)
+	PREFETCHT0 320(R10)
+	PREFETCHT0 384(R10)
+	PREFETCHT0 448(R10)
+
+work1533:
+	MOVL          (SI)(DX*4), R10
+	IMULQ         CX, R10
+	ADDQ          BX, R10
+	MOVL          (R8)(DX*4), R11
+	IMULQ         CX, R11
+	ADDQ          DI, R11
+	VXORPD        Z0, Z0, Z0
+	VXORPD        Z1, Z1, Z1
+	VMOVUPD       (R10), Z2
+	VMULPD        Z4, Z2, Z2
+	VFMADD231PD   (R11), Z2, Z0
+	VMOVUPD       64(R10), Z2
+	VMULPD        Z5, Z2, Z2
+	VFMADD231PD   64(R11), Z2, Z1
+	VMOVUPD       128(R10), Z2
+	VMULPD        Z6, Z2, Z2
+	VFMADD231PD   128(R11), Z2, Z0
+	VMOVUPD       192(R10), Z2
+	VMULPD        Z7, Z2, Z2
+	VFMADD231PD   192(R11), Z2, Z1
+	VMOVUPD       256(R10), Z2
+	VMULPD        Z8, Z2, Z2
+	VFMADD231PD   256(R11), Z2, Z0
+	VMOVUPD       320(R10), Z2
+	VMULPD        Z9, Z2, Z2
+	VFMADD231PD   320(R11), Z2, Z1
+	VMOVUPD       384(R10), Z2
+	VMULPD        Z10, Z2, Z2
+	VFMADD231PD   384(R11), Z2, Z0
+	VMOVUPD.Z     448(R10), K1, Z2
+	VMULPD        Z11, Z2, Z2
+	VFMADD231PD   448(R11), Z2, K1, Z1
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	VADDSD        (AX)(DX*8), X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          R9
+	JZ            done1534
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1533
+	JMP           fetch1532
+
+done1534:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1531
+	VZEROUPPER
+	RET
+
+skip1530:
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
+
+loop1535:
+	MOVQ      runs+48(FP), R9
+	MOVL      4(R9), R9
+	MOVQ      runs+48(FP), R10
+	MOVL      (R10), R10
+	IMULQ     CX, R10
+	ADDQ      a+8(FP), R10
+	VMOVUPD   (R10), Z4
+	VMOVUPD   64(R10), Z5
+	VMOVUPD   128(R10), Z6
+	VMOVUPD   192(R10), Z7
+	VMOVUPD   256(R10), Z8
+	VMOVUPD   320(R10), Z9
+	VMOVUPD   384(R10), Z10
+	VMOVUPD.Z 448(R10), K1, Z11
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1537
+
+fetch1536:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 256(R10)
+	PREFETCHT0 320(R10)
+	PREFETCHT0 384(R10)
+	PREFETCHT0 448(R10)
+
+work1537:
+	MOVL          (SI)(DX*4), R10
+	IMULQ         CX, R10
+	ADDQ          BX, R10
+	MOVL          (R8)(DX*4), R11
+	IMULQ         CX, R11
+	ADDQ          DI, R11
+	VXORPD        Z0, Z0, Z0
+	VXORPD        Z1, Z1, Z1
+	VMOVUPD       (R10), Z2
+	VMULPD        Z4, Z2, Z2
+	VFMADD231PD   (R11), Z2, Z0
+	VMOVUPD       64(R10), Z2
+	VMULPD        Z5, Z2, Z2
+	VFMADD231PD   64(R11), Z2, Z1
+	VMOVUPD       128(R10), Z2
+	VMULPD        Z6, Z2, Z2
+	VFMADD231PD   128(R11), Z2, Z0
+	VMOVUPD       192(R10), Z2
+	VMULPD        Z7, Z2, Z2
+	VFMADD231PD   192(R11), Z2, Z1
+	VMOVUPD       256(R10), Z2
+	VMULPD        Z8, Z2, Z2
+	VFMADD231PD   256(R11), Z2, Z0
+	VMOVUPD       320(R10), Z2
+	VMULPD        Z9, Z2, Z2
+	VFMADD231PD   320(R11), Z2, Z1
+	VMOVUPD       384(R10), Z2
+	VMULPD        Z10, Z2, Z2
+	VFMADD231PD   384(R11), Z2, Z0
+	VMOVUPD.Z     448(R10), K1, Z2
+	VMULPD        Z11, Z2, Z2
+	VFMADD231PD   448(R11), Z2, K1, Z1
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          R9
+	JZ            done1538
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1537
+	JMP           fetch1536
+
+done1538:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1535
+	VZEROUPPER
+	RET
+
+skip1529:
+	CMPB add+89(FP), $0x00
+	JE   skip1539
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
+
+loop1540:
+	MOVQ      runs+48(FP), DI
+	MOVL      4(DI), DI
+	MOVQ      runs+48(FP), R8
+	MOVL      (R8), R8
+	IMULQ     CX, R8
+	ADDQ      a+8(FP), R8
+	VMOVUPD   (R8), Z4
+	VMOVUPD   64(R8), Z5
+	VMOVUPD   128(R8), Z6
+	VMOVUPD   192(R8), Z7
+	VMOVUPD   256(R8), Z8
+	VMOVUPD   320(R8), Z9
+	VMOVUPD   384(R8), Z10
+	VMOVUPD.Z 448(R8), K1, Z11
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1542
+
+fetch1541:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
+	PREFETCHT0 448(R8)
+
+work1542:
+	MOVL          (SI)(DX*4), R8
+	IMULQ         CX, R8
+	ADDQ          BX, R8
+	VXORPD        Z0, Z0, Z0
+	VXORPD        Z1, Z1, Z1
+	VFMADD231PD   (R8), Z4, Z0
+	VFMADD231PD   64(R8), Z5, Z1
+	VFMADD231PD   128(R8), Z6, Z0
+	VFMADD231PD   192(R8), Z7, Z1
+	VFMADD231PD   256(R8), Z8, Z0
+	VFMADD231PD   320(R8), Z9, Z1
+	VFMADD231PD   384(R8), Z10, Z0
+	VFMADD231PD   448(R8), Z11, K1, Z1
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	VADDSD        (AX)(DX*8), X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          DI
+	JZ            done1543
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1542
+	JMP           fetch1541
+
+done1543:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1540
+	VZEROUPPER
+	RET
+
+skip1539:
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
+
+loop1544:
+	MOVQ      runs+48(FP), DI
+	MOVL      4(DI), DI
+	MOVQ      runs+48(FP), R8
+	MOVL      (R8), R8
+	IMULQ     CX, R8
+	ADDQ      a+8(FP), R8
+	VMOVUPD   (R8), Z4
+	VMOVUPD   64(R8), Z5
+	VMOVUPD   128(R8), Z6
+	VMOVUPD   192(R8), Z7
+	VMOVUPD   256(R8), Z8
+	VMOVUPD   320(R8), Z9
+	VMOVUPD   384(R8), Z10
+	VMOVUPD.Z 448(R8), K1, Z11
+	CMPQ      ahead+80(FP), $0x00
+	JE        work1546
+
+fetch1545:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
+	PREFETCHT0 448(R8)
+
+work1546:
+	MOVL          (SI)(DX*4), R8
+	IMULQ         CX, R8
+	ADDQ          BX, R8
+	VXORPD        Z0, Z0, Z0
+	VXORPD        Z1, Z1, Z1
+	VFMADD231PD   (R8), Z4, Z0
+	VFMADD231PD   64(R8), Z5, Z1
+	VFMADD231PD   128(R8), Z6, Z0
+	VFMADD231PD   192(R8), Z7, Z1
+	VFMADD231PD   256(R8), Z8, Z0
+	VFMADD231PD   320(R8), Z9, Z1
+	VFMADD231PD   384(R8), Z10, Z0
+	VFMADD231PD   448(R8), Z11, K1, Z1
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	VMOVSD        X0, (AX)(DX*8)
+	INCQ          DX
+	DECQ          DI
+	JZ            done1547
+	CMPQ          ahead+80(FP), $0x00
+	JE            work1546
+	JMP           fetch1545
+
+done1547:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop1544
 	VZEROUPPER
 	RET
 
@@ -30354,14 +31672,14 @@ TEXT ·sumRuns64AVX512(SB), NOSPLIT, $0-64
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 	CMPQ  AX, $0x00000008
-	JG    wider1466
+	JG    wider1548
 	MOVQ  y+8(FP), AX
 	MOVQ  z+16(FP), CX
 	MOVQ  index+24(FP), DX
 	MOVQ  ld+56(FP), BX
 	SHLQ  $0x03, BX
 
-loop1467:
+loop1549:
 	MOVQ      runs+32(FP), SI
 	MOVL      4(SI), SI
 	MOVQ      runs+32(FP), DI
@@ -30370,7 +31688,7 @@ loop1467:
 	ADDQ      out+0(FP), DI
 	VMOVUPD.Z (DI), K1, Z0
 
-loop1468:
+loop1550:
 	MOVL         (DX), R8
 	IMULQ        BX, R8
 	ADDQ         CX, R8
@@ -30379,24 +31697,24 @@ loop1468:
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, AX
 	DECQ         SI
-	JNZ          loop1468
+	JNZ          loop1550
 	VMOVUPD      Z0, K1, (DI)
 	ADDQ         $0x08, runs+32(FP)
 	DECQ         m+40(FP)
-	JNZ          loop1467
+	JNZ          loop1549
 	VZEROUPPER
 	RET
 
-wider1466:
+wider1548:
 	CMPQ AX, $0x00000010
-	JG   wider1469
+	JG   wider1551
 	MOVQ y+8(FP), AX
 	MOVQ z+16(FP), CX
 	MOVQ index+24(FP), DX
 	MOVQ ld+56(FP), BX
 	SHLQ $0x03, BX
 
-loop1470:
+loop1552:
 	MOVQ      runs+32(FP), SI
 	MOVL      4(SI), SI
 	MOVQ      runs+32(FP), DI
@@ -30406,7 +31724,7 @@ loop1470:
 	VMOVUPD   (DI), Z0
 	VMOVUPD.Z 64(DI), K1, Z1
 
-loop1471:
+loop1553:
 	MOVL         (DX), R8
 	IMULQ        BX, R8
 	ADDQ         CX, R8
@@ -30416,25 +31734,25 @@ loop1471:
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, AX
 	DECQ         SI
-	JNZ          loop1471
+	JNZ          loop1553
 	VMOVUPD      Z0, (DI)
 	VMOVUPD      Z1, K1, 64(DI)
 	ADDQ         $0x08, runs+32(FP)
 	DECQ         m+40(FP)
-	JNZ          loop1470
+	JNZ          loop1552
 	VZEROUPPER
 	RET
 
-wider1469:
+wider1551:
 	CMPQ AX, $0x00000018
-	JG   wider1472
+	JG   wider1554
 	MOVQ y+8(FP), AX
 	MOVQ z+16(FP), CX
 	MOVQ index+24(FP), DX
 	MOVQ ld+56(FP), BX
 	SHLQ $0x03, BX
 
-loop1473:
+loop1555:
 	MOVQ      runs+32(FP), SI
 	MOVL      4(SI), SI
 	MOVQ      runs+32(FP), DI
@@ -30445,7 +31763,7 @@ loop1473:
 	VMOVUPD   64(DI), Z1
 	VMOVUPD.Z 128(DI), K1, Z2
 
-loop1474:
+loop1556:
 	MOVL         (DX), R8
 	IMULQ        BX, R8
 	ADDQ         CX, R8
@@ -30456,26 +31774,26 @@ loop1474:
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, AX
 	DECQ         SI
-	JNZ          loop1474
+	JNZ          loop1556
 	VMOVUPD      Z0, (DI)
 	VMOVUPD      Z1, 64(DI)
 	VMOVUPD      Z2, K1, 128(DI)
 	ADDQ         $0x08, runs+32(FP)
 	DECQ         m+40(FP)
-	JNZ          loop1473
+	JNZ          loop1555
 	VZEROUPPER
 	RET
 
-wider1472:
+wider1554:
 	CMPQ AX, $0x00000020
-	JG   wider1475
+	JG   wider1557
 	MOVQ y+8(FP), AX
 	MOVQ z+16(FP), CX
 	MOVQ index+24(FP), DX
 	MOVQ ld+56(FP), BX
 	SHLQ $0x03, BX
 
-loop1476:
+loop1558:
 	MOVQ      runs+32(FP), SI
 	MOVL      4(SI), SI
 	MOVQ      runs+32(FP), DI
@@ -30487,7 +31805,7 @@ loop1476:
 	VMOVUPD   128(DI), Z2
 	VMOVUPD.Z 192(DI), K1, Z3
 
-loop1477:
+loop1559:
 	MOVL         (DX), R8
 	IMULQ        BX, R8
 	ADDQ         CX, R8
@@ -30499,27 +31817,27 @@ loop1477:
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, AX
 	DECQ         SI
-	JNZ          loop1477
+	JNZ          loop1559
 	VMOVUPD      Z0, (DI)
 	VMOVUPD      Z1, 64(DI)
 	VMOVUPD      Z2, 128(DI)
 	VMOVUPD      Z3, K1, 192(DI)
 	ADDQ         $0x08, runs+32(FP)
 	DECQ         m+40(FP)
-	JNZ          loop1476
+	JNZ          loop1558
 	VZEROUPPER
 	RET
 
-wider1475:
+wider1557:
 	CMPQ AX, $0x00000028
-	JG   wider1478
+	JG   wider1560
 	MOVQ y+8(FP), AX
 	MOVQ z+16(FP), CX
 	MOVQ index+24(FP), DX
 	MOVQ ld+56(FP), BX
 	SHLQ $0x03, BX
 
-loop1479:
+loop1561:
 	MOVQ      runs+32(FP), SI
 	MOVL      4(SI), SI
 	MOVQ      runs+32(FP), DI
@@ -30532,7 +31850,7 @@ loop1479:
 	VMOVUPD   192(DI), Z3
 	VMOVUPD.Z 256(DI), K1, Z4
 
-loop1480:
+loop1562:
 	MOVL         (DX), R8
 	IMULQ        BX, R8
 	ADDQ         CX, R8
@@ -30545,7 +31863,7 @@ loop1480:
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, AX
 	DECQ         SI
-	JNZ          loop1480
+	JNZ          loop1562
 	VMOVUPD      Z0, (DI)
 	VMOVUPD      Z1, 64(DI)
 	VMOVUPD      Z2, 128(DI)
@@ -30553,20 +31871,20 @@ loop1480:
 	VMOVUPD      Z4, K1, 256(DI)
 	ADDQ         $0x08, runs+32(FP)
 	DECQ         m+40(FP)
-	JNZ          loop1479
+	JNZ          loop1561
 	VZEROUPPER
 	RET
 
-wider1478:
+wider1560:
 	CMPQ AX, $0x00000030
-	JG   wider1481
+	JG   wider1563
 	MOVQ y+8(FP), AX
 	MOVQ z+16(FP), CX
 	MOVQ index+24(FP), DX
 	MOVQ ld+56(FP), BX
 	SHLQ $0x03, BX
 
-loop1482:
+loop1564:
 	MOVQ      runs+32(FP), SI
 	MOVL      4(SI), SI
 	MOVQ      runs+32(FP), DI
@@ -30580,7 +31898,7 @@ loop1482:
 	VMOVUPD   256(DI), Z4
 	VMOVUPD.Z 320(DI), K1, Z5
 
-loop1483:
+loop1565:
 	MOVL         (DX), R8
 	IMULQ        BX, R8
 	ADDQ         CX, R8
@@ -30594,7 +31912,7 @@ loop1483:
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, AX
 	DECQ         SI
-	JNZ          loop1483
+	JNZ          loop1565
 	VMOVUPD      Z0, (DI)
 	VMOVUPD      Z1, 64(DI)
 	VMOVUPD      Z2, 128(DI)
@@ -30603,20 +31921,20 @@ loop1483:
 	VMOVUPD      Z5, K1, 320(DI)
 	ADDQ         $0x08, runs+32(FP)
 	DECQ         m+40(FP)
-	JNZ          loop1482
+	JNZ          loop1564
 	VZEROUPPER
 	RET
 
-wider1481:
+wider1563:
 	CMPQ AX, $0x00000038
-	JG   wider1484
+	JG   wider1566
 	MOVQ y+8(FP), AX
 	MOVQ z+16(FP), CX
 	MOVQ index+24(FP), DX
 	MOVQ ld+56(FP), BX
 	SHLQ $0x03, BX
 
-loop1485:
+loop1567:
 	MOVQ      runs+32(FP), SI
 	MOVL      4(SI), SI
 	MOVQ      runs+32(FP), DI
@@ -30631,7 +31949,7 @@ loop1485:
 	VMOVUPD   320(DI), Z5
 	VMOVUPD.Z 384(DI), K1, Z6
 
-loop1486:
+loop1568:
 	MOVL         (DX), R8
 	IMULQ        BX, R8
 	ADDQ         CX, R8
@@ -30646,7 +31964,7 @@ loop1486:
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, AX
 	DECQ         SI
-	JNZ          loop1486
+	JNZ          loop1568
 	VMOVUPD      Z0, (DI)
 	VMOVUPD      Z1, 64(DI)
 	VMOVUPD      Z2, 128(DI)
@@ -30656,18 +31974,18 @@ loop1486:
 	VMOVUPD      Z6, K1, 384(DI)
 	ADDQ         $0x08, runs+32(FP)
 	DECQ         m+40(FP)
-	JNZ          loop1485
+	JNZ          loop1567
 	VZEROUPPER
 	RET
 
-wider1484:
+wider1566:
 	MOVQ y+8(FP), AX
 	MOVQ z+16(FP), CX
 	MOVQ index+24(FP), DX
 	MOVQ ld+56(FP), BX
 	SHLQ $0x03, BX
 
-loop1488:
+loop1570:
 	MOVQ      runs+32(FP), SI
 	MOVL      4(SI), SI
 	MOVQ      runs+32(FP), DI
@@ -30683,7 +32001,7 @@ loop1488:
 	VMOVUPD   384(DI), Z6
 	VMOVUPD.Z 448(DI), K1, Z7
 
-loop1489:
+loop1571:
 	MOVL         (DX), R8
 	IMULQ        BX, R8
 	ADDQ         CX, R8
@@ -30699,7 +32017,7 @@ loop1489:
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, AX
 	DECQ         SI
-	JNZ          loop1489
+	JNZ          loop1571
 	VMOVUPD      Z0, (DI)
 	VMOVUPD      Z1, 64(DI)
 	VMOVUPD      Z2, 128(DI)
@@ -30710,7 +32028,7 @@ loop1489:
 	VMOVUPD      Z7, K1, 448(DI)
 	ADDQ         $0x08, runs+32(FP)
 	DECQ         m+40(FP)
-	JNZ          loop1488
+	JNZ          loop1570
 	VZEROUPPER
 	RET
 
@@ -30725,759 +32043,754 @@ TEXT ·spreadRuns64AVX512(SB), NOSPLIT, $0-105
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 	CMPQ  AX, $0x00000008
-	JG    wider1490
+	JG    wider1572
 	CMPB  pair+104(FP), $0x00
-	JE    skip1491
-	MOVQ  ld+96(FP), AX
-	SHLQ  $0x03, AX
-	XORQ  CX, CX
-	MOVQ  index+56(FP), DX
-	MOVL  (DX)(CX*4), DX
-	IMULQ AX, DX
-	MOVQ  index2+64(FP), BX
-	MOVL  (BX)(CX*4), BX
-	IMULQ AX, BX
+	JE    skip1573
+	MOVQ  y+24(FP), AX
+	MOVQ  ld+96(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  index+56(FP), BX
+	MOVQ  index2+64(FP), SI
+	XORQ  DX, DX
+	MOVL  (BX)(DX*4), DI
+	IMULQ CX, DI
+	MOVL  (SI)(DX*4), R8
+	IMULQ CX, R8
 
-loop1492:
-	MOVQ    runs+72(FP), SI
-	MOVL    4(SI), SI
-	MOVQ    runs+72(FP), DI
-	MOVL    (DI), DI
-	IMULQ   AX, DI
-	ADDQ    a+32(FP), DI
-	VMOVUPD (DI), Z1
+loop1574:
+	MOVQ    runs+72(FP), R9
+	MOVL    4(R9), R9
+	MOVQ    runs+72(FP), R10
+	MOVL    (R10), R10
+	IMULQ   CX, R10
+	ADDQ    a+32(FP), R10
+	VMOVUPD (R10), Z1
 	VXORPD  Z0, Z0, Z0
 
-loop1493:
-	MOVQ         DX, DI
-	ADDQ         z+40(FP), DI
-	MOVQ         DX, R8
-	ADDQ         grad+8(FP), R8
-	MOVQ         BX, R9
-	ADDQ         z2+48(FP), R9
-	MOVQ         BX, R10
-	ADDQ         grad2+16(FP), R10
-	MOVQ         index+56(FP), DX
-	MOVL         4(DX)(CX*4), DX
-	IMULQ        AX, DX
-	MOVQ         index2+64(FP), BX
-	MOVL         4(BX)(CX*4), BX
-	IMULQ        AX, BX
-	MOVQ         y+24(FP), R11
-	VBROADCASTSD (R11)(CX*8), Z2
-	VMULPD       (DI), Z2, Z4
-	VMOVUPD      (R9), Z5
+loop1575:
+	MOVQ         DI, R10
+	ADDQ         z+40(FP), R10
+	MOVQ         DI, R11
+	ADDQ         grad+8(FP), R11
+	MOVQ         R8, R12
+	ADDQ         z2+48(FP), R12
+	MOVQ         R8, R13
+	ADDQ         grad2+16(FP), R13
+	MOVL         4(BX)(DX*4), DI
+	IMULQ        CX, DI
+	MOVL         4(SI)(DX*4), R8
+	IMULQ        CX, R8
+	VBROADCASTSD (AX)(DX*8), Z2
+	VMULPD       (R10), Z2, Z4
+	VMOVUPD      (R12), Z5
 	VMULPD       Z1, Z2, Z6
 	VFMADD231PD  Z4, Z5, Z0
-	VMOVUPD      (R8), Z3
+	VMOVUPD      (R11), Z3
 	VFMADD231PD  Z6, Z5, Z3
-	VMOVUPD      Z3, (R8)
-	VMOVUPD      (R10), Z3
+	VMOVUPD      Z3, (R11)
+	VMOVUPD      (R13), Z3
 	VFMADD231PD  Z1, Z4, Z3
-	VMOVUPD      Z3, (R10)
-	INCQ         CX
-	DECQ         SI
-	JNZ          loop1493
-	MOVQ         runs+72(FP), SI
-	MOVL         (SI), SI
-	IMULQ        AX, SI
-	ADDQ         sums+0(FP), SI
-	VMOVUPD      Z0, (SI)
+	VMOVUPD      Z3, (R13)
+	INCQ         DX
+	DECQ         R9
+	JNZ          loop1575
+	MOVQ         runs+72(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         sums+0(FP), R9
+	VMOVUPD      Z0, (R9)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop1492
+	JNZ          loop1574
 	VZEROUPPER
 	RET
 
-skip1491:
-	MOVQ  ld+96(FP), AX
-	SHLQ  $0x03, AX
-	XORQ  CX, CX
-	MOVQ  index+56(FP), DX
-	MOVL  (DX)(CX*4), DX
-	IMULQ AX, DX
+skip1573:
+	MOVQ  y+24(FP), AX
+	MOVQ  ld+96(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  z+40(FP), BX
+	MOVQ  grad+8(FP), SI
+	MOVQ  index+56(FP), DI
+	XORQ  DX, DX
+	MOVL  (DI)(DX*4), R8
+	IMULQ CX, R8
 
-loop1494:
-	MOVQ    runs+72(FP), BX
-	MOVL    4(BX), BX
-	MOVQ    runs+72(FP), SI
-	MOVL    (SI), SI
-	IMULQ   AX, SI
-	ADDQ    a+32(FP), SI
-	VMOVUPD (SI), Z1
+loop1576:
+	MOVQ    runs+72(FP), R9
+	MOVL    4(R9), R9
+	MOVQ    runs+72(FP), R10
+	MOVL    (R10), R10
+	IMULQ   CX, R10
+	ADDQ    a+32(FP), R10
+	VMOVUPD (R10), Z1
 	VXORPD  Z0, Z0, Z0
 
-loop1495:
-	MOVQ         DX, SI
-	ADDQ         z+40(FP), SI
-	MOVQ         DX, DI
-	ADDQ         grad+8(FP), DI
-	MOVQ         index+56(FP), DX
-	MOVL         4(DX)(CX*4), DX
-	IMULQ        AX, DX
-	MOVQ         y+24(FP), R8
-	VBROADCASTSD (R8)(CX*8), Z2
-	VFMADD231PD  (SI), Z2, Z0
-	VMOVUPD      (DI), Z3
+loop1577:
+	MOVQ         R8, R10
+	ADDQ         BX, R10
+	MOVQ         R8, R11
+	ADDQ         SI, R11
+	MOVL         4(DI)(DX*4), R8
+	IMULQ        CX, R8
+	VBROADCASTSD (AX)(DX*8), Z2
+	VFMADD231PD  (R10), Z2, Z0
+	VMOVUPD      (R11), Z3
 	VFMADD231PD  Z1, Z2, Z3
-	VMOVUPD      Z3, (DI)
-	INCQ         CX
-	DECQ         BX
-	JNZ          loop1495
-	MOVQ         runs+72(FP), BX
-	MOVL         (BX), BX
-	IMULQ        AX, BX
-	ADDQ         sums+0(FP), BX
-	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z3, (R11)
+	INCQ         DX
+	DECQ         R9
+	JNZ          loop1577
+	MOVQ         runs+72(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         sums+0(FP), R9
+	VMOVUPD      Z0, (R9)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop1494
+	JNZ          loop1576
 	VZEROUPPER
 	RET
 
-wider1490:
+wider1572:
 	CMPQ  AX, $0x00000010
-	JG    wider1496
+	JG    wider1578
 	CMPB  pair+104(FP), $0x00
-	JE    skip1497
-	MOVQ  ld+96(FP), AX
-	SHLQ  $0x03, AX
-	XORQ  CX, CX
-	MOVQ  index+56(FP), DX
-	MOVL  (DX)(CX*4), DX
-	IMULQ AX, DX
-	MOVQ  index2+64(FP), BX
-	MOVL  (BX)(CX*4), BX
-	IMULQ AX, BX
+	JE    skip1579
+	MOVQ  y+24(FP), AX
+	MOVQ  ld+96(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  index+56(FP), BX
+	MOVQ  index2+64(FP), SI
+	XORQ  DX, DX
+	MOVL  (BX)(DX*4), DI
+	IMULQ CX, DI
+	MOVL  (SI)(DX*4), R8
+	IMULQ CX, R8
 
-loop1498:
-	MOVQ    runs+72(FP), SI
-	MOVL    4(SI), SI
-	MOVQ    runs+72(FP), DI
-	MOVL    (DI), DI
-	IMULQ   AX, DI
-	ADDQ    a+32(FP), DI
-	VMOVUPD (DI), Z2
-	VMOVUPD 64(DI), Z3
+loop1580:
+	MOVQ    runs+72(FP), R9
+	MOVL    4(R9), R9
+	MOVQ    runs+72(FP), R10
+	MOVL    (R10), R10
+	IMULQ   CX, R10
+	ADDQ    a+32(FP), R10
+	VMOVUPD (R10), Z2
+	VMOVUPD 64(R10), Z3
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 
-loop1499:
-	MOVQ         DX, DI
-	ADDQ         z+40(FP), DI
-	MOVQ         DX, R8
-	ADDQ         grad+8(FP), R8
-	MOVQ         BX, R9
-	ADDQ         z2+48(FP), R9
-	MOVQ         BX, R10
-	ADDQ         grad2+16(FP), R10
-	MOVQ         index+56(FP), DX
-	MOVL         4(DX)(CX*4), DX
-	IMULQ        AX, DX
-	MOVQ         index2+64(FP), BX
-	MOVL         4(BX)(CX*4), BX
-	IMULQ        AX, BX
-	MOVQ         y+24(FP), R11
-	VBROADCASTSD (R11)(CX*8), Z4
-	VMULPD       (DI), Z4, Z6
-	VMOVUPD      (R9), Z7
+loop1581:
+	MOVQ         DI, R10
+	ADDQ         z+40(FP), R10
+	MOVQ         DI, R11
+	ADDQ         grad+8(FP), R11
+	MOVQ         R8, R12
+	ADDQ         z2+48(FP), R12
+	MOVQ         R8, R13
+	ADDQ         grad2+16(FP), R13
+	MOVL         4(BX)(DX*4), DI
+	IMULQ        CX, DI
+	MOVL         4(SI)(DX*4), R8
+	IMULQ        CX, R8
+	VBROADCASTSD (AX)(DX*8), Z4
+	VMULPD       (R10), Z4, Z6
+	VMOVUPD      (R12), Z7
 	VMULPD       Z2, Z4, Z8
 	VFMADD231PD  Z6, Z7, Z0
-	VMOVUPD      (R8), Z5
+	VMOVUPD      (R11), Z5
 	VFMADD231PD  Z8, Z7, Z5
-	VMOVUPD      Z5, (R8)
-	VMOVUPD      (R10), Z5
+	VMOVUPD      Z5, (R11)
+	VMOVUPD      (R13), Z5
 	VFMADD231PD  Z2, Z6, Z5
-	VMOVUPD      Z5, (R10)
-	VMULPD       64(DI), Z4, Z6
-	VMOVUPD      64(R9), Z7
+	VMOVUPD      Z5, (R13)
+	VMULPD       64(R10), Z4, Z6
+	VMOVUPD      64(R12), Z7
 	VMULPD       Z3, Z4, Z8
 	VFMADD231PD  Z6, Z7, Z1
-	VMOVUPD      64(R8), Z5
+	VMOVUPD      64(R11), Z5
 	VFMADD231PD  Z8, Z7, Z5
-	VMOVUPD      Z5, 64(R8)
-	VMOVUPD      64(R10), Z5
+	VMOVUPD      Z5, 64(R11)
+	VMOVUPD      64(R13), Z5
 	VFMADD231PD  Z3, Z6, Z5
-	VMOVUPD      Z5, 64(R10)
-	INCQ         CX
-	DECQ         SI
-	JNZ          loop1499
-	MOVQ         runs+72(FP), SI
-	MOVL         (SI), SI
-	IMULQ        AX, SI
-	ADDQ         sums+0(FP), SI
-	VMOVUPD      Z0, (SI)
-	VMOVUPD      Z1, 64(SI)
+	VMOVUPD      Z5, 64(R13)
+	INCQ         DX
+	DECQ         R9
+	JNZ          loop1581
+	MOVQ         runs+72(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         sums+0(FP), R9
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop1498
+	JNZ          loop1580
 	VZEROUPPER
 	RET
 
-skip1497:
-	MOVQ  ld+96(FP), AX
-	SHLQ  $0x03, AX
-	XORQ  CX, CX
-	MOVQ  index+56(FP), DX
-	MOVL  (DX)(CX*4), DX
-	IMULQ AX, DX
+skip1579:
+	MOVQ  y+24(FP), AX
+	MOVQ  ld+96(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  z+40(FP), BX
+	MOVQ  grad+8(FP), SI
+	MOVQ  index+56(FP), DI
+	XORQ  DX, DX
+	MOVL  (DI)(DX*4), R8
+	IMULQ CX, R8
 
-loop1500:
-	MOVQ    runs+72(FP), BX
-	MOVL    4(BX), BX
-	MOVQ    runs+72(FP), SI
-	MOVL    (SI), SI
-	IMULQ   AX, SI
-	ADDQ    a+32(FP), SI
-	VMOVUPD (SI), Z2
-	VMOVUPD 64(SI), Z3
+loop1582:
+	MOVQ    runs+72(FP), R9
+	MOVL    4(R9), R9
+	MOVQ    runs+72(FP), R10
+	MOVL    (R10), R10
+	IMULQ   CX, R10
+	ADDQ    a+32(FP), R10
+	VMOVUPD (R10), Z2
+	VMOVUPD 64(R10), Z3
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 
-loop1501:
-	MOVQ         DX, SI
-	ADDQ         z+40(FP), SI
-	MOVQ         DX, DI
-	ADDQ         grad+8(FP), DI
-	MOVQ         index+56(FP), DX
-	MOVL         4(DX)(CX*4), DX
-	IMULQ        AX, DX
-	MOVQ         y+24(FP), R8
-	VBROADCASTSD (R8)(CX*8), Z4
-	VFMADD231PD  (SI), Z4, Z0
-	VMOVUPD      (DI), Z5
+loop1583:
+	MOVQ         R8, R10
+	ADDQ         BX, R10
+	MOVQ         R8, R11
+	ADDQ         SI, R11
+	MOVL         4(DI)(DX*4), R8
+	IMULQ        CX, R8
+	VBROADCASTSD (AX)(DX*8), Z4
+	VFMADD231PD  (R10), Z4, Z0
+	VMOVUPD      (R11), Z5
 	VFMADD231PD  Z2, Z4, Z5
-	VMOVUPD      Z5, (DI)
-	VFMADD231PD  64(SI), Z4, Z1
-	VMOVUPD      64(DI), Z5
+	VMOVUPD      Z5, (R11)
+	VFMADD231PD  64(R10), Z4, Z1
+	VMOVUPD      64(R11), Z5
 	VFMADD231PD  Z3, Z4, Z5
-	VMOVUPD      Z5, 64(DI)
-	INCQ         CX
-	DECQ         BX
-	JNZ          loop1501
-	MOVQ         runs+72(FP), BX
-	MOVL         (BX), BX
-	IMULQ        AX, BX
-	ADDQ         sums+0(FP), BX
-	VMOVUPD      Z0, (BX)
-	VMOVUPD      Z1, 64(BX)
+	VMOVUPD      Z5, 64(R11)
+	INCQ         DX
+	DECQ         R9
+	JNZ          loop1583
+	MOVQ         runs+72(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         sums+0(FP), R9
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop1500
+	JNZ          loop1582
 	VZEROUPPER
 	RET
 
-wider1496:
+wider1578:
 	CMPQ  AX, $0x00000018
-	JG    wider1502
+	JG    wider1584
 	CMPB  pair+104(FP), $0x00
-	JE    skip1503
-	MOVQ  ld+96(FP), AX
-	SHLQ  $0x03, AX
-	XORQ  CX, CX
-	MOVQ  index+56(FP), DX
-	MOVL  (DX)(CX*4), DX
-	IMULQ AX, DX
-	MOVQ  index2+64(FP), BX
-	MOVL  (BX)(CX*4), BX
-	IMULQ AX, BX
+	JE    skip1585
+	MOVQ  y+24(FP), AX
+	MOVQ  ld+96(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  index+56(FP), BX
+	MOVQ  index2+64(FP), SI
+	XORQ  DX, DX
+	MOVL  (BX)(DX*4), DI
+	IMULQ CX, DI
+	MOVL  (SI)(DX*4), R8
+	IMULQ CX, R8
 
-loop1504:
-	MOVQ    runs+72(FP), SI
-	MOVL    4(SI), SI
-	MOVQ    runs+72(FP), DI
-	MOVL    (DI), DI
-	IMULQ   AX, DI
-	ADDQ    a+32(FP), DI
-	VMOVUPD (DI), Z3
-	VMOVUPD 64(DI), Z4
-	VMOVUPD 128(DI), Z5
+loop1586:
+	MOVQ    runs+72(FP), R9
+	MOVL    4(R9), R9
+	MOVQ    runs+72(FP), R10
+	MOVL    (R10), R10
+	IMULQ   CX, R10
+	ADDQ    a+32(FP), R10
+	VMOVUPD (R10), Z3
+	VMOVUPD 64(R10), Z4
+	VMOVUPD 128(R10), Z5
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 	VXORPD  Z2, Z2, Z2
 
-loop1505:
-	MOVQ         DX, DI
-	ADDQ         z+40(FP), DI
-	MOVQ         DX, R8
-	ADDQ         grad+8(FP), R8
-	MOVQ         BX, R9
-	ADDQ         z2+48(FP), R9
-	MOVQ         BX, R10
-	ADDQ         grad2+16(FP), R10
-	MOVQ         index+56(FP), DX
-	MOVL         4(DX)(CX*4), DX
-	IMULQ        AX, DX
-	MOVQ         index2+64(FP), BX
-	MOVL         4(BX)(CX*4), BX
-	IMULQ        AX, BX
-	MOVQ         y+24(FP), R11
-	VBROADCASTSD (R11)(CX*8), Z6
-	VMULPD       (DI), Z6, Z8
-	VMOVUPD      (R9), Z9
+loop1587:
+	MOVQ         DI, R10
+	ADDQ         z+40(FP), R10
+	MOVQ         DI, R11
+	ADDQ         grad+8(FP), R11
+	MOVQ         R8, R12
+	ADDQ         z2+48(FP), R12
+	MOVQ         R8, R13
+	ADDQ         grad2+16(FP), R13
+	MOVL         4(BX)(DX*4), DI
+	IMULQ        CX, DI
+	MOVL         4(SI)(DX*4), R8
+	IMULQ        CX, R8
+	VBROADCASTSD (AX)(DX*8), Z6
+	VMULPD       (R10), Z6, Z8
+	VMOVUPD      (R12), Z9
 	VMULPD       Z3, Z6, Z10
 	VFMADD231PD  Z8, Z9, Z0
-	VMOVUPD      (R8), Z7
+	VMOVUPD      (R11), Z7
 	VFMADD231PD  Z10, Z9, Z7
-	VMOVUPD      Z7, (R8)
-	VMOVUPD      (R10), Z7
+	VMOVUPD      Z7, (R11)
+	VMOVUPD      (R13), Z7
 	VFMADD231PD  Z3, Z8, Z7
-	VMOVUPD      Z7, (R10)
-	VMULPD       64(DI), Z6, Z8
-	VMOVUPD      64(R9), Z9
+	VMOVUPD      Z7, (R13)
+	VMULPD       64(R10), Z6, Z8
+	VMOVUPD      64(R12), Z9
 	VMULPD       Z4, Z6, Z10
 	VFMADD231PD  Z8, Z9, Z1
-	VMOVUPD      64(R8), Z7
+	VMOVUPD      64(R11), Z7
 	VFMADD231PD  Z10, Z9, Z7
-	VMOVUPD      Z7, 64(R8)
-	VMOVUPD      64(R10), Z7
+	VMOVUPD      Z7, 64(R11)
+	VMOVUPD      64(R13), Z7
 	VFMADD231PD  Z4, Z8, Z7
-	VMOVUPD      Z7, 64(R10)
-	VMULPD       128(DI), Z6, Z8
-	VMOVUPD      128(R9), Z9
+	VMOVUPD      Z7, 64(R13)
+	VMULPD       128(R10), Z6, Z8
+	VMOVUPD      128(R12), Z9
 	VMULPD       Z5, Z6, Z10
 	VFMADD231PD  Z8, Z9, Z2
-	VMOVUPD      128(R8), Z7
+	VMOVUPD      128(R11), Z7
 	VFMADD231PD  Z10, Z9, Z7
-	VMOVUPD      Z7, 128(R8)
-	VMOVUPD      128(R10), Z7
+	VMOVUPD      Z7, 128(R11)
+	VMOVUPD      128(R13), Z7
 	VFMADD231PD  Z5, Z8, Z7
-	VMOVUPD      Z7, 128(R10)
-	INCQ         CX
-	DECQ         SI
-	JNZ          loop1505
-	MOVQ         runs+72(FP), SI
-	MOVL         (SI), SI
-	IMULQ        AX, SI
-	ADDQ         sums+0(FP), SI
-	VMOVUPD      Z0, (SI)
-	VMOVUPD      Z1, 64(SI)
-	VMOVUPD      Z2, 128(SI)
+	VMOVUPD      Z7, 128(R13)
+	INCQ         DX
+	DECQ         R9
+	JNZ          loop1587
+	MOVQ         runs+72(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         sums+0(FP), R9
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop1504
+	JNZ          loop1586
 	VZEROUPPER
 	RET
 
-skip1503:
-	MOVQ  ld+96(FP), AX
-	SHLQ  $0x03, AX
-	XORQ  CX, CX
-	MOVQ  index+56(FP), DX
-	MOVL  (DX)(CX*4), DX
-	IMULQ AX, DX
+skip1585:
+	MOVQ  y+24(FP), AX
+	MOVQ  ld+96(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  z+40(FP), BX
+	MOVQ  grad+8(FP), SI
+	MOVQ  index+56(FP), DI
+	XORQ  DX, DX
+	MOVL  (DI)(DX*4), R8
+	IMULQ CX, R8
 
-loop1506:
-	MOVQ    runs+72(FP), BX
-	MOVL    4(BX), BX
-	MOVQ    runs+72(FP), SI
-	MOVL    (SI), SI
-	IMULQ   AX, SI
-	ADDQ    a+32(FP), SI
-	VMOVUPD (SI), Z3
-	VMOVUPD 64(SI), Z4
-	VMOVUPD 128(SI), Z5
+loop1588:
+	MOVQ    runs+72(FP), R9
+	MOVL    4(R9), R9
+	MOVQ    runs+72(FP), R10
+	MOVL    (R10), R10
+	IMULQ   CX, R10
+	ADDQ    a+32(FP), R10
+	VMOVUPD (R10), Z3
+	VMOVUPD 64(R10), Z4
+	VMOVUPD 128(R10), Z5
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 	VXORPD  Z2, Z2, Z2
 
-loop1507:
-	MOVQ         DX, SI
-	ADDQ         z+40(FP), SI
-	MOVQ         DX, DI
-	ADDQ         grad+8(FP), DI
-	MOVQ         index+56(FP), DX
-	MOVL         4(DX)(CX*4), DX
-	IMULQ        AX, DX
-	MOVQ         y+24(FP), R8
-	VBROADCASTSD (R8)(CX*8), Z6
-	VFMADD231PD  (SI), Z6, Z0
-	VMOVUPD      (DI), Z7
+loop1589:
+	MOVQ         R8, R10
+	ADDQ         BX, R10
+	MOVQ         R8, R11
+	ADDQ         SI, R11
+	MOVL         4(DI)(DX*4), R8
+	IMULQ        CX, R8
+	VBROADCASTSD (AX)(DX*8), Z6
+	VFMADD231PD  (R10), Z6, Z0
+	VMOVUPD      (R11), Z7
 	VFMADD231PD  Z3, Z6, Z7
-	VMOVUPD      Z7, (DI)
-	VFMADD231PD  64(SI), Z6, Z1
-	VMOVUPD      64(DI), Z7
+	VMOVUPD      Z7, (R11)
+	VFMADD231PD  64(R10), Z6, Z1
+	VMOVUPD      64(R11), Z7
 	VFMADD231PD  Z4, Z6, Z7
-	VMOVUPD      Z7, 64(DI)
-	VFMADD231PD  128(SI), Z6, Z2
-	VMOVUPD      128(DI), Z7
+	VMOVUPD      Z7, 64(R11)
+	VFMADD231PD  128(R10), Z6, Z2
+	VMOVUPD      128(R11), Z7
 	VFMADD231PD  Z5, Z6, Z7
-	VMOVUPD      Z7, 128(DI)
-	INCQ         CX
-	DECQ         BX
-	JNZ          loop1507
-	MOVQ         runs+72(FP), BX
-	MOVL         (BX), BX
-	IMULQ        AX, BX
-	ADDQ         sums+0(FP), BX
-	VMOVUPD      Z0, (BX)
-	VMOVUPD      Z1, 64(BX)
-	VMOVUPD      Z2, 128(BX)
+	VMOVUPD      Z7, 128(R11)
+	INCQ         DX
+	DECQ         R9
+	JNZ          loop1589
+	MOVQ         runs+72(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         sums+0(FP), R9
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop1506
+	JNZ          loop1588
 	VZEROUPPER
 	RET
 
-wider1502:
+wider1584:
 	CMPQ  AX, $0x00000020
-	JG    wider1508
+	JG    wider1590
 	CMPB  pair+104(FP), $0x00
-	JE    skip1509
-	MOVQ  ld+96(FP), AX
-	SHLQ  $0x03, AX
-	XORQ  CX, CX
-	MOVQ  index+56(FP), DX
-	MOVL  (DX)(CX*4), DX
-	IMULQ AX, DX
-	MOVQ  index2+64(FP), BX
-	MOVL  (BX)(CX*4), BX
-	IMULQ AX, BX
+	JE    skip1591
+	MOVQ  y+24(FP), AX
+	MOVQ  ld+96(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  index+56(FP), BX
+	MOVQ  index2+64(FP), SI
+	XORQ  DX, DX
+	MOVL  (BX)(DX*4), DI
+	IMULQ CX, DI
+	MOVL  (SI)(DX*4), R8
+	IMULQ CX, R8
 
-loop1510:
-	MOVQ    runs+72(FP), SI
-	MOVL    4(SI), SI
-	MOVQ    runs+72(FP), DI
-	MOVL    (DI), DI
-	IMULQ   AX, DI
-	ADDQ    a+32(FP), DI
-	VMOVUPD (DI), Z4
-	VMOVUPD 64(DI), Z5
-	VMOVUPD 128(DI), Z6
-	VMOVUPD 192(DI), Z7
+loop1592:
+	MOVQ    runs+72(FP), R9
+	MOVL    4(R9), R9
+	MOVQ    runs+72(FP), R10
+	MOVL    (R10), R10
+	IMULQ   CX, R10
+	ADDQ    a+32(FP), R10
+	VMOVUPD (R10), Z4
+	VMOVUPD 64(R10), Z5
+	VMOVUPD 128(R10), Z6
+	VMOVUPD 192(R10), Z7
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 	VXORPD  Z2, Z2, Z2
 	VXORPD  Z3, Z3, Z3
 
-loop1511:
-	MOVQ         DX, DI
-	ADDQ         z+40(FP), DI
-	MOVQ         DX, R8
-	ADDQ         grad+8(FP), R8
-	MOVQ         BX, R9
-	ADDQ         z2+48(FP), R9
-	MOVQ         BX, R10
-	ADDQ         grad2+16(FP), R10
-	MOVQ         index+56(FP), DX
-	MOVL         4(DX)(CX*4), DX
-	IMULQ        AX, DX
-	MOVQ         index2+64(FP), BX
-	MOVL         4(BX)(CX*4), BX
-	IMULQ        AX, BX
-	MOVQ         y+24(FP), R11
-	VBROADCASTSD (R11)(CX*8), Z8
-	VMULPD       (DI), Z8, Z10
-	VMOVUPD      (R9), Z11
+loop1593:
+	MOVQ         DI, R10
+	ADDQ         z+40(FP), R10
+	MOVQ         DI, R11
+	ADDQ         grad+8(FP), R11
+	MOVQ         R8, R12
+	ADDQ         z2+48(FP), R12
+	MOVQ         R8, R13
+	ADDQ         grad2+16(FP), R13
+	MOVL         4(BX)(DX*4), DI
+	IMULQ        CX, DI
+	MOVL         4(SI)(DX*4), R8
+	IMULQ        CX, R8
+	VBROADCASTSD (AX)(DX*8), Z8
+	VMULPD       (R10), Z8, Z10
+	VMOVUPD      (R12), Z11
 	VMULPD       Z4, Z8, Z12
 	VFMADD231PD  Z10, Z11, Z0
-	VMOVUPD      (R8), Z9
+	VMOVUPD      (R11), Z9
 	VFMADD231PD  Z12, Z11, Z9
-	VMOVUPD      Z9, (R8)
-	VMOVUPD      (R10), Z9
+	VMOVUPD      Z9, (R11)
+	VMOVUPD      (R13), Z9
 	VFMADD231PD  Z4, Z10, Z9
-	VMOVUPD      Z9, (R10)
-	VMULPD       64(DI), Z8, Z10
-	VMOVUPD      64(R9), Z11
+	VMOVUPD      Z9, (R13)
+	VMULPD       64(R10), Z8, Z10
+	VMOVUPD      64(R12), Z11
 	VMULPD       Z5, Z8, Z12
 	VFMADD231PD  Z10, Z11, Z1
-	VMOVUPD      64(R8), Z9
+	VMOVUPD      64(R11), Z9
 	VFMADD231PD  Z12, Z11, Z9
-	VMOVUPD      Z9, 64(R8)
-	VMOVUPD      64(R10), Z9
+	VMOVUPD      Z9, 64(R11)
+	VMOVUPD      64(R13), Z9
 	VFMADD231PD  Z5, Z10, Z9
-	VMOVUPD      Z9, 64(R10)
-	VMULPD       128(DI), Z8, Z10
-	VMOVUPD      128(R9), Z11
+	VMOVUPD      Z9, 64(R13)
+	VMULPD       128(R10), Z8, Z10
+	VMOVUPD      128(R12), Z11
 	VMULPD       Z6, Z8, Z12
 	VFMADD231PD  Z10, Z11, Z2
-	VMOVUPD      128(R8), Z9
+	VMOVUPD      128(R11), Z9
 	VFMADD231PD  Z12, Z11, Z9
-	VMOVUPD      Z9, 128(R8)
-	VMOVUPD      128(R10), Z9
+	VMOVUPD      Z9, 128(R11)
+	VMOVUPD      128(R13), Z9
 	VFMADD231PD  Z6, Z10, Z9
-	VMOVUPD      Z9, 128(R10)
-	VMULPD       192(DI), Z8, Z10
-	VMOVUPD      192(R9), Z11
+	VMOVUPD      Z9, 128(R13)
+	VMULPD       192(R10), Z8, Z10
+	VMOVUPD      192(R12), Z11
 	VMULPD       Z7, Z8, Z12
 	VFMADD231PD  Z10, Z11, Z3
-	VMOVUPD      192(R8), Z9
+	VMOVUPD      192(R11), Z9
 	VFMADD231PD  Z12, Z11, Z9
-	VMOVUPD      Z9, 192(R8)
-	VMOVUPD      192(R10), Z9
+	VMOVUPD      Z9, 192(R11)
+	VMOVUPD      192(R13), Z9
 	VFMADD231PD  Z7, Z10, Z9
-	VMOVUPD      Z9, 192(R10)
-	INCQ         CX
-	DECQ         SI
-	JNZ          loop1511
-	MOVQ         runs+72(FP), SI
-	MOVL         (SI), SI
-	IMULQ        AX, SI
-	ADDQ         sums+0(FP), SI
-	VMOVUPD      Z0, (SI)
-	VMOVUPD      Z1, 64(SI)
-	VMOVUPD      Z2, 128(SI)
-	VMOVUPD      Z3, 192(SI)
+	VMOVUPD      Z9, 192(R13)
+	INCQ         DX
+	DECQ         R9
+	JNZ          loop1593
+	MOVQ         runs+72(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         sums+0(FP), R9
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	VMOVUPD      Z3, 192(R9)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop1510
+	JNZ          loop1592
 	VZEROUPPER
 	RET
 
-skip1509:
-	MOVQ  ld+96(FP), AX
-	SHLQ  $0x03, AX
-	XORQ  CX, CX
-	MOVQ  index+56(FP), DX
-	MOVL  (DX)(CX*4), DX
-	IMULQ AX, DX
+skip1591:
+	MOVQ  y+24(FP), AX
+	MOVQ  ld+96(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  z+40(FP), BX
+	MOVQ  grad+8(FP), SI
+	MOVQ  index+56(FP), DI
+	XORQ  DX, DX
+	MOVL  (DI)(DX*4), R8
+	IMULQ CX, R8
 
-loop1512:
-	MOVQ    runs+72(FP), BX
-	MOVL    4(BX), BX
-	MOVQ    runs+72(FP), SI
-	MOVL    (SI), SI
-	IMULQ   AX, SI
-	ADDQ    a+32(FP), SI
-	VMOVUPD (SI), Z4
-	VMOVUPD 64(SI), Z5
-	VMOVUPD 128(SI), Z6
-	VMOVUPD 192(SI), Z7
+loop1594:
+	MOVQ    runs+72(FP), R9
+	MOVL    4(R9), R9
+	MOVQ    runs+72(FP), R10
+	MOVL    (R10), R10
+	IMULQ   CX, R10
+	ADDQ    a+32(FP), R10
+	VMOVUPD (R10), Z4
+	VMOVUPD 64(R10), Z5
+	VMOVUPD 128(R10), Z6
+	VMOVUPD 192(R10), Z7
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 	VXORPD  Z2, Z2, Z2
 	VXORPD  Z3, Z3, Z3
 
-loop1513:
-	MOVQ         DX, SI
-	ADDQ         z+40(FP), SI
-	MOVQ         DX, DI
-	ADDQ         grad+8(FP), DI
-	MOVQ         index+56(FP), DX
-	MOVL         4(DX)(CX*4), DX
-	IMULQ        AX, DX
-	MOVQ         y+24(FP), R8
-	VBROADCASTSD (R8)(CX*8), Z8
-	VFMADD231PD  (SI), Z8, Z0
-	VMOVUPD      (DI), Z9
+loop1595:
+	MOVQ         R8, R10
+	ADDQ         BX, R10
+	MOVQ         R8, R11
+	ADDQ         SI, R11
+	MOVL         4(DI)(DX*4), R8
+	IMULQ        CX, R8
+	VBROADCASTSD (AX)(DX*8), Z8
+	VFMADD231PD  (R10), Z8, Z0
+	VMOVUPD      (R11), Z9
 	VFMADD231PD  Z4, Z8, Z9
-	VMOVUPD      Z9, (DI)
-	VFMADD231PD  64(SI), Z8, Z1
-	VMOVUPD      64(DI), Z9
+	VMOVUPD      Z9, (R11)
+	VFMADD231PD  64(R10), Z8, Z1
+	VMOVUPD      64(R11), Z9
 	VFMADD231PD  Z5, Z8, Z9
-	VMOVUPD      Z9, 64(DI)
-	VFMADD231PD  128(SI), Z8, Z2
-	VMOVUPD      128(DI), Z9
+	VMOVUPD      Z9, 64(R11)
+	VFMADD231PD  128(R10), Z8, Z2
+	VMOVUPD      128(R11), Z9
 	VFMADD231PD  Z6, Z8, Z9
-	VMOVUPD      Z9, 128(DI)
-	VFMADD231PD  192(SI), Z8, Z3
-	VMOVUPD      192(DI), Z9
+	VMOVUPD      Z9, 128(R11)
+	VFMADD231PD  192(R10), Z8, Z3
+	VMOVUPD      192(R11), Z9
 	VFMADD231PD  Z7, Z8, Z9
-	VMOVUPD      Z9, 192(DI)
-	INCQ         CX
-	DECQ         BX
-	JNZ          loop1513
-	MOVQ         runs+72(FP), BX
-	MOVL         (BX), BX
-	IMULQ        AX, BX
-	ADDQ         sums+0(FP), BX
-	VMOVUPD      Z0, (BX)
-	VMOVUPD      Z1, 64(BX)
-	VMOVUPD      Z2, 128(BX)
-	VMOVUPD      Z3, 192(BX)
+	VMOVUPD      Z9, 192(R11)
+	INCQ         DX
+	DECQ         R9
+	JNZ          loop1595
+	MOVQ         runs+72(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         sums+0(FP), R9
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	VMOVUPD      Z3, 192(R9)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop1512
+	JNZ          loop1594
 	VZEROUPPER
 	RET
 
-wider1508:
+wider1590:
 	CMPB  pair+104(FP), $0x00
-	JE    skip1515
-	MOVQ  ld+96(FP), AX
-	SHLQ  $0x03, AX
-	XORQ  CX, CX
-	MOVQ  index+56(FP), DX
-	MOVL  (DX)(CX*4), DX
-	IMULQ AX, DX
-	MOVQ  index2+64(FP), BX
-	MOVL  (BX)(CX*4), BX
-	IMULQ AX, BX
+	JE    skip1597
+	MOVQ  y+24(FP), AX
+	MOVQ  ld+96(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  index+56(FP), BX
+	MOVQ  index2+64(FP), SI
+	XORQ  DX, DX
+	MOVL  (BX)(DX*4), DI
+	IMULQ CX, DI
+	MOVL  (SI)(DX*4), R8
+	IMULQ CX, R8
 
-loop1516:
-	MOVQ    runs+72(FP), SI
-	MOVL    4(SI), SI
-	MOVQ    runs+72(FP), DI
-	MOVL    (DI), DI
-	IMULQ   AX, DI
-	ADDQ    a+32(FP), DI
-	VMOVUPD (DI), Z5
-	VMOVUPD 64(DI), Z6
-	VMOVUPD 128(DI), Z7
-	VMOVUPD 192(DI), Z8
-	VMOVUPD 256(DI), Z9
+loop1598:
+	MOVQ    runs+72(FP), R9
+	MOVL    4(R9), R9
+	MOVQ    runs+72(FP), R10
+	MOVL    (R10), R10
+	IMULQ   CX, R10
+	ADDQ    a+32(FP), R10
+	VMOVUPD (R10), Z5
+	VMOVUPD 64(R10), Z6
+	VMOVUPD 128(R10), Z7
+	VMOVUPD 192(R10), Z8
+	VMOVUPD 256(R10), Z9
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 	VXORPD  Z2, Z2, Z2
 	VXORPD  Z3, Z3, Z3
 	VXORPD  Z4, Z4, Z4
 
-loop1517:
-	MOVQ         DX, DI
-	ADDQ         z+40(FP), DI
-	MOVQ         DX, R8
-	ADDQ         grad+8(FP), R8
-	MOVQ         BX, R9
-	ADDQ         z2+48(FP), R9
-	MOVQ         BX, R10
-	ADDQ         grad2+16(FP), R10
-	MOVQ         index+56(FP), DX
-	MOVL         4(DX)(CX*4), DX
-	IMULQ        AX, DX
-	MOVQ         index2+64(FP), BX
-	MOVL         4(BX)(CX*4), BX
-	IMULQ        AX, BX
-	MOVQ         y+24(FP), R11
-	VBROADCASTSD (R11)(CX*8), Z10
-	VMULPD       (DI), Z10, Z12
-	VMOVUPD      (R9), Z13
+loop1599:
+	MOVQ         DI, R10
+	ADDQ         z+40(FP), R10
+	MOVQ         DI, R11
+	ADDQ         grad+8(FP), R11
+	MOVQ         R8, R12
+	ADDQ         z2+48(FP), R12
+	MOVQ         R8, R13
+	ADDQ         grad2+16(FP), R13
+	MOVL         4(BX)(DX*4), DI
+	IMULQ        CX, DI
+	MOVL         4(SI)(DX*4), R8
+	IMULQ        CX, R8
+	VBROADCASTSD (AX)(DX*8), Z10
+	VMULPD       (R10), Z10, Z12
+	VMOVUPD      (R12), Z13
 	VMULPD       Z5, Z10, Z14
 	VFMADD231PD  Z12, Z13, Z0
-	VMOVUPD      (R8), Z11
+	VMOVUPD      (R11), Z11
 	VFMADD231PD  Z14, Z13, Z11
-	VMOVUPD      Z11, (R8)
-	VMOVUPD      (R10), Z11
+	VMOVUPD      Z11, (R11)
+	VMOVUPD      (R13), Z11
 	VFMADD231PD  Z5, Z12, Z11
-	VMOVUPD      Z11, (R10)
-	VMULPD       64(DI), Z10, Z12
-	VMOVUPD      64(R9), Z13
+	VMOVUPD      Z11, (R13)
+	VMULPD       64(R10), Z10, Z12
+	VMOVUPD      64(R12), Z13
 	VMULPD       Z6, Z10, Z14
 	VFMADD231PD  Z12, Z13, Z1
-	VMOVUPD      64(R8), Z11
+	VMOVUPD      64(R11), Z11
 	VFMADD231PD  Z14, Z13, Z11
-	VMOVUPD      Z11, 64(R8)
-	VMOVUPD      64(R10), Z11
+	VMOVUPD      Z11, 64(R11)
+	VMOVUPD      64(R13), Z11
 	VFMADD231PD  Z6, Z12, Z11
-	VMOVUPD      Z11, 64(R10)
-	VMULPD       128(DI), Z10, Z12
-	VMOVUPD      128(R9), Z13
+	VMOVUPD      Z11, 64(R13)
+	VMULPD       128(R10), Z10, Z12
+	VMOVUPD      128(R12), Z13
 	VMULPD       Z7, Z10, Z14
 	VFMADD231PD  Z12, Z13, Z2
-	VMOVUPD      128(R8), Z11
+	VMOVUPD      128(R11), Z11
 	VFMADD231PD  Z14, Z13, Z11
-	VMOVUPD      Z11, 128(R8)
-	VMOVUPD      128(R10), Z11
+	VMOVUPD      Z11, 128(R11)
+	VMOVUPD      128(R13), Z11
 	VFMADD231PD  Z7, Z12, Z11
-	VMOVUPD      Z11, 128(R10)
-	VMULPD       192(DI), Z10, Z12
-	VMOVUPD      192(R9), Z13
+	VMOVUPD      Z11, 128(R13)
+	VMULPD       192(R10), Z10, Z12
+	VMOVUPD      192(R12), Z13
 	VMULPD       Z8, Z10, Z14
 	VFMADD231PD  Z12, Z13, Z3
-	VMOVUPD      192(R8), Z11
+	VMOVUPD      192(R11), Z11
 	VFMADD231PD  Z14, Z13, Z11
-	VMOVUPD      Z11, 192(R8)
-	VMOVUPD      192(R10), Z11
+	VMOVUPD      Z11, 192(R11)
+	VMOVUPD      192(R13), Z11
 	VFMADD231PD  Z8, Z12, Z11
-	VMOVUPD      Z11, 192(R10)
-	VMULPD       256(DI), Z10, Z12
-	VMOVUPD      256(R9), Z13
+	VMOVUPD      Z11, 192(R13)
+	VMULPD       256(R10), Z10, Z12
+	VMOVUPD      256(R12), Z13
 	VMULPD       Z9, Z10, Z14
 	VFMADD231PD  Z12, Z13, Z4
-	VMOVUPD      256(R8), Z11
+	VMOVUPD      256(R11), Z11
 	VFMADD231PD  Z14, Z13, Z11
-	VMOVUPD      Z11, 256(R8)
-	VMOVUPD      256(R10), Z11
+	VMOVUPD      Z11, 256(R11)
+	VMOVUPD      256(R13), Z11
 	VFMADD231PD  Z9, Z12, Z11
-	VMOVUPD      Z11, 256(R10)
-	INCQ         CX
-	DECQ         SI
-	JNZ          loop1517
-	MOVQ         runs+72(FP), SI
-	MOVL         (SI), SI
-	IMULQ        AX, SI
-	ADDQ         sums+0(FP), SI
-	VMOVUPD      Z0, (SI)
-	VMOVUPD      Z1, 64(SI)
-	VMOVUPD      Z2, 128(SI)
-	VMOVUPD      Z3, 192(SI)
-	VMOVUPD      Z4, 256(SI)
+	VMOVUPD      Z11, 256(R13)
+	INCQ         DX
+	DECQ         R9
+	JNZ          loop1599
+	MOVQ         runs+72(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         sums+0(FP), R9
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	VMOVUPD      Z4, 256(R9)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop1516
+	JNZ          loop1598
 	VZEROUPPER
 	RET
 
-skip1515:
-	MOVQ  ld+96(FP), AX
-	SHLQ  $0x03, AX
-	XORQ  CX, CX
-	MOVQ  index+56(FP), DX
-	MOVL  (DX)(CX*4), DX
-	IMULQ AX, DX
+skip1597:
+	MOVQ  y+24(FP), AX
+	MOVQ  ld+96(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  z+40(FP), BX
+	MOVQ  grad+8(FP), SI
+	MOVQ  index+56(FP), DI
+	XORQ  DX, DX
+	MOVL  (DI)(DX*4), R8
+	IMULQ CX, R8
 
-loop1518:
-	MOVQ    runs+72(FP), BX
-	MOVL    4(BX), BX
-	MOVQ    runs+72(FP), SI
-	MOVL    (SI), SI
-	IMULQ   AX, SI
-	ADDQ    a+32(FP), SI
-	VMOVUPD (SI), Z5
-	VMOVUPD 64(SI), Z6
-	VMOVUPD 128(SI), Z7
-	VMOVUPD 192(SI), Z8
-	VMOVUPD 256(SI), Z9
+loop1600:
+	MOVQ    runs+72(FP), R9
+	MOVL    4(R9), R9
+	MOVQ    runs+72(FP), R10
+	MOVL    (R10), R10
+	IMULQ   CX, R10
+	ADDQ    a+32(FP), R10
+	VMOVUPD (R10), Z5
+	VMOVUPD 64(R10), Z6
+	VMOVUPD 128(R10), Z7
+	VMOVUPD 192(R10), Z8
+	VMOVUPD 256(R10), Z9
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 	VXORPD  Z2, Z2, Z2
 	VXORPD  Z3, Z3, Z3
 	VXORPD  Z4, Z4, Z4
 
-loop1519:
-	MOVQ         DX, SI
-	ADDQ         z+40(FP), SI
-	MOVQ         DX, DI
-	ADDQ         grad+8(FP), DI
-	MOVQ         index+56(FP), DX
-	MOVL         4(DX)(CX*4), DX
-	IMULQ        AX, DX
-	MOVQ         y+24(FP), R8
-	VBROADCASTSD (R8)(CX*8), Z10
-	VFMADD231PD  (SI), Z10, Z0
-	VMOVUPD      (DI), Z11
+loop1601:
+	MOVQ         R8, R10
+	ADDQ         BX, R10
+	MOVQ         R8, R11
+	ADDQ         SI, R11
+	MOVL         4(DI)(DX*4), R8
+	IMULQ        CX, R8
+	VBROADCASTSD (AX)(DX*8), Z10
+	VFMADD231PD  (R10), Z10, Z0
+	VMOVUPD      (R11), Z11
 	VFMADD231PD  Z5, Z10, Z11
-	VMOVUPD      Z11, (DI)
-	VFMADD231PD  64(SI), Z10, Z1
-	VMOVUPD      64(DI), Z11
+	VMOVUPD      Z11, (R11)
+	VFMADD231PD  64(R10), Z10, Z1
+	VMOVUPD      64(R11), Z11
 	VFMADD231PD  Z6, Z10, Z11
-	VMOVUPD      Z11, 64(DI)
-	VFMADD231PD  128(SI), Z10, Z2
-	VMOVUPD      128(DI), Z11
+	VMOVUPD      Z11, 64(R11)
+	VFMADD231PD  128(R10), Z10, Z2
+	VMOVUPD      128(R11), Z11
 	VFMADD231PD  Z7, Z10, Z11
-	VMOVUPD      Z11, 128(DI)
-	VFMADD231PD  192(SI), Z10, Z3
-	VMOVUPD      192(DI), Z11
+	VMOVUPD      Z11, 128(R11)
+	VFMADD231PD  192(R10), Z10, Z3
+	VMOVUPD      192(R11), Z11
 	VFMADD231PD  Z8, Z10, Z11
-	VMOVUPD      Z11, 192(DI)
-	VFMADD231PD  256(SI), Z10, Z4
-	VMOVUPD      256(DI), Z11
+	VMOVUPD      Z11, 192(R11)
+	VFMADD231PD  256(R10), Z10, Z4
+	VMOVUPD      256(R11), Z11
 	VFMADD231PD  Z9, Z10, Z11
-	VMOVUPD      Z11, 256(DI)
-	INCQ         CX
-	DECQ         BX
-	JNZ          loop1519
-	MOVQ         runs+72(FP), BX
-	MOVL         (BX), BX
-	IMULQ        AX, BX
-	ADDQ         sums+0(FP), BX
-	VMOVUPD      Z0, (BX)
-	VMOVUPD      Z1, 64(BX)
-	VMOVUPD      Z2, 128(BX)
-	VMOVUPD      Z3, 192(BX)
-	VMOVUPD      Z4, 256(BX)
+	VMOVUPD      Z11, 256(R11)
+	INCQ         DX
+	DECQ         R9
+	JNZ          loop1601
+	MOVQ         runs+72(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         sums+0(FP), R9
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	VMOVUPD      Z4, 256(R9)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop1518
+	JNZ          loop1600
 	VZEROUPPER
 	RET
 
@@ -31492,9 +32805,9 @@ TEXT ·evaluate64AVX512(SB), NOSPLIT, $0-65
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 	CMPQ  AX, $0x00000008
-	JG    wider1520
+	JG    wider1602
 	CMPQ  count+16(FP), $0x01
-	JNE   other1521
+	JNE   other1603
 	MOVQ  first+24(FP), AX
 	MOVQ  end+32(FP), CX
 	MOVQ  lookups+8(FP), DX
@@ -31504,7 +32817,7 @@ TEXT ·evaluate64AVX512(SB), NOSPLIT, $0-65
 	SHLQ  $0x03, SI
 	MOVQ  m+0(FP), DI
 
-loop1522:
+loop1604:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -31517,20 +32830,20 @@ loop1522:
 	VUNPCKHPD     X0, X0, X2
 	VADDSD        X2, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip1523
+	JE            skip1605
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip1523:
+skip1605:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop1522
+	JL     loop1604
 	VZEROUPPER
 	RET
 
-other1521:
+other1603:
 	CMPQ count+16(FP), $0x02
-	JNE  other1524
+	JNE  other1606
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -31540,7 +32853,7 @@ other1521:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop1525:
+loop1607:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -31558,20 +32871,20 @@ loop1525:
 	VUNPCKHPD     X0, X0, X2
 	VADDSD        X2, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip1526
+	JE            skip1608
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip1526:
+skip1608:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop1525
+	JL     loop1607
 	VZEROUPPER
 	RET
 
-other1524:
+other1606:
 	CMPQ count+16(FP), $0x03
-	JNE  other1527
+	JNE  other1609
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -31581,7 +32894,7 @@ other1524:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop1528:
+loop1610:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -31604,18 +32917,18 @@ loop1528:
 	VUNPCKHPD     X0, X0, X2
 	VADDSD        X2, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip1529
+	JE            skip1611
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip1529:
+skip1611:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop1528
+	JL     loop1610
 	VZEROUPPER
 	RET
 
-other1527:
+other1609:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -31625,7 +32938,7 @@ other1527:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop1530:
+loop1612:
 	MOVQ      8(DX), R8
 	MOVL      (R8)(AX*4), R8
 	IMULQ     BX, R8
@@ -31635,7 +32948,7 @@ loop1530:
 	MOVQ      count+16(FP), R9
 	DECQ      R9
 
-loop1531:
+loop1613:
 	ADDQ          $0x10, R8
 	MOVQ          8(R8), R10
 	MOVL          (R10)(AX*4), R10
@@ -31643,7 +32956,7 @@ loop1531:
 	ADDQ          (R8), R10
 	VMULPD        (R10)(SI*1), Z0, K1, Z0
 	DECQ          R9
-	JNZ           loop1531
+	JNZ           loop1613
 	VEXTRACTF64X4 $0x01, Z0, Y2
 	VADDPD        Y2, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X2
@@ -31651,22 +32964,22 @@ loop1531:
 	VUNPCKHPD     X0, X0, X2
 	VADDSD        X2, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip1532
+	JE            skip1614
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip1532:
+skip1614:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop1530
+	JL     loop1612
 	VZEROUPPER
 	RET
 
-wider1520:
+wider1602:
 	CMPQ AX, $0x00000010
-	JG   wider1533
+	JG   wider1615
 	CMPQ count+16(FP), $0x01
-	JNE  other1534
+	JNE  other1616
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -31676,7 +32989,7 @@ wider1520:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop1535:
+loop1617:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -31691,20 +33004,20 @@ loop1535:
 	VUNPCKHPD     X0, X0, X3
 	VADDSD        X3, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip1536
+	JE            skip1618
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip1536:
+skip1618:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop1535
+	JL     loop1617
 	VZEROUPPER
 	RET
 
-other1534:
+other1616:
 	CMPQ count+16(FP), $0x02
-	JNE  other1537
+	JNE  other1619
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -31714,7 +33027,7 @@ other1534:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop1538:
+loop1620:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -31735,20 +33048,20 @@ loop1538:
 	VUNPCKHPD     X0, X0, X3
 	VADDSD        X3, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip1539
+	JE            skip1621
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip1539:
+skip1621:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop1538
+	JL     loop1620
 	VZEROUPPER
 	RET
 
-other1537:
+other1619:
 	CMPQ count+16(FP), $0x03
-	JNE  other1540
+	JNE  other1622
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -31758,7 +33071,7 @@ other1537:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop1541:
+loop1623:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -31785,18 +33098,18 @@ loop1541:
 	VUNPCKHPD     X0, X0, X3
 	VADDSD        X3, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip1542
+	JE            skip1624
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip1542:
+skip1624:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop1541
+	JL     loop1623
 	VZEROUPPER
 	RET
 
-other1540:
+other1622:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -31806,7 +33119,7 @@ other1540:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop1543:
+loop1625:
 	MOVQ      8(DX), R8
 	MOVL      (R8)(AX*4), R8
 	IMULQ     BX, R8
@@ -31817,7 +33130,7 @@ loop1543:
 	MOVQ      count+16(FP), R9
 	DECQ      R9
 
-loop1544:
+loop1626:
 	ADDQ          $0x10, R8
 	MOVQ          8(R8), R10
 	MOVL          (R10)(AX*4), R10
@@ -31826,7 +33139,7 @@ loop1544:
 	VMULPD        (R10)(SI*1), Z0, Z0
 	VMULPD        64(R10)(SI*1), Z1, K1, Z1
 	DECQ          R9
-	JNZ           loop1544
+	JNZ           loop1626
 	VADDPD        Z1, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y3, Y0, Y0
@@ -31835,22 +33148,22 @@ loop1544:
 	VUNPCKHPD     X0, X0, X3
 	VADDSD        X3, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip1545
+	JE            skip1627
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip1545:
+skip1627:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop1543
+	JL     loop1625
 	VZEROUPPER
 	RET
 
-wider1533:
+wider1615:
 	CMPQ AX, $0x00000018
-	JG   wider1546
+	JG   wider1628
 	CMPQ count+16(FP), $0x01
-	JNE  other1547
+	JNE  other1629
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -31860,7 +33173,7 @@ wider1533:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop1548:
+loop1630:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -31877,20 +33190,20 @@ loop1548:
 	VUNPCKHPD     X0, X0, X4
 	VADDSD        X4, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip1549
+	JE            skip1631
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip1549:
+skip1631:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop1548
+	JL     loop1630
 	VZEROUPPER
 	RET
 
-other1547:
+other1629:
 	CMPQ count+16(FP), $0x02
-	JNE  other1550
+	JNE  other1632
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -31900,7 +33213,7 @@ other1547:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop1551:
+loop1633:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -31924,20 +33237,20 @@ loop1551:
 	VUNPCKHPD     X0, X0, X4
 	VADDSD        X4, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip1552
+	JE            skip1634
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip1552:
+skip1634:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop1551
+	JL     loop1633
 	VZEROUPPER
 	RET
 
-other1550:
+other1632:
 	CMPQ count+16(FP), $0x03
-	JNE  other1553
+	JNE  other1635
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -31947,7 +33260,7 @@ other1550:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop1554:
+loop1636:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -31978,18 +33291,18 @@ loop1554:
 	VUNPCKHPD     X0, X0, X4
 	VADDSD        X4, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip1555
+	JE            skip1637
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip1555:
+skip1637:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop1554
+	JL     loop1636
 	VZEROUPPER
 	RET
 
-other1553:
+other1635:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -31999,7 +33312,7 @@ other1553:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop1556:
+loop1638:
 	MOVQ      8(DX), R8
 	MOVL      (R8)(AX*4), R8
 	IMULQ     BX, R8
@@ -32011,7 +33324,7 @@ loop1556:
 	MOVQ      count+16(FP), R9
 	DECQ      R9
 
-loop1557:
+loop1639:
 	ADDQ          $0x10, R8
 	MOVQ          8(R8), R10
 	MOVL          (R10)(AX*4), R10
@@ -32021,7 +33334,7 @@ loop1557:
 	VMULPD        64(R10)(SI*1), Z1, Z1
 	VMULPD        128(R10)(SI*1), Z2, K1, Z2
 	DECQ          R9
-	JNZ           loop1557
+	JNZ           loop1639
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y4
@@ -32031,20 +33344,20 @@ loop1557:
 	VUNPCKHPD     X0, X0, X4
 	VADDSD        X4, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip1558
+	JE            skip1640
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip1558:
+skip1640:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop1556
+	JL     loop1638
 	VZEROUPPER
 	RET
 
-wider1546:
+wider1628:
 	CMPQ count+16(FP), $0x01
-	JNE  other1560
+	JNE  other1642
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -32054,7 +33367,7 @@ wider1546:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop1561:
+loop1643:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -32073,20 +33386,20 @@ loop1561:
 	VUNPCKHPD     X0, X0, X5
 	VADDSD        X5, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip1562
+	JE            skip1644
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip1562:
+skip1644:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop1561
+	JL     loop1643
 	VZEROUPPER
 	RET
 
-other1560:
+other1642:
 	CMPQ count+16(FP), $0x02
-	JNE  other1563
+	JNE  other1645
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -32096,7 +33409,7 @@ other1560:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop1564:
+loop1646:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -32123,20 +33436,20 @@ loop1564:
 	VUNPCKHPD     X0, X0, X5
 	VADDSD        X5, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip1565
+	JE            skip1647
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip1565:
+skip1647:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop1564
+	JL     loop1646
 	VZEROUPPER
 	RET
 
-other1563:
+other1645:
 	CMPQ count+16(FP), $0x03
-	JNE  other1566
+	JNE  other1648
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -32146,7 +33459,7 @@ other1563:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop1567:
+loop1649:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -32181,18 +33494,18 @@ loop1567:
 	VUNPCKHPD     X0, X0, X5
 	VADDSD        X5, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip1568
+	JE            skip1650
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip1568:
+skip1650:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop1567
+	JL     loop1649
 	VZEROUPPER
 	RET
 
-other1566:
+other1648:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -32202,7 +33515,7 @@ other1566:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop1569:
+loop1651:
 	MOVQ      8(DX), R8
 	MOVL      (R8)(AX*4), R8
 	IMULQ     BX, R8
@@ -32215,7 +33528,7 @@ loop1569:
 	MOVQ      count+16(FP), R9
 	DECQ      R9
 
-loop1570:
+loop1652:
 	ADDQ          $0x10, R8
 	MOVQ          8(R8), R10
 	MOVL          (R10)(AX*4), R10
@@ -32226,7 +33539,7 @@ loop1570:
 	VMULPD        128(R10)(SI*1), Z2, Z2
 	VMULPD        192(R10)(SI*1), Z3, K1, Z3
 	DECQ          R9
-	JNZ           loop1570
+	JNZ           loop1652
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z0, Z0
@@ -32237,14 +33550,14 @@ loop1570:
 	VUNPCKHPD     X0, X0, X5
 	VADDSD        X5, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip1571
+	JE            skip1653
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip1571:
+skip1653:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop1569
+	JL     loop1651
 	VZEROUPPER
 	RET
 
@@ -32259,9 +33572,9 @@ TEXT ·scatter64AVX512(SB), NOSPLIT, $0-88
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 	CMPQ  AX, $0x00000008
-	JG    wider1572
+	JG    wider1654
 	CMPQ  count+32(FP), $0x01
-	JNE   other1573
+	JNE   other1655
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32276,7 +33589,7 @@ TEXT ·scatter64AVX512(SB), NOSPLIT, $0-88
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1574:
+loop1656:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -32295,13 +33608,13 @@ loop1574:
 	VMOVUPD      Z0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1574
+	JL           loop1656
 	VZEROUPPER
 	RET
 
-other1573:
+other1655:
 	CMPQ  count+32(FP), $0x02
-	JNE   other1575
+	JNE   other1657
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32316,7 +33629,7 @@ other1573:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1576:
+loop1658:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -32340,13 +33653,13 @@ loop1576:
 	VMOVUPD      Z0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1576
+	JL           loop1658
 	VZEROUPPER
 	RET
 
-other1575:
+other1657:
 	CMPQ  count+32(FP), $0x03
-	JNE   other1577
+	JNE   other1659
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32361,7 +33674,7 @@ other1575:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1578:
+loop1660:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -32390,11 +33703,11 @@ loop1578:
 	VMOVUPD      Z0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1578
+	JL           loop1660
 	VZEROUPPER
 	RET
 
-other1577:
+other1659:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32409,7 +33722,7 @@ other1577:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1579:
+loop1661:
 	MOVQ      R10, R11
 	LEAQ      1(AX), R10
 	CMPQ      R10, CX
@@ -32426,7 +33739,7 @@ loop1579:
 	MOVQ      count+32(FP), R13
 	DECQ      R13
 
-loop1580:
+loop1662:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -32434,22 +33747,22 @@ loop1580:
 	ADDQ         (R12), R14
 	VMULPD       (R14)(SI*1), Z0, K1, Z0
 	DECQ         R13
-	JNZ          loop1580
+	JNZ          loop1662
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Z2
 	VFMADD213PD  (R11), Z2, Z0
 	VMOVUPD      Z0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1579
+	JL           loop1661
 	VZEROUPPER
 	RET
 
-wider1572:
+wider1654:
 	CMPQ  AX, $0x00000010
-	JG    wider1581
+	JG    wider1663
 	CMPQ  count+32(FP), $0x01
-	JNE   other1582
+	JNE   other1664
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32464,7 +33777,7 @@ wider1572:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1583:
+loop1665:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -32486,13 +33799,13 @@ loop1583:
 	VMOVUPD      Z1, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1583
+	JL           loop1665
 	VZEROUPPER
 	RET
 
-other1582:
+other1664:
 	CMPQ  count+32(FP), $0x02
-	JNE   other1584
+	JNE   other1666
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32507,7 +33820,7 @@ other1582:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1585:
+loop1667:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -32535,13 +33848,13 @@ loop1585:
 	VMOVUPD      Z1, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1585
+	JL           loop1667
 	VZEROUPPER
 	RET
 
-other1584:
+other1666:
 	CMPQ  count+32(FP), $0x03
-	JNE   other1586
+	JNE   other1668
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32556,7 +33869,7 @@ other1584:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1587:
+loop1669:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -32590,11 +33903,11 @@ loop1587:
 	VMOVUPD      Z1, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1587
+	JL           loop1669
 	VZEROUPPER
 	RET
 
-other1586:
+other1668:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32609,7 +33922,7 @@ other1586:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1588:
+loop1670:
 	MOVQ      R10, R11
 	LEAQ      1(AX), R10
 	CMPQ      R10, CX
@@ -32627,7 +33940,7 @@ loop1588:
 	MOVQ      count+32(FP), R13
 	DECQ      R13
 
-loop1589:
+loop1671:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -32636,7 +33949,7 @@ loop1589:
 	VMULPD       (R14)(SI*1), Z0, Z0
 	VMULPD       64(R14)(SI*1), Z1, K1, Z1
 	DECQ         R13
-	JNZ          loop1589
+	JNZ          loop1671
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Z3
 	VFMADD213PD  (R11), Z3, Z0
@@ -32645,15 +33958,15 @@ loop1589:
 	VMOVUPD      Z1, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1588
+	JL           loop1670
 	VZEROUPPER
 	RET
 
-wider1581:
+wider1663:
 	CMPQ  AX, $0x00000018
-	JG    wider1590
+	JG    wider1672
 	CMPQ  count+32(FP), $0x01
-	JNE   other1591
+	JNE   other1673
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32668,7 +33981,7 @@ wider1581:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1592:
+loop1674:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -32693,13 +34006,13 @@ loop1592:
 	VMOVUPD      Z2, 128(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1592
+	JL           loop1674
 	VZEROUPPER
 	RET
 
-other1591:
+other1673:
 	CMPQ  count+32(FP), $0x02
-	JNE   other1593
+	JNE   other1675
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32714,7 +34027,7 @@ other1591:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1594:
+loop1676:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -32746,13 +34059,13 @@ loop1594:
 	VMOVUPD      Z2, 128(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1594
+	JL           loop1676
 	VZEROUPPER
 	RET
 
-other1593:
+other1675:
 	CMPQ  count+32(FP), $0x03
-	JNE   other1595
+	JNE   other1677
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32767,7 +34080,7 @@ other1593:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1596:
+loop1678:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -32806,11 +34119,11 @@ loop1596:
 	VMOVUPD      Z2, 128(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1596
+	JL           loop1678
 	VZEROUPPER
 	RET
 
-other1595:
+other1677:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32825,7 +34138,7 @@ other1595:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1597:
+loop1679:
 	MOVQ      R10, R11
 	LEAQ      1(AX), R10
 	CMPQ      R10, CX
@@ -32844,7 +34157,7 @@ loop1597:
 	MOVQ      count+32(FP), R13
 	DECQ      R13
 
-loop1598:
+loop1680:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -32854,7 +34167,7 @@ loop1598:
 	VMULPD       64(R14)(SI*1), Z1, Z1
 	VMULPD       128(R14)(SI*1), Z2, K1, Z2
 	DECQ         R13
-	JNZ          loop1598
+	JNZ          loop1680
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Z4
 	VFMADD213PD  (R11), Z4, Z0
@@ -32865,13 +34178,13 @@ loop1598:
 	VMOVUPD      Z2, 128(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1597
+	JL           loop1679
 	VZEROUPPER
 	RET
 
-wider1590:
+wider1672:
 	CMPQ  count+32(FP), $0x01
-	JNE   other1600
+	JNE   other1682
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32886,7 +34199,7 @@ wider1590:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1601:
+loop1683:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -32914,13 +34227,13 @@ loop1601:
 	VMOVUPD      Z3, 192(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1601
+	JL           loop1683
 	VZEROUPPER
 	RET
 
-other1600:
+other1682:
 	CMPQ  count+32(FP), $0x02
-	JNE   other1602
+	JNE   other1684
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32935,7 +34248,7 @@ other1600:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1603:
+loop1685:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -32971,13 +34284,13 @@ loop1603:
 	VMOVUPD      Z3, 192(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1603
+	JL           loop1685
 	VZEROUPPER
 	RET
 
-other1602:
+other1684:
 	CMPQ  count+32(FP), $0x03
-	JNE   other1604
+	JNE   other1686
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -32992,7 +34305,7 @@ other1602:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1605:
+loop1687:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -33036,11 +34349,11 @@ loop1605:
 	VMOVUPD      Z3, 192(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1605
+	JL           loop1687
 	VZEROUPPER
 	RET
 
-other1604:
+other1686:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -33055,7 +34368,7 @@ other1604:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1606:
+loop1688:
 	MOVQ      R10, R11
 	LEAQ      1(AX), R10
 	CMPQ      R10, CX
@@ -33075,7 +34388,7 @@ loop1606:
 	MOVQ      count+32(FP), R13
 	DECQ      R13
 
-loop1607:
+loop1689:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -33086,7 +34399,7 @@ loop1607:
 	VMULPD       128(R14)(SI*1), Z2, Z2
 	VMULPD       192(R14)(SI*1), Z3, K1, Z3
 	DECQ         R13
-	JNZ          loop1607
+	JNZ          loop1689
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Z5
 	VFMADD213PD  (R11), Z5, Z0
@@ -33099,7 +34412,7 @@ loop1607:
 	VMOVUPD      Z3, 192(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1606
+	JL           loop1688
 	VZEROUPPER
 	RET
 
@@ -33114,68 +34427,68 @@ TEXT ·adam64AVX512(SB), NOSPLIT, $0-48
 	SHLQ $0x03, SI
 	MOVQ m+32(FP), DI
 
-loop1608:
+loop1690:
 	MOVL  (BX), R8
 	IMULQ SI, R8
 	MOVQ  n+40(FP), R9
 
-loop1609:
+loop1691:
 	CMPQ        R9, $0x00000008
-	JL          done1610
+	JL          done1692
 	VMOVUPD     (AX)(R8*1), Z0
 	VMOVUPD     (CX)(R8*1), Z1
 	VSUBPD      Z1, Z0, Z3
-	VFMADD231PD constant44<>+0(SB), Z3, Z1
+	VFMADD231PD constant45<>+0(SB), Z3, Z1
 	VMOVUPD     Z1, (CX)(R8*1)
 	VMULPD      Z0, Z0, Z0
 	VMOVUPD     (DX)(R8*1), Z2
 	VSUBPD      Z2, Z0, Z3
-	VFMADD231PD constant45<>+0(SB), Z3, Z2
+	VFMADD231PD constant46<>+0(SB), Z3, Z2
 	VMOVUPD     Z2, (DX)(R8*1)
-	VADDPD      constant46<>+0(SB), Z2, Z2
+	VADDPD      constant47<>+0(SB), Z2, Z2
 	VSQRTPD     Z2, Z2
 	VDIVPD      Z2, Z1, Z1
 	VMOVUPD     Z1, (AX)(R8*1)
 	ADDQ        $0x40, R8
 	SUBQ        $0x00000008, R9
-	JMP         loop1609
+	JMP         loop1691
 
-done1610:
+done1692:
 	ADDQ $0x04, BX
 	DECQ DI
-	JNZ  loop1608
+	JNZ  loop1690
 	VZEROUPPER
 	RET
 
-DATA constant44<>+0(SB)/8, $0x3fb999999999999a
-DATA constant44<>+8(SB)/8, $0x3fb999999999999a
-DATA constant44<>+16(SB)/8, $0x3fb999999999999a
-DATA constant44<>+24(SB)/8, $0x3fb999999999999a
-DATA constant44<>+32(SB)/8, $0x3fb999999999999a
-DATA constant44<>+40(SB)/8, $0x3fb999999999999a
-DATA constant44<>+48(SB)/8, $0x3fb999999999999a
-DATA constant44<>+56(SB)/8, $0x3fb999999999999a
-GLOBL constant44<>(SB), RODATA|NOPTR, $64
-
-DATA constant45<>+0(SB)/8, $0x3f50624dd2f1a9fc
-DATA constant45<>+8(SB)/8, $0x3f50624dd2f1a9fc
-DATA constant45<>+16(SB)/8, $0x3f50624dd2f1a9fc
-DATA constant45<>+24(SB)/8, $0x3f50624dd2f1a9fc
-DATA constant45<>+32(SB)/8, $0x3f50624dd2f1a9fc
-DATA constant45<>+40(SB)/8, $0x3f50624dd2f1a9fc
-DATA constant45<>+48(SB)/8, $0x3f50624dd2f1a9fc
-DATA constant45<>+56(SB)/8, $0x3f50624dd2f1a9fc
+DATA constant45<>+0(SB)/8, $0x3fb999999999999a
+DATA constant45<>+8(SB)/8, $0x3fb999999999999a
+DATA constant45<>+16(SB)/8, $0x3fb999999999999a
+DATA constant45<>+24(SB)/8, $0x3fb999999999999a
+DATA constant45<>+32(SB)/8, $0x3fb999999999999a
+DATA constant45<>+40(SB)/8, $0x3fb999999999999a
+DATA constant45<>+48(SB)/8, $0x3fb999999999999a
+DATA constant45<>+56(SB)/8, $0x3fb999999999999a
 GLOBL constant45<>(SB), RODATA|NOPTR, $64
 
-DATA constant46<>+0(SB)/8, $0x0170000000000000
-DATA constant46<>+8(SB)/8, $0x0170000000000000
-DATA constant46<>+16(SB)/8, $0x0170000000000000
-DATA constant46<>+24(SB)/8, $0x0170000000000000
-DATA constant46<>+32(SB)/8, $0x0170000000000000
-DATA constant46<>+40(SB)/8, $0x0170000000000000
-DATA constant46<>+48(SB)/8, $0x0170000000000000
-DATA constant46<>+56(SB)/8, $0x0170000000000000
+DATA constant46<>+0(SB)/8, $0x3f50624dd2f1a9fc
+DATA constant46<>+8(SB)/8, $0x3f50624dd2f1a9fc
+DATA constant46<>+16(SB)/8, $0x3f50624dd2f1a9fc
+DATA constant46<>+24(SB)/8, $0x3f50624dd2f1a9fc
+DATA constant46<>+32(SB)/8, $0x3f50624dd2f1a9fc
+DATA constant46<>+40(SB)/8, $0x3f50624dd2f1a9fc
+DATA constant46<>+48(SB)/8, $0x3f50624dd2f1a9fc
+DATA constant46<>+56(SB)/8, $0x3f50624dd2f1a9fc
 GLOBL constant46<>(SB), RODATA|NOPTR, $64
+
+DATA constant47<>+0(SB)/8, $0x0170000000000000
+DATA constant47<>+8(SB)/8, $0x0170000000000000
+DATA constant47<>+16(SB)/8, $0x0170000000000000
+DATA constant47<>+24(SB)/8, $0x0170000000000000
+DATA constant47<>+32(SB)/8, $0x0170000000000000
+DATA constant47<>+40(SB)/8, $0x0170000000000000
+DATA constant47<>+48(SB)/8, $0x0170000000000000
+DATA constant47<>+56(SB)/8, $0x0170000000000000
+GLOBL constant47<>(SB), RODATA|NOPTR, $64
 
 // func loss64AVX512(values *float64, slopes *float64, x *float64, m *float64, n int, family int, p float64, scale float64, weight float64, hasX bool)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
@@ -33191,7 +34504,7 @@ TEXT ·loss64AVX512(SB), NOSPLIT, $0-73
 	MOVQ         x+16(FP), DX
 	MOVQ         m+24(FP), BX
 	CMPQ         family+40(FP), $0x00
-	JNE          other1611
+	JNE          other1693
 	MOVQ         n+32(FP), SI
 	LEAQ         -1(SI), DI
 	ANDQ         $0x00000007, DI
@@ -33201,14 +34514,14 @@ TEXT ·loss64AVX512(SB), NOSPLIT, $0-73
 	KMOVW        R8, K1
 	DECQ         SI
 
-loop1612:
+loop1694:
 	CMPQ   SI, $0x00000008
-	JL     done1613
+	JL     done1695
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1614
+	JE     skip1696
 	VMULPD (DX), Z12, Z0
 
-skip1614:
+skip1696:
 	VMOVUPD (BX), Z1
 	VSUBPD  Z0, Z1, Z6
 	VMULPD  Z6, Z6, Z2
@@ -33222,14 +34535,14 @@ skip1614:
 	ADDQ    $0x40, DX
 	ADDQ    $0x40, BX
 	SUBQ    $0x00000008, SI
-	JMP     loop1612
+	JMP     loop1694
 
-done1613:
+done1695:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1615
+	JE     skip1697
 	VMULPD (DX), Z12, K1, Z0
 
-skip1615:
+skip1697:
 	VMOVUPD.Z (BX), K1, Z1
 	VSUBPD    Z0, Z1, Z6
 	VMULPD    Z6, Z6, Z2
@@ -33241,9 +34554,9 @@ skip1615:
 	VZEROUPPER
 	RET
 
-other1611:
+other1693:
 	CMPQ  family+40(FP), $0x01
-	JNE   other1616
+	JNE   other1698
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -33253,24 +34566,24 @@ other1611:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1617:
+loop1699:
 	CMPQ   SI, $0x00000008
-	JL     done1618
+	JL     done1700
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1619
+	JE     skip1701
 	VMULPD (DX), Z12, Z0
 
-skip1619:
+skip1701:
 	VMOVUPD      (BX), Z1
 	VMOVUPD      Z1, Z2
 	VMOVUPD      constant0<>+0(SB), Z3
 	CMPB         hasX+72(FP), $0x00
-	JE           skip1620
-	VADDPD       constant47<>+0(SB), Z1, Z6
+	JE           skip1702
+	VADDPD       constant48<>+0(SB), Z1, Z6
 	VDIVPD       Z6, Z0, Z7
 	VSUBPD       Z7, Z3, Z3
 	VMULPD       constant0<>+0(SB), Z1, Z6
-	VADDPD       constant47<>+0(SB), Z6, Z6
+	VADDPD       constant48<>+0(SB), Z6, Z6
 	VMOVUPD      constant24<>+0(SB), Z7
 	VCMPPD       $0x1a, constant4<>+0(SB), Z6, K2
 	VMOVUPD      constant41<>+0(SB), K2, Z7
@@ -33304,7 +34617,7 @@ skip1619:
 	VFMADD231PD  constant9<>+0(SB), Z8, Z7
 	VFNMADD231PD Z0, Z7, Z2
 
-skip1620:
+skip1702:
 	VMULPD  Z13, Z2, Z2
 	VMULPD  Z13, Z3, Z3
 	VMOVUPD Z2, (AX)
@@ -33314,24 +34627,24 @@ skip1620:
 	ADDQ    $0x40, DX
 	ADDQ    $0x40, BX
 	SUBQ    $0x00000008, SI
-	JMP     loop1617
+	JMP     loop1699
 
-done1618:
+done1700:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1621
+	JE     skip1703
 	VMULPD (DX), Z12, K1, Z0
 
-skip1621:
+skip1703:
 	VMOVUPD.Z    (BX), K1, Z1
 	VMOVUPD      Z1, Z2
 	VMOVUPD      constant0<>+0(SB), Z3
 	CMPB         hasX+72(FP), $0x00
-	JE           skip1622
-	VADDPD       constant47<>+0(SB), Z1, Z6
+	JE           skip1704
+	VADDPD       constant48<>+0(SB), Z1, Z6
 	VDIVPD       Z6, Z0, Z7
 	VSUBPD       Z7, Z3, Z3
 	VMULPD       constant0<>+0(SB), Z1, Z6
-	VADDPD       constant47<>+0(SB), Z6, Z6
+	VADDPD       constant48<>+0(SB), Z6, Z6
 	VMOVUPD      constant24<>+0(SB), Z7
 	VCMPPD       $0x1a, constant4<>+0(SB), Z6, K2
 	VMOVUPD      constant41<>+0(SB), K2, Z7
@@ -33365,7 +34678,7 @@ skip1621:
 	VFMADD231PD  constant9<>+0(SB), Z8, Z7
 	VFNMADD231PD Z0, Z7, Z2
 
-skip1622:
+skip1704:
 	VMULPD  Z13, Z2, Z2
 	VMULPD  Z13, Z3, Z3
 	VMOVUPD Z2, K1, (AX)
@@ -33373,9 +34686,9 @@ skip1622:
 	VZEROUPPER
 	RET
 
-other1616:
+other1698:
 	CMPQ  family+40(FP), $0x02
-	JNE   other1623
+	JNE   other1705
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -33385,14 +34698,14 @@ other1616:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1624:
+loop1706:
 	CMPQ   SI, $0x00000008
-	JL     done1625
+	JL     done1707
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1626
+	JE     skip1708
 	VMULPD (DX), Z12, Z0
 
-skip1626:
+skip1708:
 	VMOVUPD      (BX), Z1
 	VMOVUPD      Z1, Z6
 	VMOVUPD      constant5<>+0(SB), Z2
@@ -33430,14 +34743,14 @@ skip1626:
 	ADDQ         $0x40, DX
 	ADDQ         $0x40, BX
 	SUBQ         $0x00000008, SI
-	JMP          loop1624
+	JMP          loop1706
 
-done1625:
+done1707:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1627
+	JE     skip1709
 	VMULPD (DX), Z12, K1, Z0
 
-skip1627:
+skip1709:
 	VMOVUPD.Z    (BX), K1, Z1
 	VMOVUPD      Z1, Z6
 	VMOVUPD      constant5<>+0(SB), Z2
@@ -33473,9 +34786,9 @@ skip1627:
 	VZEROUPPER
 	RET
 
-other1623:
+other1705:
 	CMPQ  family+40(FP), $0x03
-	JNE   other1628
+	JNE   other1710
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -33485,14 +34798,14 @@ other1623:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1629:
+loop1711:
 	CMPQ   SI, $0x00000008
-	JL     done1630
+	JL     done1712
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1631
+	JE     skip1713
 	VMULPD (DX), Z12, Z0
 
-skip1631:
+skip1713:
 	VMOVUPD      (BX), Z1
 	VADDPD       constant0<>+0(SB), Z1, Z6
 	VMOVUPD      constant0<>+0(SB), Z3
@@ -33529,12 +34842,12 @@ skip1631:
 	VADDPD       Z6, Z2, Z2
 	VFMADD231PD  constant9<>+0(SB), Z8, Z2
 	CMPB         hasX+72(FP), $0x00
-	JE           skip1632
-	VADDPD       constant47<>+0(SB), Z1, Z6
+	JE           skip1714
+	VADDPD       constant48<>+0(SB), Z1, Z6
 	VDIVPD       Z6, Z0, Z7
 	VSUBPD       Z7, Z3, Z3
 	VMULPD       constant0<>+0(SB), Z1, Z6
-	VADDPD       constant47<>+0(SB), Z6, Z6
+	VADDPD       constant48<>+0(SB), Z6, Z6
 	VMOVUPD      constant24<>+0(SB), Z7
 	VCMPPD       $0x1a, constant4<>+0(SB), Z6, K2
 	VMOVUPD      constant41<>+0(SB), K2, Z7
@@ -33568,7 +34881,7 @@ skip1631:
 	VFMADD231PD  constant9<>+0(SB), Z8, Z7
 	VFNMADD231PD Z0, Z7, Z2
 
-skip1632:
+skip1714:
 	VMULPD  Z13, Z2, Z2
 	VMULPD  Z13, Z3, Z3
 	VMOVUPD Z2, (AX)
@@ -33578,14 +34891,14 @@ skip1632:
 	ADDQ    $0x40, DX
 	ADDQ    $0x40, BX
 	SUBQ    $0x00000008, SI
-	JMP     loop1629
+	JMP     loop1711
 
-done1630:
+done1712:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1633
+	JE     skip1715
 	VMULPD (DX), Z12, K1, Z0
 
-skip1633:
+skip1715:
 	VMOVUPD.Z    (BX), K1, Z1
 	VADDPD       constant0<>+0(SB), Z1, Z6
 	VMOVUPD      constant0<>+0(SB), Z3
@@ -33622,12 +34935,12 @@ skip1633:
 	VADDPD       Z6, Z2, Z2
 	VFMADD231PD  constant9<>+0(SB), Z8, Z2
 	CMPB         hasX+72(FP), $0x00
-	JE           skip1634
-	VADDPD       constant47<>+0(SB), Z1, Z6
+	JE           skip1716
+	VADDPD       constant48<>+0(SB), Z1, Z6
 	VDIVPD       Z6, Z0, Z7
 	VSUBPD       Z7, Z3, Z3
 	VMULPD       constant0<>+0(SB), Z1, Z6
-	VADDPD       constant47<>+0(SB), Z6, Z6
+	VADDPD       constant48<>+0(SB), Z6, Z6
 	VMOVUPD      constant24<>+0(SB), Z7
 	VCMPPD       $0x1a, constant4<>+0(SB), Z6, K2
 	VMOVUPD      constant41<>+0(SB), K2, Z7
@@ -33661,7 +34974,7 @@ skip1633:
 	VFMADD231PD  constant9<>+0(SB), Z8, Z7
 	VFNMADD231PD Z0, Z7, Z2
 
-skip1634:
+skip1716:
 	VMULPD  Z13, Z2, Z2
 	VMULPD  Z13, Z3, Z3
 	VMOVUPD Z2, K1, (AX)
@@ -33669,9 +34982,9 @@ skip1634:
 	VZEROUPPER
 	RET
 
-other1628:
+other1710:
 	CMPQ  family+40(FP), $0x04
-	JNE   other1635
+	JNE   other1717
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -33681,16 +34994,16 @@ other1628:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1636:
+loop1718:
 	CMPQ   SI, $0x00000008
-	JL     done1637
+	JL     done1719
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1638
+	JE     skip1720
 	VMULPD (DX), Z12, Z0
 
-skip1638:
+skip1720:
 	VMOVUPD      (BX), Z1
-	VORPD        constant48<>+0(SB), Z1, Z6
+	VORPD        constant49<>+0(SB), Z1, Z6
 	VMOVUPD      constant5<>+0(SB), Z3
 	VMAXPD       Z6, Z3, Z6
 	VMOVUPD      constant6<>+0(SB), Z3
@@ -33763,16 +35076,16 @@ skip1638:
 	ADDQ         $0x40, DX
 	ADDQ         $0x40, BX
 	SUBQ         $0x00000008, SI
-	JMP          loop1636
+	JMP          loop1718
 
-done1637:
+done1719:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1639
+	JE     skip1721
 	VMULPD (DX), Z12, K1, Z0
 
-skip1639:
+skip1721:
 	VMOVUPD.Z    (BX), K1, Z1
-	VORPD        constant48<>+0(SB), Z1, Z6
+	VORPD        constant49<>+0(SB), Z1, Z6
 	VMOVUPD      constant5<>+0(SB), Z3
 	VMAXPD       Z6, Z3, Z6
 	VMOVUPD      constant6<>+0(SB), Z3
@@ -33843,9 +35156,9 @@ skip1639:
 	VZEROUPPER
 	RET
 
-other1635:
+other1717:
 	CMPQ  family+40(FP), $0x05
-	JNE   other1640
+	JNE   other1722
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -33855,16 +35168,16 @@ other1635:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1641:
+loop1723:
 	CMPQ   SI, $0x00000008
-	JL     done1642
+	JL     done1724
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1643
+	JE     skip1725
 	VMULPD (DX), Z12, Z0
 
-skip1643:
+skip1725:
 	VMOVUPD      (BX), Z1
-	VADDPD       constant47<>+0(SB), Z1, Z1
+	VADDPD       constant48<>+0(SB), Z1, Z1
 	VMOVUPD      constant0<>+0(SB), Z7
 	VDIVPD       Z1, Z7, Z7
 	VMULPD       Z0, Z7, Z6
@@ -33911,16 +35224,16 @@ skip1643:
 	ADDQ         $0x40, DX
 	ADDQ         $0x40, BX
 	SUBQ         $0x00000008, SI
-	JMP          loop1641
+	JMP          loop1723
 
-done1642:
+done1724:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1644
+	JE     skip1726
 	VMULPD (DX), Z12, K1, Z0
 
-skip1644:
+skip1726:
 	VMOVUPD.Z    (BX), K1, Z1
-	VADDPD       constant47<>+0(SB), Z1, Z1
+	VADDPD       constant48<>+0(SB), Z1, Z1
 	VMOVUPD      constant0<>+0(SB), Z7
 	VDIVPD       Z1, Z7, Z7
 	VMULPD       Z0, Z7, Z6
@@ -33965,9 +35278,9 @@ skip1644:
 	VZEROUPPER
 	RET
 
-other1640:
+other1722:
 	CMPQ  family+40(FP), $0x06
-	JNE   other1645
+	JNE   other1727
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -33977,16 +35290,16 @@ other1640:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1646:
+loop1728:
 	CMPQ   SI, $0x00000008
-	JL     done1647
+	JL     done1729
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1648
+	JE     skip1730
 	VMULPD (DX), Z12, Z0
 
-skip1648:
+skip1730:
 	VMOVUPD      (BX), Z1
-	VADDPD       constant47<>+0(SB), Z1, Z1
+	VADDPD       constant48<>+0(SB), Z1, Z1
 	VMOVUPD      constant0<>+0(SB), Z7
 	VDIVPD       Z1, Z7, Z7
 	VMULPD       Z0, Z7, Z6
@@ -34023,9 +35336,9 @@ skip1648:
 	VFMADD231PD  constant9<>+0(SB), Z8, Z2
 	VMULPD       Z6, Z6, Z6
 	VADDPD       Z2, Z2, Z2
-	VFMADD231PD  constant49<>+0(SB), Z6, Z2
+	VFMADD231PD  constant50<>+0(SB), Z6, Z2
 	VMOVUPD      constant30<>+0(SB), Z3
-	VFNMADD231PD constant50<>+0(SB), Z6, Z3
+	VFNMADD231PD constant51<>+0(SB), Z6, Z3
 	VMULPD       Z7, Z3, Z3
 	VMULPD       Z13, Z2, Z2
 	VMULPD       Z13, Z3, Z3
@@ -34036,16 +35349,16 @@ skip1648:
 	ADDQ         $0x40, DX
 	ADDQ         $0x40, BX
 	SUBQ         $0x00000008, SI
-	JMP          loop1646
+	JMP          loop1728
 
-done1647:
+done1729:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1649
+	JE     skip1731
 	VMULPD (DX), Z12, K1, Z0
 
-skip1649:
+skip1731:
 	VMOVUPD.Z    (BX), K1, Z1
-	VADDPD       constant47<>+0(SB), Z1, Z1
+	VADDPD       constant48<>+0(SB), Z1, Z1
 	VMOVUPD      constant0<>+0(SB), Z7
 	VDIVPD       Z1, Z7, Z7
 	VMULPD       Z0, Z7, Z6
@@ -34082,9 +35395,9 @@ skip1649:
 	VFMADD231PD  constant9<>+0(SB), Z8, Z2
 	VMULPD       Z6, Z6, Z6
 	VADDPD       Z2, Z2, Z2
-	VFMADD231PD  constant49<>+0(SB), Z6, Z2
+	VFMADD231PD  constant50<>+0(SB), Z6, Z2
 	VMOVUPD      constant30<>+0(SB), Z3
-	VFNMADD231PD constant50<>+0(SB), Z6, Z3
+	VFNMADD231PD constant51<>+0(SB), Z6, Z3
 	VMULPD       Z7, Z3, Z3
 	VMULPD       Z13, Z2, Z2
 	VMULPD       Z13, Z3, Z3
@@ -34093,9 +35406,9 @@ skip1649:
 	VZEROUPPER
 	RET
 
-other1645:
+other1727:
 	CMPQ  family+40(FP), $0x07
-	JNE   other1650
+	JNE   other1732
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -34105,14 +35418,14 @@ other1645:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1651:
+loop1733:
 	CMPQ   SI, $0x00000008
-	JL     done1652
+	JL     done1734
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1653
+	JE     skip1735
 	VMULPD (DX), Z12, Z0
 
-skip1653:
+skip1735:
 	VMOVUPD      (BX), Z1
 	VADDPD       Z4, Z0, Z7
 	VADDPD       Z4, Z1, Z3
@@ -34152,12 +35465,12 @@ skip1653:
 	VFMADD231PD  constant9<>+0(SB), Z8, Z2
 	VMULPD       Z7, Z2, Z2
 	CMPB         hasX+72(FP), $0x00
-	JE           skip1654
-	VADDPD       constant47<>+0(SB), Z1, Z6
+	JE           skip1736
+	VADDPD       constant48<>+0(SB), Z1, Z6
 	VDIVPD       Z6, Z0, Z7
 	VSUBPD       Z7, Z3, Z3
 	VMULPD       Z5, Z1, Z6
-	VADDPD       constant47<>+0(SB), Z6, Z6
+	VADDPD       constant48<>+0(SB), Z6, Z6
 	VMOVUPD      constant24<>+0(SB), Z7
 	VCMPPD       $0x1a, constant4<>+0(SB), Z6, K2
 	VMOVUPD      constant41<>+0(SB), K2, Z7
@@ -34191,7 +35504,7 @@ skip1653:
 	VFMADD231PD  constant9<>+0(SB), Z8, Z7
 	VFNMADD231PD Z0, Z7, Z2
 
-skip1654:
+skip1736:
 	VMULPD  Z13, Z2, Z2
 	VMULPD  Z13, Z3, Z3
 	VMOVUPD Z2, (AX)
@@ -34201,14 +35514,14 @@ skip1654:
 	ADDQ    $0x40, DX
 	ADDQ    $0x40, BX
 	SUBQ    $0x00000008, SI
-	JMP     loop1651
+	JMP     loop1733
 
-done1652:
+done1734:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1655
+	JE     skip1737
 	VMULPD (DX), Z12, K1, Z0
 
-skip1655:
+skip1737:
 	VMOVUPD.Z    (BX), K1, Z1
 	VADDPD       Z4, Z0, Z7
 	VADDPD       Z4, Z1, Z3
@@ -34248,12 +35561,12 @@ skip1655:
 	VFMADD231PD  constant9<>+0(SB), Z8, Z2
 	VMULPD       Z7, Z2, Z2
 	CMPB         hasX+72(FP), $0x00
-	JE           skip1656
-	VADDPD       constant47<>+0(SB), Z1, Z6
+	JE           skip1738
+	VADDPD       constant48<>+0(SB), Z1, Z6
 	VDIVPD       Z6, Z0, Z7
 	VSUBPD       Z7, Z3, Z3
 	VMULPD       Z5, Z1, Z6
-	VADDPD       constant47<>+0(SB), Z6, Z6
+	VADDPD       constant48<>+0(SB), Z6, Z6
 	VMOVUPD      constant24<>+0(SB), Z7
 	VCMPPD       $0x1a, constant4<>+0(SB), Z6, K2
 	VMOVUPD      constant41<>+0(SB), K2, Z7
@@ -34287,7 +35600,7 @@ skip1655:
 	VFMADD231PD  constant9<>+0(SB), Z8, Z7
 	VFNMADD231PD Z0, Z7, Z2
 
-skip1656:
+skip1738:
 	VMULPD  Z13, Z2, Z2
 	VMULPD  Z13, Z3, Z3
 	VMOVUPD Z2, K1, (AX)
@@ -34295,9 +35608,9 @@ skip1656:
 	VZEROUPPER
 	RET
 
-other1650:
+other1732:
 	CMPQ  family+40(FP), $0x08
-	JNE   other1657
+	JNE   other1739
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -34307,16 +35620,16 @@ other1650:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1658:
+loop1740:
 	CMPQ   SI, $0x00000008
-	JL     done1659
+	JL     done1741
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1660
+	JE     skip1742
 	VMULPD (DX), Z12, Z0
 
-skip1660:
+skip1742:
 	VMOVUPD      (BX), Z1
-	VADDPD       constant47<>+0(SB), Z1, Z1
+	VADDPD       constant48<>+0(SB), Z1, Z1
 	VMOVUPD      Z1, Z6
 	VMOVUPD      constant24<>+0(SB), Z7
 	VCMPPD       $0x1a, constant4<>+0(SB), Z6, K2
@@ -34392,16 +35705,16 @@ skip1660:
 	ADDQ         $0x40, DX
 	ADDQ         $0x40, BX
 	SUBQ         $0x00000008, SI
-	JMP          loop1658
+	JMP          loop1740
 
-done1659:
+done1741:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1661
+	JE     skip1743
 	VMULPD (DX), Z12, K1, Z0
 
-skip1661:
+skip1743:
 	VMOVUPD.Z    (BX), K1, Z1
-	VADDPD       constant47<>+0(SB), Z1, Z1
+	VADDPD       constant48<>+0(SB), Z1, Z1
 	VMOVUPD      Z1, Z6
 	VMOVUPD      constant24<>+0(SB), Z7
 	VCMPPD       $0x1a, constant4<>+0(SB), Z6, K2
@@ -34475,9 +35788,9 @@ skip1661:
 	VZEROUPPER
 	RET
 
-other1657:
+other1739:
 	CMPQ  family+40(FP), $0x09
-	JNE   other1662
+	JNE   other1744
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -34487,17 +35800,17 @@ other1657:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1663:
+loop1745:
 	CMPQ   SI, $0x00000008
-	JL     done1664
+	JL     done1746
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1665
+	JE     skip1747
 	VMULPD (DX), Z12, Z0
 
-skip1665:
+skip1747:
 	VMOVUPD (BX), Z1
 	VSUBPD  Z0, Z1, Z6
-	VMULPD  constant51<>+0(SB), Z4, Z7
+	VMULPD  constant52<>+0(SB), Z4, Z7
 	VMAXPD  Z6, Z7, Z7
 	VMINPD  Z7, Z4, Z7
 	VADDPD  Z7, Z7, Z3
@@ -34513,17 +35826,17 @@ skip1665:
 	ADDQ    $0x40, DX
 	ADDQ    $0x40, BX
 	SUBQ    $0x00000008, SI
-	JMP     loop1663
+	JMP     loop1745
 
-done1664:
+done1746:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1666
+	JE     skip1748
 	VMULPD (DX), Z12, K1, Z0
 
-skip1666:
+skip1748:
 	VMOVUPD.Z (BX), K1, Z1
 	VSUBPD    Z0, Z1, Z6
-	VMULPD    constant51<>+0(SB), Z4, Z7
+	VMULPD    constant52<>+0(SB), Z4, Z7
 	VMAXPD    Z6, Z7, Z7
 	VMINPD    Z7, Z4, Z7
 	VADDPD    Z7, Z7, Z3
@@ -34537,59 +35850,59 @@ skip1666:
 	VZEROUPPER
 	RET
 
-other1662:
+other1744:
 	VZEROUPPER
 	RET
 
-DATA constant47<>+0(SB)/8, $0x39b4484bfeebc2a0
-DATA constant47<>+8(SB)/8, $0x39b4484bfeebc2a0
-DATA constant47<>+16(SB)/8, $0x39b4484bfeebc2a0
-DATA constant47<>+24(SB)/8, $0x39b4484bfeebc2a0
-DATA constant47<>+32(SB)/8, $0x39b4484bfeebc2a0
-DATA constant47<>+40(SB)/8, $0x39b4484bfeebc2a0
-DATA constant47<>+48(SB)/8, $0x39b4484bfeebc2a0
-DATA constant47<>+56(SB)/8, $0x39b4484bfeebc2a0
-GLOBL constant47<>(SB), RODATA|NOPTR, $64
-
-DATA constant48<>+0(SB)/8, $0x8000000000000000
-DATA constant48<>+8(SB)/8, $0x8000000000000000
-DATA constant48<>+16(SB)/8, $0x8000000000000000
-DATA constant48<>+24(SB)/8, $0x8000000000000000
-DATA constant48<>+32(SB)/8, $0x8000000000000000
-DATA constant48<>+40(SB)/8, $0x8000000000000000
-DATA constant48<>+48(SB)/8, $0x8000000000000000
-DATA constant48<>+56(SB)/8, $0x8000000000000000
+DATA constant48<>+0(SB)/8, $0x39b4484bfeebc2a0
+DATA constant48<>+8(SB)/8, $0x39b4484bfeebc2a0
+DATA constant48<>+16(SB)/8, $0x39b4484bfeebc2a0
+DATA constant48<>+24(SB)/8, $0x39b4484bfeebc2a0
+DATA constant48<>+32(SB)/8, $0x39b4484bfeebc2a0
+DATA constant48<>+40(SB)/8, $0x39b4484bfeebc2a0
+DATA constant48<>+48(SB)/8, $0x39b4484bfeebc2a0
+DATA constant48<>+56(SB)/8, $0x39b4484bfeebc2a0
 GLOBL constant48<>(SB), RODATA|NOPTR, $64
 
-DATA constant49<>+0(SB)/8, $0x3fe921fb54442d18
-DATA constant49<>+8(SB)/8, $0x3fe921fb54442d18
-DATA constant49<>+16(SB)/8, $0x3fe921fb54442d18
-DATA constant49<>+24(SB)/8, $0x3fe921fb54442d18
-DATA constant49<>+32(SB)/8, $0x3fe921fb54442d18
-DATA constant49<>+40(SB)/8, $0x3fe921fb54442d18
-DATA constant49<>+48(SB)/8, $0x3fe921fb54442d18
-DATA constant49<>+56(SB)/8, $0x3fe921fb54442d18
+DATA constant49<>+0(SB)/8, $0x8000000000000000
+DATA constant49<>+8(SB)/8, $0x8000000000000000
+DATA constant49<>+16(SB)/8, $0x8000000000000000
+DATA constant49<>+24(SB)/8, $0x8000000000000000
+DATA constant49<>+32(SB)/8, $0x8000000000000000
+DATA constant49<>+40(SB)/8, $0x8000000000000000
+DATA constant49<>+48(SB)/8, $0x8000000000000000
+DATA constant49<>+56(SB)/8, $0x8000000000000000
 GLOBL constant49<>(SB), RODATA|NOPTR, $64
 
-DATA constant50<>+0(SB)/8, $0x3ff921fb54442d18
-DATA constant50<>+8(SB)/8, $0x3ff921fb54442d18
-DATA constant50<>+16(SB)/8, $0x3ff921fb54442d18
-DATA constant50<>+24(SB)/8, $0x3ff921fb54442d18
-DATA constant50<>+32(SB)/8, $0x3ff921fb54442d18
-DATA constant50<>+40(SB)/8, $0x3ff921fb54442d18
-DATA constant50<>+48(SB)/8, $0x3ff921fb54442d18
-DATA constant50<>+56(SB)/8, $0x3ff921fb54442d18
+DATA constant50<>+0(SB)/8, $0x3fe921fb54442d18
+DATA constant50<>+8(SB)/8, $0x3fe921fb54442d18
+DATA constant50<>+16(SB)/8, $0x3fe921fb54442d18
+DATA constant50<>+24(SB)/8, $0x3fe921fb54442d18
+DATA constant50<>+32(SB)/8, $0x3fe921fb54442d18
+DATA constant50<>+40(SB)/8, $0x3fe921fb54442d18
+DATA constant50<>+48(SB)/8, $0x3fe921fb54442d18
+DATA constant50<>+56(SB)/8, $0x3fe921fb54442d18
 GLOBL constant50<>(SB), RODATA|NOPTR, $64
 
-DATA constant51<>+0(SB)/8, $0xbff0000000000000
-DATA constant51<>+8(SB)/8, $0xbff0000000000000
-DATA constant51<>+16(SB)/8, $0xbff0000000000000
-DATA constant51<>+24(SB)/8, $0xbff0000000000000
-DATA constant51<>+32(SB)/8, $0xbff0000000000000
-DATA constant51<>+40(SB)/8, $0xbff0000000000000
-DATA constant51<>+48(SB)/8, $0xbff0000000000000
-DATA constant51<>+56(SB)/8, $0xbff0000000000000
+DATA constant51<>+0(SB)/8, $0x3ff921fb54442d18
+DATA constant51<>+8(SB)/8, $0x3ff921fb54442d18
+DATA constant51<>+16(SB)/8, $0x3ff921fb54442d18
+DATA constant51<>+24(SB)/8, $0x3ff921fb54442d18
+DATA constant51<>+32(SB)/8, $0x3ff921fb54442d18
+DATA constant51<>+40(SB)/8, $0x3ff921fb54442d18
+DATA constant51<>+48(SB)/8, $0x3ff921fb54442d18
+DATA constant51<>+56(SB)/8, $0x3ff921fb54442d18
 GLOBL constant51<>(SB), RODATA|NOPTR, $64
+
+DATA constant52<>+0(SB)/8, $0xbff0000000000000
+DATA constant52<>+8(SB)/8, $0xbff0000000000000
+DATA constant52<>+16(SB)/8, $0xbff0000000000000
+DATA constant52<>+24(SB)/8, $0xbff0000000000000
+DATA constant52<>+32(SB)/8, $0xbff0000000000000
+DATA constant52<>+40(SB)/8, $0xbff0000000000000
+DATA constant52<>+48(SB)/8, $0xbff0000000000000
+DATA constant52<>+56(SB)/8, $0xbff0000000000000
+GLOBL constant52<>(SB), RODATA|NOPTR, $64
 
 // func expColumns32AVX512(x *float32, peak *float32, sum *float32, m int, n int, ld int)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
@@ -34602,7 +35915,7 @@ TEXT ·expColumns32AVX512(SB), NOSPLIT, $0-48
 	BZHIQ     CX, DX, DX
 	KMOVW     DX, K1
 	CMPQ      AX, $0x00000010
-	JG        wider1667
+	JG        wider1749
 	MOVQ      peak+8(FP), AX
 	VMOVUPS.Z (AX), K1, Z0
 	MOVQ      x+0(FP), AX
@@ -34610,32 +35923,32 @@ TEXT ·expColumns32AVX512(SB), NOSPLIT, $0-48
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop1668:
+loop1750:
 	VMAXPS (AX), Z0, K1, Z0
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop1668
+	JNZ    loop1750
 	VXORPD Z1, Z1, Z1
 	MOVQ   x+0(FP), AX
 	MOVQ   ld+40(FP), CX
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop1669:
+loop1751:
 	VMOVUPS.Z    (AX), K1, Z2
 	VSUBPS       Z0, Z2, Z2
-	VMAXPS       constant52<>+0(SB), Z2, Z2
-	VMOVUPS      constant53<>+0(SB), Z4
-	VFMADD231PS  constant54<>+0(SB), Z2, Z4
-	VSUBPS       constant53<>+0(SB), Z4, Z4
-	VFNMADD231PS constant55<>+0(SB), Z4, Z2
+	VMAXPS       constant53<>+0(SB), Z2, Z2
+	VMOVUPS      constant54<>+0(SB), Z4
+	VFMADD231PS  constant55<>+0(SB), Z2, Z4
+	VSUBPS       constant54<>+0(SB), Z4, Z4
 	VFNMADD231PS constant56<>+0(SB), Z4, Z2
-	VMOVUPS      constant57<>+0(SB), Z3
-	VFMADD213PS  constant58<>+0(SB), Z2, Z3
+	VFNMADD231PS constant57<>+0(SB), Z4, Z2
+	VMOVUPS      constant58<>+0(SB), Z3
 	VFMADD213PS  constant59<>+0(SB), Z2, Z3
 	VFMADD213PS  constant60<>+0(SB), Z2, Z3
 	VFMADD213PS  constant61<>+0(SB), Z2, Z3
 	VFMADD213PS  constant62<>+0(SB), Z2, Z3
+	VFMADD213PS  constant63<>+0(SB), Z2, Z3
 	VFMADD213PS  constant1<>+0(SB), Z2, Z3
 	VFMADD213PS  constant1<>+0(SB), Z2, Z3
 	VSCALEFPS    Z4, Z3, Z3
@@ -34643,7 +35956,7 @@ loop1669:
 	VMOVUPS      Z3, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop1669
+	JNZ          loop1751
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, K1, (AX)
@@ -34651,9 +35964,9 @@ loop1669:
 	VZEROUPPER
 	RET
 
-wider1667:
+wider1749:
 	CMPQ      AX, $0x00000020
-	JG        wider1670
+	JG        wider1752
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS.Z 64(AX), K1, Z1
@@ -34662,12 +35975,12 @@ wider1667:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop1671:
+loop1753:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, K1, Z1
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop1671
+	JNZ    loop1753
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVQ   x+0(FP), AX
@@ -34675,21 +35988,21 @@ loop1671:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop1672:
+loop1754:
 	VMOVUPS      (AX), Z4
 	VSUBPS       Z0, Z4, Z4
-	VMAXPS       constant52<>+0(SB), Z4, Z4
-	VMOVUPS      constant53<>+0(SB), Z6
-	VFMADD231PS  constant54<>+0(SB), Z4, Z6
-	VSUBPS       constant53<>+0(SB), Z6, Z6
-	VFNMADD231PS constant55<>+0(SB), Z6, Z4
+	VMAXPS       constant53<>+0(SB), Z4, Z4
+	VMOVUPS      constant54<>+0(SB), Z6
+	VFMADD231PS  constant55<>+0(SB), Z4, Z6
+	VSUBPS       constant54<>+0(SB), Z6, Z6
 	VFNMADD231PS constant56<>+0(SB), Z6, Z4
-	VMOVUPS      constant57<>+0(SB), Z5
-	VFMADD213PS  constant58<>+0(SB), Z4, Z5
+	VFNMADD231PS constant57<>+0(SB), Z6, Z4
+	VMOVUPS      constant58<>+0(SB), Z5
 	VFMADD213PS  constant59<>+0(SB), Z4, Z5
 	VFMADD213PS  constant60<>+0(SB), Z4, Z5
 	VFMADD213PS  constant61<>+0(SB), Z4, Z5
 	VFMADD213PS  constant62<>+0(SB), Z4, Z5
+	VFMADD213PS  constant63<>+0(SB), Z4, Z5
 	VFMADD213PS  constant1<>+0(SB), Z4, Z5
 	VFMADD213PS  constant1<>+0(SB), Z4, Z5
 	VSCALEFPS    Z6, Z5, Z5
@@ -34697,18 +36010,18 @@ loop1672:
 	VMOVUPS      Z5, (AX)
 	VMOVUPS.Z    64(AX), K1, Z4
 	VSUBPS       Z1, Z4, Z4
-	VMAXPS       constant52<>+0(SB), Z4, Z4
-	VMOVUPS      constant53<>+0(SB), Z6
-	VFMADD231PS  constant54<>+0(SB), Z4, Z6
-	VSUBPS       constant53<>+0(SB), Z6, Z6
-	VFNMADD231PS constant55<>+0(SB), Z6, Z4
+	VMAXPS       constant53<>+0(SB), Z4, Z4
+	VMOVUPS      constant54<>+0(SB), Z6
+	VFMADD231PS  constant55<>+0(SB), Z4, Z6
+	VSUBPS       constant54<>+0(SB), Z6, Z6
 	VFNMADD231PS constant56<>+0(SB), Z6, Z4
-	VMOVUPS      constant57<>+0(SB), Z5
-	VFMADD213PS  constant58<>+0(SB), Z4, Z5
+	VFNMADD231PS constant57<>+0(SB), Z6, Z4
+	VMOVUPS      constant58<>+0(SB), Z5
 	VFMADD213PS  constant59<>+0(SB), Z4, Z5
 	VFMADD213PS  constant60<>+0(SB), Z4, Z5
 	VFMADD213PS  constant61<>+0(SB), Z4, Z5
 	VFMADD213PS  constant62<>+0(SB), Z4, Z5
+	VFMADD213PS  constant63<>+0(SB), Z4, Z5
 	VFMADD213PS  constant1<>+0(SB), Z4, Z5
 	VFMADD213PS  constant1<>+0(SB), Z4, Z5
 	VSCALEFPS    Z6, Z5, Z5
@@ -34716,7 +36029,7 @@ loop1672:
 	VMOVUPS      Z5, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop1672
+	JNZ          loop1754
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -34726,9 +36039,9 @@ loop1672:
 	VZEROUPPER
 	RET
 
-wider1670:
+wider1752:
 	CMPQ      AX, $0x00000030
-	JG        wider1673
+	JG        wider1755
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -34738,13 +36051,13 @@ wider1670:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop1674:
+loop1756:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, Z1
 	VMAXPS 128(AX), Z2, K1, Z2
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop1674
+	JNZ    loop1756
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
@@ -34753,21 +36066,21 @@ loop1674:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop1675:
+loop1757:
 	VMOVUPS      (AX), Z6
 	VSUBPS       Z0, Z6, Z6
-	VMAXPS       constant52<>+0(SB), Z6, Z6
-	VMOVUPS      constant53<>+0(SB), Z8
-	VFMADD231PS  constant54<>+0(SB), Z6, Z8
-	VSUBPS       constant53<>+0(SB), Z8, Z8
-	VFNMADD231PS constant55<>+0(SB), Z8, Z6
+	VMAXPS       constant53<>+0(SB), Z6, Z6
+	VMOVUPS      constant54<>+0(SB), Z8
+	VFMADD231PS  constant55<>+0(SB), Z6, Z8
+	VSUBPS       constant54<>+0(SB), Z8, Z8
 	VFNMADD231PS constant56<>+0(SB), Z8, Z6
-	VMOVUPS      constant57<>+0(SB), Z7
-	VFMADD213PS  constant58<>+0(SB), Z6, Z7
+	VFNMADD231PS constant57<>+0(SB), Z8, Z6
+	VMOVUPS      constant58<>+0(SB), Z7
 	VFMADD213PS  constant59<>+0(SB), Z6, Z7
 	VFMADD213PS  constant60<>+0(SB), Z6, Z7
 	VFMADD213PS  constant61<>+0(SB), Z6, Z7
 	VFMADD213PS  constant62<>+0(SB), Z6, Z7
+	VFMADD213PS  constant63<>+0(SB), Z6, Z7
 	VFMADD213PS  constant1<>+0(SB), Z6, Z7
 	VFMADD213PS  constant1<>+0(SB), Z6, Z7
 	VSCALEFPS    Z8, Z7, Z7
@@ -34775,18 +36088,18 @@ loop1675:
 	VMOVUPS      Z7, (AX)
 	VMOVUPS      64(AX), Z6
 	VSUBPS       Z1, Z6, Z6
-	VMAXPS       constant52<>+0(SB), Z6, Z6
-	VMOVUPS      constant53<>+0(SB), Z8
-	VFMADD231PS  constant54<>+0(SB), Z6, Z8
-	VSUBPS       constant53<>+0(SB), Z8, Z8
-	VFNMADD231PS constant55<>+0(SB), Z8, Z6
+	VMAXPS       constant53<>+0(SB), Z6, Z6
+	VMOVUPS      constant54<>+0(SB), Z8
+	VFMADD231PS  constant55<>+0(SB), Z6, Z8
+	VSUBPS       constant54<>+0(SB), Z8, Z8
 	VFNMADD231PS constant56<>+0(SB), Z8, Z6
-	VMOVUPS      constant57<>+0(SB), Z7
-	VFMADD213PS  constant58<>+0(SB), Z6, Z7
+	VFNMADD231PS constant57<>+0(SB), Z8, Z6
+	VMOVUPS      constant58<>+0(SB), Z7
 	VFMADD213PS  constant59<>+0(SB), Z6, Z7
 	VFMADD213PS  constant60<>+0(SB), Z6, Z7
 	VFMADD213PS  constant61<>+0(SB), Z6, Z7
 	VFMADD213PS  constant62<>+0(SB), Z6, Z7
+	VFMADD213PS  constant63<>+0(SB), Z6, Z7
 	VFMADD213PS  constant1<>+0(SB), Z6, Z7
 	VFMADD213PS  constant1<>+0(SB), Z6, Z7
 	VSCALEFPS    Z8, Z7, Z7
@@ -34794,18 +36107,18 @@ loop1675:
 	VMOVUPS      Z7, 64(AX)
 	VMOVUPS.Z    128(AX), K1, Z6
 	VSUBPS       Z2, Z6, Z6
-	VMAXPS       constant52<>+0(SB), Z6, Z6
-	VMOVUPS      constant53<>+0(SB), Z8
-	VFMADD231PS  constant54<>+0(SB), Z6, Z8
-	VSUBPS       constant53<>+0(SB), Z8, Z8
-	VFNMADD231PS constant55<>+0(SB), Z8, Z6
+	VMAXPS       constant53<>+0(SB), Z6, Z6
+	VMOVUPS      constant54<>+0(SB), Z8
+	VFMADD231PS  constant55<>+0(SB), Z6, Z8
+	VSUBPS       constant54<>+0(SB), Z8, Z8
 	VFNMADD231PS constant56<>+0(SB), Z8, Z6
-	VMOVUPS      constant57<>+0(SB), Z7
-	VFMADD213PS  constant58<>+0(SB), Z6, Z7
+	VFNMADD231PS constant57<>+0(SB), Z8, Z6
+	VMOVUPS      constant58<>+0(SB), Z7
 	VFMADD213PS  constant59<>+0(SB), Z6, Z7
 	VFMADD213PS  constant60<>+0(SB), Z6, Z7
 	VFMADD213PS  constant61<>+0(SB), Z6, Z7
 	VFMADD213PS  constant62<>+0(SB), Z6, Z7
+	VFMADD213PS  constant63<>+0(SB), Z6, Z7
 	VFMADD213PS  constant1<>+0(SB), Z6, Z7
 	VFMADD213PS  constant1<>+0(SB), Z6, Z7
 	VSCALEFPS    Z8, Z7, Z7
@@ -34813,7 +36126,7 @@ loop1675:
 	VMOVUPS      Z7, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop1675
+	JNZ          loop1757
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -34825,7 +36138,7 @@ loop1675:
 	VZEROUPPER
 	RET
 
-wider1673:
+wider1755:
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -34836,14 +36149,14 @@ wider1673:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop1677:
+loop1759:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, Z1
 	VMAXPS 128(AX), Z2, Z2
 	VMAXPS 192(AX), Z3, K1, Z3
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop1677
+	JNZ    loop1759
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
@@ -34853,21 +36166,21 @@ loop1677:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop1678:
+loop1760:
 	VMOVUPS      (AX), Z8
 	VSUBPS       Z0, Z8, Z8
-	VMAXPS       constant52<>+0(SB), Z8, Z8
-	VMOVUPS      constant53<>+0(SB), Z10
-	VFMADD231PS  constant54<>+0(SB), Z8, Z10
-	VSUBPS       constant53<>+0(SB), Z10, Z10
-	VFNMADD231PS constant55<>+0(SB), Z10, Z8
+	VMAXPS       constant53<>+0(SB), Z8, Z8
+	VMOVUPS      constant54<>+0(SB), Z10
+	VFMADD231PS  constant55<>+0(SB), Z8, Z10
+	VSUBPS       constant54<>+0(SB), Z10, Z10
 	VFNMADD231PS constant56<>+0(SB), Z10, Z8
-	VMOVUPS      constant57<>+0(SB), Z9
-	VFMADD213PS  constant58<>+0(SB), Z8, Z9
+	VFNMADD231PS constant57<>+0(SB), Z10, Z8
+	VMOVUPS      constant58<>+0(SB), Z9
 	VFMADD213PS  constant59<>+0(SB), Z8, Z9
 	VFMADD213PS  constant60<>+0(SB), Z8, Z9
 	VFMADD213PS  constant61<>+0(SB), Z8, Z9
 	VFMADD213PS  constant62<>+0(SB), Z8, Z9
+	VFMADD213PS  constant63<>+0(SB), Z8, Z9
 	VFMADD213PS  constant1<>+0(SB), Z8, Z9
 	VFMADD213PS  constant1<>+0(SB), Z8, Z9
 	VSCALEFPS    Z10, Z9, Z9
@@ -34875,18 +36188,18 @@ loop1678:
 	VMOVUPS      Z9, (AX)
 	VMOVUPS      64(AX), Z8
 	VSUBPS       Z1, Z8, Z8
-	VMAXPS       constant52<>+0(SB), Z8, Z8
-	VMOVUPS      constant53<>+0(SB), Z10
-	VFMADD231PS  constant54<>+0(SB), Z8, Z10
-	VSUBPS       constant53<>+0(SB), Z10, Z10
-	VFNMADD231PS constant55<>+0(SB), Z10, Z8
+	VMAXPS       constant53<>+0(SB), Z8, Z8
+	VMOVUPS      constant54<>+0(SB), Z10
+	VFMADD231PS  constant55<>+0(SB), Z8, Z10
+	VSUBPS       constant54<>+0(SB), Z10, Z10
 	VFNMADD231PS constant56<>+0(SB), Z10, Z8
-	VMOVUPS      constant57<>+0(SB), Z9
-	VFMADD213PS  constant58<>+0(SB), Z8, Z9
+	VFNMADD231PS constant57<>+0(SB), Z10, Z8
+	VMOVUPS      constant58<>+0(SB), Z9
 	VFMADD213PS  constant59<>+0(SB), Z8, Z9
 	VFMADD213PS  constant60<>+0(SB), Z8, Z9
 	VFMADD213PS  constant61<>+0(SB), Z8, Z9
 	VFMADD213PS  constant62<>+0(SB), Z8, Z9
+	VFMADD213PS  constant63<>+0(SB), Z8, Z9
 	VFMADD213PS  constant1<>+0(SB), Z8, Z9
 	VFMADD213PS  constant1<>+0(SB), Z8, Z9
 	VSCALEFPS    Z10, Z9, Z9
@@ -34894,18 +36207,18 @@ loop1678:
 	VMOVUPS      Z9, 64(AX)
 	VMOVUPS      128(AX), Z8
 	VSUBPS       Z2, Z8, Z8
-	VMAXPS       constant52<>+0(SB), Z8, Z8
-	VMOVUPS      constant53<>+0(SB), Z10
-	VFMADD231PS  constant54<>+0(SB), Z8, Z10
-	VSUBPS       constant53<>+0(SB), Z10, Z10
-	VFNMADD231PS constant55<>+0(SB), Z10, Z8
+	VMAXPS       constant53<>+0(SB), Z8, Z8
+	VMOVUPS      constant54<>+0(SB), Z10
+	VFMADD231PS  constant55<>+0(SB), Z8, Z10
+	VSUBPS       constant54<>+0(SB), Z10, Z10
 	VFNMADD231PS constant56<>+0(SB), Z10, Z8
-	VMOVUPS      constant57<>+0(SB), Z9
-	VFMADD213PS  constant58<>+0(SB), Z8, Z9
+	VFNMADD231PS constant57<>+0(SB), Z10, Z8
+	VMOVUPS      constant58<>+0(SB), Z9
 	VFMADD213PS  constant59<>+0(SB), Z8, Z9
 	VFMADD213PS  constant60<>+0(SB), Z8, Z9
 	VFMADD213PS  constant61<>+0(SB), Z8, Z9
 	VFMADD213PS  constant62<>+0(SB), Z8, Z9
+	VFMADD213PS  constant63<>+0(SB), Z8, Z9
 	VFMADD213PS  constant1<>+0(SB), Z8, Z9
 	VFMADD213PS  constant1<>+0(SB), Z8, Z9
 	VSCALEFPS    Z10, Z9, Z9
@@ -34913,18 +36226,18 @@ loop1678:
 	VMOVUPS      Z9, 128(AX)
 	VMOVUPS.Z    192(AX), K1, Z8
 	VSUBPS       Z3, Z8, Z8
-	VMAXPS       constant52<>+0(SB), Z8, Z8
-	VMOVUPS      constant53<>+0(SB), Z10
-	VFMADD231PS  constant54<>+0(SB), Z8, Z10
-	VSUBPS       constant53<>+0(SB), Z10, Z10
-	VFNMADD231PS constant55<>+0(SB), Z10, Z8
+	VMAXPS       constant53<>+0(SB), Z8, Z8
+	VMOVUPS      constant54<>+0(SB), Z10
+	VFMADD231PS  constant55<>+0(SB), Z8, Z10
+	VSUBPS       constant54<>+0(SB), Z10, Z10
 	VFNMADD231PS constant56<>+0(SB), Z10, Z8
-	VMOVUPS      constant57<>+0(SB), Z9
-	VFMADD213PS  constant58<>+0(SB), Z8, Z9
+	VFNMADD231PS constant57<>+0(SB), Z10, Z8
+	VMOVUPS      constant58<>+0(SB), Z9
 	VFMADD213PS  constant59<>+0(SB), Z8, Z9
 	VFMADD213PS  constant60<>+0(SB), Z8, Z9
 	VFMADD213PS  constant61<>+0(SB), Z8, Z9
 	VFMADD213PS  constant62<>+0(SB), Z8, Z9
+	VFMADD213PS  constant63<>+0(SB), Z8, Z9
 	VFMADD213PS  constant1<>+0(SB), Z8, Z9
 	VFMADD213PS  constant1<>+0(SB), Z8, Z9
 	VSCALEFPS    Z10, Z9, Z9
@@ -34932,7 +36245,7 @@ loop1678:
 	VMOVUPS      Z9, K1, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop1678
+	JNZ          loop1760
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -34946,115 +36259,115 @@ loop1678:
 	VZEROUPPER
 	RET
 
-DATA constant52<>+0(SB)/8, $0xc1f00000c1f00000
-DATA constant52<>+8(SB)/8, $0xc1f00000c1f00000
-DATA constant52<>+16(SB)/8, $0xc1f00000c1f00000
-DATA constant52<>+24(SB)/8, $0xc1f00000c1f00000
-DATA constant52<>+32(SB)/8, $0xc1f00000c1f00000
-DATA constant52<>+40(SB)/8, $0xc1f00000c1f00000
-DATA constant52<>+48(SB)/8, $0xc1f00000c1f00000
-DATA constant52<>+56(SB)/8, $0xc1f00000c1f00000
-GLOBL constant52<>(SB), RODATA|NOPTR, $64
-
-DATA constant53<>+0(SB)/8, $0x4b4000004b400000
-DATA constant53<>+8(SB)/8, $0x4b4000004b400000
-DATA constant53<>+16(SB)/8, $0x4b4000004b400000
-DATA constant53<>+24(SB)/8, $0x4b4000004b400000
-DATA constant53<>+32(SB)/8, $0x4b4000004b400000
-DATA constant53<>+40(SB)/8, $0x4b4000004b400000
-DATA constant53<>+48(SB)/8, $0x4b4000004b400000
-DATA constant53<>+56(SB)/8, $0x4b4000004b400000
+DATA constant53<>+0(SB)/8, $0xc1f00000c1f00000
+DATA constant53<>+8(SB)/8, $0xc1f00000c1f00000
+DATA constant53<>+16(SB)/8, $0xc1f00000c1f00000
+DATA constant53<>+24(SB)/8, $0xc1f00000c1f00000
+DATA constant53<>+32(SB)/8, $0xc1f00000c1f00000
+DATA constant53<>+40(SB)/8, $0xc1f00000c1f00000
+DATA constant53<>+48(SB)/8, $0xc1f00000c1f00000
+DATA constant53<>+56(SB)/8, $0xc1f00000c1f00000
 GLOBL constant53<>(SB), RODATA|NOPTR, $64
 
-DATA constant54<>+0(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constant54<>+8(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constant54<>+16(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constant54<>+24(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constant54<>+32(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constant54<>+40(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constant54<>+48(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constant54<>+56(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant54<>+0(SB)/8, $0x4b4000004b400000
+DATA constant54<>+8(SB)/8, $0x4b4000004b400000
+DATA constant54<>+16(SB)/8, $0x4b4000004b400000
+DATA constant54<>+24(SB)/8, $0x4b4000004b400000
+DATA constant54<>+32(SB)/8, $0x4b4000004b400000
+DATA constant54<>+40(SB)/8, $0x4b4000004b400000
+DATA constant54<>+48(SB)/8, $0x4b4000004b400000
+DATA constant54<>+56(SB)/8, $0x4b4000004b400000
 GLOBL constant54<>(SB), RODATA|NOPTR, $64
 
-DATA constant55<>+0(SB)/8, $0x3f3180003f318000
-DATA constant55<>+8(SB)/8, $0x3f3180003f318000
-DATA constant55<>+16(SB)/8, $0x3f3180003f318000
-DATA constant55<>+24(SB)/8, $0x3f3180003f318000
-DATA constant55<>+32(SB)/8, $0x3f3180003f318000
-DATA constant55<>+40(SB)/8, $0x3f3180003f318000
-DATA constant55<>+48(SB)/8, $0x3f3180003f318000
-DATA constant55<>+56(SB)/8, $0x3f3180003f318000
+DATA constant55<>+0(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant55<>+8(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant55<>+16(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant55<>+24(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant55<>+32(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant55<>+40(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant55<>+48(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant55<>+56(SB)/8, $0x3fb8aa3b3fb8aa3b
 GLOBL constant55<>(SB), RODATA|NOPTR, $64
 
-DATA constant56<>+0(SB)/8, $0xb95e8083b95e8083
-DATA constant56<>+8(SB)/8, $0xb95e8083b95e8083
-DATA constant56<>+16(SB)/8, $0xb95e8083b95e8083
-DATA constant56<>+24(SB)/8, $0xb95e8083b95e8083
-DATA constant56<>+32(SB)/8, $0xb95e8083b95e8083
-DATA constant56<>+40(SB)/8, $0xb95e8083b95e8083
-DATA constant56<>+48(SB)/8, $0xb95e8083b95e8083
-DATA constant56<>+56(SB)/8, $0xb95e8083b95e8083
+DATA constant56<>+0(SB)/8, $0x3f3180003f318000
+DATA constant56<>+8(SB)/8, $0x3f3180003f318000
+DATA constant56<>+16(SB)/8, $0x3f3180003f318000
+DATA constant56<>+24(SB)/8, $0x3f3180003f318000
+DATA constant56<>+32(SB)/8, $0x3f3180003f318000
+DATA constant56<>+40(SB)/8, $0x3f3180003f318000
+DATA constant56<>+48(SB)/8, $0x3f3180003f318000
+DATA constant56<>+56(SB)/8, $0x3f3180003f318000
 GLOBL constant56<>(SB), RODATA|NOPTR, $64
 
-DATA constant57<>+0(SB)/8, $0x39500d0139500d01
-DATA constant57<>+8(SB)/8, $0x39500d0139500d01
-DATA constant57<>+16(SB)/8, $0x39500d0139500d01
-DATA constant57<>+24(SB)/8, $0x39500d0139500d01
-DATA constant57<>+32(SB)/8, $0x39500d0139500d01
-DATA constant57<>+40(SB)/8, $0x39500d0139500d01
-DATA constant57<>+48(SB)/8, $0x39500d0139500d01
-DATA constant57<>+56(SB)/8, $0x39500d0139500d01
+DATA constant57<>+0(SB)/8, $0xb95e8083b95e8083
+DATA constant57<>+8(SB)/8, $0xb95e8083b95e8083
+DATA constant57<>+16(SB)/8, $0xb95e8083b95e8083
+DATA constant57<>+24(SB)/8, $0xb95e8083b95e8083
+DATA constant57<>+32(SB)/8, $0xb95e8083b95e8083
+DATA constant57<>+40(SB)/8, $0xb95e8083b95e8083
+DATA constant57<>+48(SB)/8, $0xb95e8083b95e8083
+DATA constant57<>+56(SB)/8, $0xb95e8083b95e8083
 GLOBL constant57<>(SB), RODATA|NOPTR, $64
 
-DATA constant58<>+0(SB)/8, $0x3ab60b613ab60b61
-DATA constant58<>+8(SB)/8, $0x3ab60b613ab60b61
-DATA constant58<>+16(SB)/8, $0x3ab60b613ab60b61
-DATA constant58<>+24(SB)/8, $0x3ab60b613ab60b61
-DATA constant58<>+32(SB)/8, $0x3ab60b613ab60b61
-DATA constant58<>+40(SB)/8, $0x3ab60b613ab60b61
-DATA constant58<>+48(SB)/8, $0x3ab60b613ab60b61
-DATA constant58<>+56(SB)/8, $0x3ab60b613ab60b61
+DATA constant58<>+0(SB)/8, $0x39500d0139500d01
+DATA constant58<>+8(SB)/8, $0x39500d0139500d01
+DATA constant58<>+16(SB)/8, $0x39500d0139500d01
+DATA constant58<>+24(SB)/8, $0x39500d0139500d01
+DATA constant58<>+32(SB)/8, $0x39500d0139500d01
+DATA constant58<>+40(SB)/8, $0x39500d0139500d01
+DATA constant58<>+48(SB)/8, $0x39500d0139500d01
+DATA constant58<>+56(SB)/8, $0x39500d0139500d01
 GLOBL constant58<>(SB), RODATA|NOPTR, $64
 
-DATA constant59<>+0(SB)/8, $0x3c0888893c088889
-DATA constant59<>+8(SB)/8, $0x3c0888893c088889
-DATA constant59<>+16(SB)/8, $0x3c0888893c088889
-DATA constant59<>+24(SB)/8, $0x3c0888893c088889
-DATA constant59<>+32(SB)/8, $0x3c0888893c088889
-DATA constant59<>+40(SB)/8, $0x3c0888893c088889
-DATA constant59<>+48(SB)/8, $0x3c0888893c088889
-DATA constant59<>+56(SB)/8, $0x3c0888893c088889
+DATA constant59<>+0(SB)/8, $0x3ab60b613ab60b61
+DATA constant59<>+8(SB)/8, $0x3ab60b613ab60b61
+DATA constant59<>+16(SB)/8, $0x3ab60b613ab60b61
+DATA constant59<>+24(SB)/8, $0x3ab60b613ab60b61
+DATA constant59<>+32(SB)/8, $0x3ab60b613ab60b61
+DATA constant59<>+40(SB)/8, $0x3ab60b613ab60b61
+DATA constant59<>+48(SB)/8, $0x3ab60b613ab60b61
+DATA constant59<>+56(SB)/8, $0x3ab60b613ab60b61
 GLOBL constant59<>(SB), RODATA|NOPTR, $64
 
-DATA constant60<>+0(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constant60<>+8(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constant60<>+16(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constant60<>+24(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constant60<>+32(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constant60<>+40(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constant60<>+48(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constant60<>+56(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant60<>+0(SB)/8, $0x3c0888893c088889
+DATA constant60<>+8(SB)/8, $0x3c0888893c088889
+DATA constant60<>+16(SB)/8, $0x3c0888893c088889
+DATA constant60<>+24(SB)/8, $0x3c0888893c088889
+DATA constant60<>+32(SB)/8, $0x3c0888893c088889
+DATA constant60<>+40(SB)/8, $0x3c0888893c088889
+DATA constant60<>+48(SB)/8, $0x3c0888893c088889
+DATA constant60<>+56(SB)/8, $0x3c0888893c088889
 GLOBL constant60<>(SB), RODATA|NOPTR, $64
 
-DATA constant61<>+0(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constant61<>+8(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constant61<>+16(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constant61<>+24(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constant61<>+32(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constant61<>+40(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constant61<>+48(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constant61<>+56(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant61<>+0(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant61<>+8(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant61<>+16(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant61<>+24(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant61<>+32(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant61<>+40(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant61<>+48(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant61<>+56(SB)/8, $0x3d2aaaab3d2aaaab
 GLOBL constant61<>(SB), RODATA|NOPTR, $64
 
-DATA constant62<>+0(SB)/8, $0x3f0000003f000000
-DATA constant62<>+8(SB)/8, $0x3f0000003f000000
-DATA constant62<>+16(SB)/8, $0x3f0000003f000000
-DATA constant62<>+24(SB)/8, $0x3f0000003f000000
-DATA constant62<>+32(SB)/8, $0x3f0000003f000000
-DATA constant62<>+40(SB)/8, $0x3f0000003f000000
-DATA constant62<>+48(SB)/8, $0x3f0000003f000000
-DATA constant62<>+56(SB)/8, $0x3f0000003f000000
+DATA constant62<>+0(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant62<>+8(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant62<>+16(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant62<>+24(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant62<>+32(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant62<>+40(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant62<>+48(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant62<>+56(SB)/8, $0x3e2aaaab3e2aaaab
 GLOBL constant62<>(SB), RODATA|NOPTR, $64
+
+DATA constant63<>+0(SB)/8, $0x3f0000003f000000
+DATA constant63<>+8(SB)/8, $0x3f0000003f000000
+DATA constant63<>+16(SB)/8, $0x3f0000003f000000
+DATA constant63<>+24(SB)/8, $0x3f0000003f000000
+DATA constant63<>+32(SB)/8, $0x3f0000003f000000
+DATA constant63<>+40(SB)/8, $0x3f0000003f000000
+DATA constant63<>+48(SB)/8, $0x3f0000003f000000
+DATA constant63<>+56(SB)/8, $0x3f0000003f000000
+GLOBL constant63<>(SB), RODATA|NOPTR, $64
 
 // func scaleColumns32AVX512(dst *float32, x *float32, scale *float32, m int, n int, ld int)
 // Requires: AVX, AVX512F, BMI2
@@ -35067,7 +36380,7 @@ TEXT ·scaleColumns32AVX512(SB), NOSPLIT, $0-48
 	BZHIQ     CX, DX, DX
 	KMOVW     DX, K1
 	CMPQ      AX, $0x00000010
-	JG        wider1679
+	JG        wider1761
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -35078,19 +36391,19 @@ TEXT ·scaleColumns32AVX512(SB), NOSPLIT, $0-48
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop1680:
+loop1762:
 	VMULPS  (AX), Z0, K1, Z1
 	VMOVUPS Z1, K1, (CX)
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop1680
+	JNZ     loop1762
 	VZEROUPPER
 	RET
 
-wider1679:
+wider1761:
 	CMPQ      AX, $0x00000020
-	JG        wider1681
+	JG        wider1763
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -35102,7 +36415,7 @@ wider1679:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop1682:
+loop1764:
 	VMULPS  (AX), Z0, Z2
 	VMOVUPS Z2, (CX)
 	VMULPS  64(AX), Z1, K1, Z2
@@ -35110,13 +36423,13 @@ loop1682:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop1682
+	JNZ     loop1764
 	VZEROUPPER
 	RET
 
-wider1681:
+wider1763:
 	CMPQ      AX, $0x00000030
-	JG        wider1683
+	JG        wider1765
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -35129,7 +36442,7 @@ wider1681:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop1684:
+loop1766:
 	VMULPS  (AX), Z0, Z3
 	VMOVUPS Z3, (CX)
 	VMULPS  64(AX), Z1, Z3
@@ -35139,11 +36452,11 @@ loop1684:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop1684
+	JNZ     loop1766
 	VZEROUPPER
 	RET
 
-wider1683:
+wider1765:
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -35157,7 +36470,7 @@ wider1683:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop1686:
+loop1768:
 	VMULPS  (AX), Z0, Z4
 	VMOVUPS Z4, (CX)
 	VMULPS  64(AX), Z1, Z4
@@ -35169,7 +36482,7 @@ loop1686:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop1686
+	JNZ     loop1768
 	VZEROUPPER
 	RET
 
@@ -35189,9 +36502,9 @@ TEXT ·adagrad32AVX512(SB), NOSPLIT, $0-36
 	KMOVW        DI, K1
 	DECQ         BX
 
-loop1687:
+loop1769:
 	CMPQ         BX, $0x00000010
-	JL           done1688
+	JL           done1770
 	VMOVUPS      (DX), Z2
 	VMOVUPS      (CX), Z1
 	VFMADD231PS  Z2, Z2, Z1
@@ -35205,9 +36518,9 @@ loop1687:
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
 	SUBQ         $0x00000010, BX
-	JMP          loop1687
+	JMP          loop1769
 
-done1688:
+done1770:
 	VMOVUPS.Z    (DX), K1, Z2
 	VMOVUPS.Z    (CX), K1, Z1
 	VFMADD231PS  Z2, Z2, Z1
@@ -35231,14 +36544,14 @@ TEXT ·product64AVX2(SB), NOSPLIT, $0-115
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider1689
+	JG      wider1771
 	MOVQ    m+24(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    c+0(FP), DX
 
-loop1690:
+loop1772:
 	CMPQ       AX, $0x0000000c
-	JL         done1691
+	JL         done1773
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -35252,7 +36565,7 @@ loop1690:
 	VXORPD     Y10, Y10, Y10
 	VXORPD     Y11, Y11, Y11
 	CMPB       resume+112(FP), $0x00
-	JE         skip1692
+	JE         skip1774
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -35281,7 +36594,7 @@ loop1690:
 	VMASKMOVPD (BX), Y15, Y11
 	ADDQ       SI, BX
 
-skip1692:
+skip1774:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -35300,7 +36613,7 @@ skip1692:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1693:
+loop1775:
 	VMASKMOVPD   (R10), Y15, Y12
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -35334,13 +36647,13 @@ loop1693:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1693
+	JNZ          loop1775
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1694
+	JE           skip1776
 	VBROADCASTSD alpha+104(FP), Y13
 	VMULPD       Y13, Y0, Y0
 	VMULPD       Y13, Y1, Y1
@@ -35355,9 +36668,9 @@ loop1693:
 	VMULPD       Y13, Y10, Y10
 	VMULPD       Y13, Y11, Y11
 
-skip1694:
+skip1776:
 	CMPB       add+114(FP), $0x00
-	JE         skip1695
+	JE         skip1777
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -35398,268 +36711,268 @@ skip1694:
 	VADDPD     Y13, Y11, Y11
 	ADDQ       SI, BX
 
-skip1695:
+skip1777:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1696
+	JZ         whole1778
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1697
+	JZ         single1779
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1698
+	JZ         done1780
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1698
+	JMP        done1780
 
-single1697:
+single1779:
 	VMOVSD X0, (DX)
-	JMP    done1698
+	JMP    done1780
 
-whole1696:
+whole1778:
 	VMOVUPD Y0, (DX)
 
-done1698:
+done1780:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1699
+	JZ         whole1781
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1700
+	JZ         single1782
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1701
+	JZ         done1783
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1701
+	JMP        done1783
 
-single1700:
+single1782:
 	VMOVSD X1, (DX)
-	JMP    done1701
+	JMP    done1783
 
-whole1699:
+whole1781:
 	VMOVUPD Y1, (DX)
 
-done1701:
+done1783:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1702
+	JZ         whole1784
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1703
+	JZ         single1785
 	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1704
+	JZ         done1786
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1704
+	JMP        done1786
 
-single1703:
+single1785:
 	VMOVSD X2, (DX)
-	JMP    done1704
+	JMP    done1786
 
-whole1702:
+whole1784:
 	VMOVUPD Y2, (DX)
 
-done1704:
+done1786:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1705
+	JZ         whole1787
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1706
+	JZ         single1788
 	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1707
+	JZ         done1789
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1707
+	JMP        done1789
 
-single1706:
+single1788:
 	VMOVSD X3, (DX)
-	JMP    done1707
+	JMP    done1789
 
-whole1705:
+whole1787:
 	VMOVUPD Y3, (DX)
 
-done1707:
+done1789:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1708
+	JZ         whole1790
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1709
+	JZ         single1791
 	VMOVUPD    X4, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1710
+	JZ         done1792
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1710
+	JMP        done1792
 
-single1709:
+single1791:
 	VMOVSD X4, (DX)
-	JMP    done1710
+	JMP    done1792
 
-whole1708:
+whole1790:
 	VMOVUPD Y4, (DX)
 
-done1710:
+done1792:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1711
+	JZ         whole1793
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1712
+	JZ         single1794
 	VMOVUPD    X5, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1713
+	JZ         done1795
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1713
+	JMP        done1795
 
-single1712:
+single1794:
 	VMOVSD X5, (DX)
-	JMP    done1713
+	JMP    done1795
 
-whole1711:
+whole1793:
 	VMOVUPD Y5, (DX)
 
-done1713:
+done1795:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1714
+	JZ         whole1796
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1715
+	JZ         single1797
 	VMOVUPD    X6, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1716
+	JZ         done1798
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
 	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1716
+	JMP        done1798
 
-single1715:
+single1797:
 	VMOVSD X6, (DX)
-	JMP    done1716
+	JMP    done1798
 
-whole1714:
+whole1796:
 	VMOVUPD Y6, (DX)
 
-done1716:
+done1798:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1717
+	JZ         whole1799
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1718
+	JZ         single1800
 	VMOVUPD    X7, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1719
+	JZ         done1801
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
 	VPERM2F128 $0x01, Y7, Y7, Y7
-	JMP        done1719
+	JMP        done1801
 
-single1718:
+single1800:
 	VMOVSD X7, (DX)
-	JMP    done1719
+	JMP    done1801
 
-whole1717:
+whole1799:
 	VMOVUPD Y7, (DX)
 
-done1719:
+done1801:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1720
+	JZ         whole1802
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1721
+	JZ         single1803
 	VMOVUPD    X8, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1722
+	JZ         done1804
 	VPERM2F128 $0x01, Y8, Y8, Y8
 	VMOVSD     X8, 16(DX)
 	VPERM2F128 $0x01, Y8, Y8, Y8
-	JMP        done1722
+	JMP        done1804
 
-single1721:
+single1803:
 	VMOVSD X8, (DX)
-	JMP    done1722
+	JMP    done1804
 
-whole1720:
+whole1802:
 	VMOVUPD Y8, (DX)
 
-done1722:
+done1804:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1723
+	JZ         whole1805
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1724
+	JZ         single1806
 	VMOVUPD    X9, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1725
+	JZ         done1807
 	VPERM2F128 $0x01, Y9, Y9, Y9
 	VMOVSD     X9, 16(DX)
 	VPERM2F128 $0x01, Y9, Y9, Y9
-	JMP        done1725
+	JMP        done1807
 
-single1724:
+single1806:
 	VMOVSD X9, (DX)
-	JMP    done1725
+	JMP    done1807
 
-whole1723:
+whole1805:
 	VMOVUPD Y9, (DX)
 
-done1725:
+done1807:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1726
+	JZ         whole1808
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1727
+	JZ         single1809
 	VMOVUPD    X10, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1728
+	JZ         done1810
 	VPERM2F128 $0x01, Y10, Y10, Y10
 	VMOVSD     X10, 16(DX)
 	VPERM2F128 $0x01, Y10, Y10, Y10
-	JMP        done1728
+	JMP        done1810
 
-single1727:
+single1809:
 	VMOVSD X10, (DX)
-	JMP    done1728
+	JMP    done1810
 
-whole1726:
+whole1808:
 	VMOVUPD Y10, (DX)
 
-done1728:
+done1810:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1729
+	JZ         whole1811
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1730
+	JZ         single1812
 	VMOVUPD    X11, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1731
+	JZ         done1813
 	VPERM2F128 $0x01, Y11, Y11, Y11
 	VMOVSD     X11, 16(DX)
 	VPERM2F128 $0x01, Y11, Y11, Y11
-	JMP        done1731
+	JMP        done1813
 
-single1730:
+single1812:
 	VMOVSD X11, (DX)
-	JMP    done1731
+	JMP    done1813
 
-whole1729:
+whole1811:
 	VMOVUPD Y11, (DX)
 
-done1731:
+done1813:
 	ADDQ BX, DX
 	SUBQ $0x0000000c, AX
-	JMP  loop1690
+	JMP  loop1772
 
-done1691:
-loop1732:
+done1773:
+loop1814:
 	CMPQ       AX, $0x0000000b
-	JL         done1733
+	JL         done1815
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -35672,7 +36985,7 @@ loop1732:
 	VXORPD     Y9, Y9, Y9
 	VXORPD     Y10, Y10, Y10
 	CMPB       resume+112(FP), $0x00
-	JE         skip1734
+	JE         skip1816
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -35699,7 +37012,7 @@ loop1732:
 	VMASKMOVPD (BX), Y15, Y10
 	ADDQ       SI, BX
 
-skip1734:
+skip1816:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -35718,7 +37031,7 @@ skip1734:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1735:
+loop1817:
 	VMASKMOVPD   (R10), Y15, Y11
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -35750,13 +37063,13 @@ loop1735:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1735
+	JNZ          loop1817
 	IMUL3Q       $0x0000000b, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1736
+	JE           skip1818
 	VBROADCASTSD alpha+104(FP), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -35770,9 +37083,9 @@ loop1735:
 	VMULPD       Y12, Y9, Y9
 	VMULPD       Y12, Y10, Y10
 
-skip1736:
+skip1818:
 	CMPB       add+114(FP), $0x00
-	JE         skip1737
+	JE         skip1819
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -35810,247 +37123,247 @@ skip1736:
 	VADDPD     Y12, Y10, Y10
 	ADDQ       SI, BX
 
-skip1737:
+skip1819:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1738
+	JZ         whole1820
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1739
+	JZ         single1821
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1740
+	JZ         done1822
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1740
+	JMP        done1822
 
-single1739:
+single1821:
 	VMOVSD X0, (DX)
-	JMP    done1740
+	JMP    done1822
 
-whole1738:
+whole1820:
 	VMOVUPD Y0, (DX)
 
-done1740:
+done1822:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1741
+	JZ         whole1823
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1742
+	JZ         single1824
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1743
+	JZ         done1825
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1743
+	JMP        done1825
 
-single1742:
+single1824:
 	VMOVSD X1, (DX)
-	JMP    done1743
+	JMP    done1825
 
-whole1741:
+whole1823:
 	VMOVUPD Y1, (DX)
 
-done1743:
+done1825:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1744
+	JZ         whole1826
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1745
+	JZ         single1827
 	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1746
+	JZ         done1828
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1746
+	JMP        done1828
 
-single1745:
+single1827:
 	VMOVSD X2, (DX)
-	JMP    done1746
+	JMP    done1828
 
-whole1744:
+whole1826:
 	VMOVUPD Y2, (DX)
 
-done1746:
+done1828:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1747
+	JZ         whole1829
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1748
+	JZ         single1830
 	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1749
+	JZ         done1831
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1749
+	JMP        done1831
 
-single1748:
+single1830:
 	VMOVSD X3, (DX)
-	JMP    done1749
+	JMP    done1831
 
-whole1747:
+whole1829:
 	VMOVUPD Y3, (DX)
 
-done1749:
+done1831:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1750
+	JZ         whole1832
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1751
+	JZ         single1833
 	VMOVUPD    X4, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1752
+	JZ         done1834
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1752
+	JMP        done1834
 
-single1751:
+single1833:
 	VMOVSD X4, (DX)
-	JMP    done1752
+	JMP    done1834
 
-whole1750:
+whole1832:
 	VMOVUPD Y4, (DX)
 
-done1752:
+done1834:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1753
+	JZ         whole1835
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1754
+	JZ         single1836
 	VMOVUPD    X5, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1755
+	JZ         done1837
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1755
+	JMP        done1837
 
-single1754:
+single1836:
 	VMOVSD X5, (DX)
-	JMP    done1755
+	JMP    done1837
 
-whole1753:
+whole1835:
 	VMOVUPD Y5, (DX)
 
-done1755:
+done1837:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1756
+	JZ         whole1838
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1757
+	JZ         single1839
 	VMOVUPD    X6, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1758
+	JZ         done1840
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
 	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1758
+	JMP        done1840
 
-single1757:
+single1839:
 	VMOVSD X6, (DX)
-	JMP    done1758
+	JMP    done1840
 
-whole1756:
+whole1838:
 	VMOVUPD Y6, (DX)
 
-done1758:
+done1840:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1759
+	JZ         whole1841
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1760
+	JZ         single1842
 	VMOVUPD    X7, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1761
+	JZ         done1843
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
 	VPERM2F128 $0x01, Y7, Y7, Y7
-	JMP        done1761
+	JMP        done1843
 
-single1760:
+single1842:
 	VMOVSD X7, (DX)
-	JMP    done1761
+	JMP    done1843
 
-whole1759:
+whole1841:
 	VMOVUPD Y7, (DX)
 
-done1761:
+done1843:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1762
+	JZ         whole1844
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1763
+	JZ         single1845
 	VMOVUPD    X8, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1764
+	JZ         done1846
 	VPERM2F128 $0x01, Y8, Y8, Y8
 	VMOVSD     X8, 16(DX)
 	VPERM2F128 $0x01, Y8, Y8, Y8
-	JMP        done1764
+	JMP        done1846
 
-single1763:
+single1845:
 	VMOVSD X8, (DX)
-	JMP    done1764
+	JMP    done1846
 
-whole1762:
+whole1844:
 	VMOVUPD Y8, (DX)
 
-done1764:
+done1846:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1765
+	JZ         whole1847
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1766
+	JZ         single1848
 	VMOVUPD    X9, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1767
+	JZ         done1849
 	VPERM2F128 $0x01, Y9, Y9, Y9
 	VMOVSD     X9, 16(DX)
 	VPERM2F128 $0x01, Y9, Y9, Y9
-	JMP        done1767
+	JMP        done1849
 
-single1766:
+single1848:
 	VMOVSD X9, (DX)
-	JMP    done1767
+	JMP    done1849
 
-whole1765:
+whole1847:
 	VMOVUPD Y9, (DX)
 
-done1767:
+done1849:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1768
+	JZ         whole1850
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1769
+	JZ         single1851
 	VMOVUPD    X10, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1770
+	JZ         done1852
 	VPERM2F128 $0x01, Y10, Y10, Y10
 	VMOVSD     X10, 16(DX)
 	VPERM2F128 $0x01, Y10, Y10, Y10
-	JMP        done1770
+	JMP        done1852
 
-single1769:
+single1851:
 	VMOVSD X10, (DX)
-	JMP    done1770
+	JMP    done1852
 
-whole1768:
+whole1850:
 	VMOVUPD Y10, (DX)
 
-done1770:
+done1852:
 	ADDQ BX, DX
 	SUBQ $0x0000000b, AX
-	JMP  loop1732
+	JMP  loop1814
 
-done1733:
-loop1771:
+done1815:
+loop1853:
 	CMPQ       AX, $0x0000000a
-	JL         done1772
+	JL         done1854
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -36062,7 +37375,7 @@ loop1771:
 	VXORPD     Y8, Y8, Y8
 	VXORPD     Y9, Y9, Y9
 	CMPB       resume+112(FP), $0x00
-	JE         skip1773
+	JE         skip1855
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -36087,7 +37400,7 @@ loop1771:
 	VMASKMOVPD (BX), Y15, Y9
 	ADDQ       SI, BX
 
-skip1773:
+skip1855:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -36106,7 +37419,7 @@ skip1773:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1774:
+loop1856:
 	VMASKMOVPD   (R10), Y15, Y10
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -36136,13 +37449,13 @@ loop1774:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1774
+	JNZ          loop1856
 	IMUL3Q       $0x0000000a, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1775
+	JE           skip1857
 	VBROADCASTSD alpha+104(FP), Y11
 	VMULPD       Y11, Y0, Y0
 	VMULPD       Y11, Y1, Y1
@@ -36155,9 +37468,9 @@ loop1774:
 	VMULPD       Y11, Y8, Y8
 	VMULPD       Y11, Y9, Y9
 
-skip1775:
+skip1857:
 	CMPB       add+114(FP), $0x00
-	JE         skip1776
+	JE         skip1858
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -36192,226 +37505,226 @@ skip1775:
 	VADDPD     Y11, Y9, Y9
 	ADDQ       SI, BX
 
-skip1776:
+skip1858:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1777
+	JZ         whole1859
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1778
+	JZ         single1860
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1779
+	JZ         done1861
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1779
+	JMP        done1861
 
-single1778:
+single1860:
 	VMOVSD X0, (DX)
-	JMP    done1779
+	JMP    done1861
 
-whole1777:
+whole1859:
 	VMOVUPD Y0, (DX)
 
-done1779:
+done1861:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1780
+	JZ         whole1862
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1781
+	JZ         single1863
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1782
+	JZ         done1864
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1782
+	JMP        done1864
 
-single1781:
+single1863:
 	VMOVSD X1, (DX)
-	JMP    done1782
+	JMP    done1864
 
-whole1780:
+whole1862:
 	VMOVUPD Y1, (DX)
 
-done1782:
+done1864:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1783
+	JZ         whole1865
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1784
+	JZ         single1866
 	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1785
+	JZ         done1867
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1785
+	JMP        done1867
 
-single1784:
+single1866:
 	VMOVSD X2, (DX)
-	JMP    done1785
+	JMP    done1867
 
-whole1783:
+whole1865:
 	VMOVUPD Y2, (DX)
 
-done1785:
+done1867:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1786
+	JZ         whole1868
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1787
+	JZ         single1869
 	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1788
+	JZ         done1870
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1788
+	JMP        done1870
 
-single1787:
+single1869:
 	VMOVSD X3, (DX)
-	JMP    done1788
+	JMP    done1870
 
-whole1786:
+whole1868:
 	VMOVUPD Y3, (DX)
 
-done1788:
+done1870:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1789
+	JZ         whole1871
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1790
+	JZ         single1872
 	VMOVUPD    X4, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1791
+	JZ         done1873
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1791
+	JMP        done1873
 
-single1790:
+single1872:
 	VMOVSD X4, (DX)
-	JMP    done1791
+	JMP    done1873
 
-whole1789:
+whole1871:
 	VMOVUPD Y4, (DX)
 
-done1791:
+done1873:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1792
+	JZ         whole1874
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1793
+	JZ         single1875
 	VMOVUPD    X5, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1794
+	JZ         done1876
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1794
+	JMP        done1876
 
-single1793:
+single1875:
 	VMOVSD X5, (DX)
-	JMP    done1794
+	JMP    done1876
 
-whole1792:
+whole1874:
 	VMOVUPD Y5, (DX)
 
-done1794:
+done1876:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1795
+	JZ         whole1877
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1796
+	JZ         single1878
 	VMOVUPD    X6, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1797
+	JZ         done1879
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
 	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1797
+	JMP        done1879
 
-single1796:
+single1878:
 	VMOVSD X6, (DX)
-	JMP    done1797
+	JMP    done1879
 
-whole1795:
+whole1877:
 	VMOVUPD Y6, (DX)
 
-done1797:
+done1879:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1798
+	JZ         whole1880
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1799
+	JZ         single1881
 	VMOVUPD    X7, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1800
+	JZ         done1882
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
 	VPERM2F128 $0x01, Y7, Y7, Y7
-	JMP        done1800
+	JMP        done1882
 
-single1799:
+single1881:
 	VMOVSD X7, (DX)
-	JMP    done1800
+	JMP    done1882
 
-whole1798:
+whole1880:
 	VMOVUPD Y7, (DX)
 
-done1800:
+done1882:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1801
+	JZ         whole1883
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1802
+	JZ         single1884
 	VMOVUPD    X8, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1803
+	JZ         done1885
 	VPERM2F128 $0x01, Y8, Y8, Y8
 	VMOVSD     X8, 16(DX)
 	VPERM2F128 $0x01, Y8, Y8, Y8
-	JMP        done1803
+	JMP        done1885
 
-single1802:
+single1884:
 	VMOVSD X8, (DX)
-	JMP    done1803
+	JMP    done1885
 
-whole1801:
+whole1883:
 	VMOVUPD Y8, (DX)
 
-done1803:
+done1885:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1804
+	JZ         whole1886
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1805
+	JZ         single1887
 	VMOVUPD    X9, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1806
+	JZ         done1888
 	VPERM2F128 $0x01, Y9, Y9, Y9
 	VMOVSD     X9, 16(DX)
 	VPERM2F128 $0x01, Y9, Y9, Y9
-	JMP        done1806
+	JMP        done1888
 
-single1805:
+single1887:
 	VMOVSD X9, (DX)
-	JMP    done1806
+	JMP    done1888
 
-whole1804:
+whole1886:
 	VMOVUPD Y9, (DX)
 
-done1806:
+done1888:
 	ADDQ BX, DX
 	SUBQ $0x0000000a, AX
-	JMP  loop1771
+	JMP  loop1853
 
-done1772:
-loop1807:
+done1854:
+loop1889:
 	CMPQ       AX, $0x00000009
-	JL         done1808
+	JL         done1890
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -36422,7 +37735,7 @@ loop1807:
 	VXORPD     Y7, Y7, Y7
 	VXORPD     Y8, Y8, Y8
 	CMPB       resume+112(FP), $0x00
-	JE         skip1809
+	JE         skip1891
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -36445,7 +37758,7 @@ loop1807:
 	VMASKMOVPD (BX), Y15, Y8
 	ADDQ       SI, BX
 
-skip1809:
+skip1891:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -36464,7 +37777,7 @@ skip1809:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1810:
+loop1892:
 	VMASKMOVPD   (R10), Y15, Y9
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -36492,13 +37805,13 @@ loop1810:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1810
+	JNZ          loop1892
 	IMUL3Q       $0x00000009, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1811
+	JE           skip1893
 	VBROADCASTSD alpha+104(FP), Y10
 	VMULPD       Y10, Y0, Y0
 	VMULPD       Y10, Y1, Y1
@@ -36510,9 +37823,9 @@ loop1810:
 	VMULPD       Y10, Y7, Y7
 	VMULPD       Y10, Y8, Y8
 
-skip1811:
+skip1893:
 	CMPB       add+114(FP), $0x00
-	JE         skip1812
+	JE         skip1894
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -36544,205 +37857,205 @@ skip1811:
 	VADDPD     Y10, Y8, Y8
 	ADDQ       SI, BX
 
-skip1812:
+skip1894:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1813
+	JZ         whole1895
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1814
+	JZ         single1896
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1815
+	JZ         done1897
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1815
+	JMP        done1897
 
-single1814:
+single1896:
 	VMOVSD X0, (DX)
-	JMP    done1815
+	JMP    done1897
 
-whole1813:
+whole1895:
 	VMOVUPD Y0, (DX)
 
-done1815:
+done1897:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1816
+	JZ         whole1898
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1817
+	JZ         single1899
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1818
+	JZ         done1900
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1818
+	JMP        done1900
 
-single1817:
+single1899:
 	VMOVSD X1, (DX)
-	JMP    done1818
+	JMP    done1900
 
-whole1816:
+whole1898:
 	VMOVUPD Y1, (DX)
 
-done1818:
+done1900:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1819
+	JZ         whole1901
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1820
+	JZ         single1902
 	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1821
+	JZ         done1903
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1821
+	JMP        done1903
 
-single1820:
+single1902:
 	VMOVSD X2, (DX)
-	JMP    done1821
+	JMP    done1903
 
-whole1819:
+whole1901:
 	VMOVUPD Y2, (DX)
 
-done1821:
+done1903:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1822
+	JZ         whole1904
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1823
+	JZ         single1905
 	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1824
+	JZ         done1906
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1824
+	JMP        done1906
 
-single1823:
+single1905:
 	VMOVSD X3, (DX)
-	JMP    done1824
+	JMP    done1906
 
-whole1822:
+whole1904:
 	VMOVUPD Y3, (DX)
 
-done1824:
+done1906:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1825
+	JZ         whole1907
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1826
+	JZ         single1908
 	VMOVUPD    X4, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1827
+	JZ         done1909
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1827
+	JMP        done1909
 
-single1826:
+single1908:
 	VMOVSD X4, (DX)
-	JMP    done1827
+	JMP    done1909
 
-whole1825:
+whole1907:
 	VMOVUPD Y4, (DX)
 
-done1827:
+done1909:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1828
+	JZ         whole1910
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1829
+	JZ         single1911
 	VMOVUPD    X5, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1830
+	JZ         done1912
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1830
+	JMP        done1912
 
-single1829:
+single1911:
 	VMOVSD X5, (DX)
-	JMP    done1830
+	JMP    done1912
 
-whole1828:
+whole1910:
 	VMOVUPD Y5, (DX)
 
-done1830:
+done1912:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1831
+	JZ         whole1913
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1832
+	JZ         single1914
 	VMOVUPD    X6, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1833
+	JZ         done1915
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
 	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1833
+	JMP        done1915
 
-single1832:
+single1914:
 	VMOVSD X6, (DX)
-	JMP    done1833
+	JMP    done1915
 
-whole1831:
+whole1913:
 	VMOVUPD Y6, (DX)
 
-done1833:
+done1915:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1834
+	JZ         whole1916
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1835
+	JZ         single1917
 	VMOVUPD    X7, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1836
+	JZ         done1918
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
 	VPERM2F128 $0x01, Y7, Y7, Y7
-	JMP        done1836
+	JMP        done1918
 
-single1835:
+single1917:
 	VMOVSD X7, (DX)
-	JMP    done1836
+	JMP    done1918
 
-whole1834:
+whole1916:
 	VMOVUPD Y7, (DX)
 
-done1836:
+done1918:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1837
+	JZ         whole1919
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1838
+	JZ         single1920
 	VMOVUPD    X8, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1839
+	JZ         done1921
 	VPERM2F128 $0x01, Y8, Y8, Y8
 	VMOVSD     X8, 16(DX)
 	VPERM2F128 $0x01, Y8, Y8, Y8
-	JMP        done1839
+	JMP        done1921
 
-single1838:
+single1920:
 	VMOVSD X8, (DX)
-	JMP    done1839
+	JMP    done1921
 
-whole1837:
+whole1919:
 	VMOVUPD Y8, (DX)
 
-done1839:
+done1921:
 	ADDQ BX, DX
 	SUBQ $0x00000009, AX
-	JMP  loop1807
+	JMP  loop1889
 
-done1808:
-loop1840:
+done1890:
+loop1922:
 	CMPQ       AX, $0x00000008
-	JL         done1841
+	JL         done1923
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -36752,7 +38065,7 @@ loop1840:
 	VXORPD     Y6, Y6, Y6
 	VXORPD     Y7, Y7, Y7
 	CMPB       resume+112(FP), $0x00
-	JE         skip1842
+	JE         skip1924
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -36773,7 +38086,7 @@ loop1840:
 	VMASKMOVPD (BX), Y15, Y7
 	ADDQ       SI, BX
 
-skip1842:
+skip1924:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -36790,7 +38103,7 @@ skip1842:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1843:
+loop1925:
 	VMASKMOVPD   (R9), Y15, Y8
 	PREFETCHT0   (R13)
 	VBROADCASTSD (DI), Y9
@@ -36814,13 +38127,13 @@ loop1843:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1843
+	JNZ          loop1925
 	IMUL3Q       $0x00000008, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1844
+	JE           skip1926
 	VBROADCASTSD alpha+104(FP), Y9
 	VMULPD       Y9, Y0, Y0
 	VMULPD       Y9, Y1, Y1
@@ -36831,9 +38144,9 @@ loop1843:
 	VMULPD       Y9, Y6, Y6
 	VMULPD       Y9, Y7, Y7
 
-skip1844:
+skip1926:
 	CMPB       add+114(FP), $0x00
-	JE         skip1845
+	JE         skip1927
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -36862,184 +38175,184 @@ skip1844:
 	VADDPD     Y9, Y7, Y7
 	ADDQ       SI, BX
 
-skip1845:
+skip1927:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1846
+	JZ         whole1928
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1847
+	JZ         single1929
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1848
+	JZ         done1930
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1848
+	JMP        done1930
 
-single1847:
+single1929:
 	VMOVSD X0, (DX)
-	JMP    done1848
+	JMP    done1930
 
-whole1846:
+whole1928:
 	VMOVUPD Y0, (DX)
 
-done1848:
+done1930:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1849
+	JZ         whole1931
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1850
+	JZ         single1932
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1851
+	JZ         done1933
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1851
+	JMP        done1933
 
-single1850:
+single1932:
 	VMOVSD X1, (DX)
-	JMP    done1851
+	JMP    done1933
 
-whole1849:
+whole1931:
 	VMOVUPD Y1, (DX)
 
-done1851:
+done1933:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1852
+	JZ         whole1934
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1853
+	JZ         single1935
 	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1854
+	JZ         done1936
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1854
+	JMP        done1936
 
-single1853:
+single1935:
 	VMOVSD X2, (DX)
-	JMP    done1854
+	JMP    done1936
 
-whole1852:
+whole1934:
 	VMOVUPD Y2, (DX)
 
-done1854:
+done1936:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1855
+	JZ         whole1937
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1856
+	JZ         single1938
 	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1857
+	JZ         done1939
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1857
+	JMP        done1939
 
-single1856:
+single1938:
 	VMOVSD X3, (DX)
-	JMP    done1857
+	JMP    done1939
 
-whole1855:
+whole1937:
 	VMOVUPD Y3, (DX)
 
-done1857:
+done1939:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1858
+	JZ         whole1940
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1859
+	JZ         single1941
 	VMOVUPD    X4, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1860
+	JZ         done1942
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1860
+	JMP        done1942
 
-single1859:
+single1941:
 	VMOVSD X4, (DX)
-	JMP    done1860
+	JMP    done1942
 
-whole1858:
+whole1940:
 	VMOVUPD Y4, (DX)
 
-done1860:
+done1942:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1861
+	JZ         whole1943
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1862
+	JZ         single1944
 	VMOVUPD    X5, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1863
+	JZ         done1945
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1863
+	JMP        done1945
 
-single1862:
+single1944:
 	VMOVSD X5, (DX)
-	JMP    done1863
+	JMP    done1945
 
-whole1861:
+whole1943:
 	VMOVUPD Y5, (DX)
 
-done1863:
+done1945:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1864
+	JZ         whole1946
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1865
+	JZ         single1947
 	VMOVUPD    X6, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1866
+	JZ         done1948
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
 	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1866
+	JMP        done1948
 
-single1865:
+single1947:
 	VMOVSD X6, (DX)
-	JMP    done1866
+	JMP    done1948
 
-whole1864:
+whole1946:
 	VMOVUPD Y6, (DX)
 
-done1866:
+done1948:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1867
+	JZ         whole1949
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1868
+	JZ         single1950
 	VMOVUPD    X7, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1869
+	JZ         done1951
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
 	VPERM2F128 $0x01, Y7, Y7, Y7
-	JMP        done1869
+	JMP        done1951
 
-single1868:
+single1950:
 	VMOVSD X7, (DX)
-	JMP    done1869
+	JMP    done1951
 
-whole1867:
+whole1949:
 	VMOVUPD Y7, (DX)
 
-done1869:
+done1951:
 	ADDQ BX, DX
 	SUBQ $0x00000008, AX
-	JMP  loop1840
+	JMP  loop1922
 
-done1841:
-loop1870:
+done1923:
+loop1952:
 	CMPQ       AX, $0x00000007
-	JL         done1871
+	JL         done1953
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -37048,7 +38361,7 @@ loop1870:
 	VXORPD     Y5, Y5, Y5
 	VXORPD     Y6, Y6, Y6
 	CMPB       resume+112(FP), $0x00
-	JE         skip1872
+	JE         skip1954
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -37067,7 +38380,7 @@ loop1870:
 	VMASKMOVPD (BX), Y15, Y6
 	ADDQ       SI, BX
 
-skip1872:
+skip1954:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -37084,7 +38397,7 @@ skip1872:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1873:
+loop1955:
 	VMASKMOVPD   (R9), Y15, Y7
 	PREFETCHT0   (R13)
 	VBROADCASTSD (DI), Y8
@@ -37106,13 +38419,13 @@ loop1873:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1873
+	JNZ          loop1955
 	IMUL3Q       $0x00000007, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1874
+	JE           skip1956
 	VBROADCASTSD alpha+104(FP), Y8
 	VMULPD       Y8, Y0, Y0
 	VMULPD       Y8, Y1, Y1
@@ -37122,9 +38435,9 @@ loop1873:
 	VMULPD       Y8, Y5, Y5
 	VMULPD       Y8, Y6, Y6
 
-skip1874:
+skip1956:
 	CMPB       add+114(FP), $0x00
-	JE         skip1875
+	JE         skip1957
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -37150,163 +38463,163 @@ skip1874:
 	VADDPD     Y8, Y6, Y6
 	ADDQ       SI, BX
 
-skip1875:
+skip1957:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1876
+	JZ         whole1958
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1877
+	JZ         single1959
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1878
+	JZ         done1960
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1878
+	JMP        done1960
 
-single1877:
+single1959:
 	VMOVSD X0, (DX)
-	JMP    done1878
+	JMP    done1960
 
-whole1876:
+whole1958:
 	VMOVUPD Y0, (DX)
 
-done1878:
+done1960:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1879
+	JZ         whole1961
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1880
+	JZ         single1962
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1881
+	JZ         done1963
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1881
+	JMP        done1963
 
-single1880:
+single1962:
 	VMOVSD X1, (DX)
-	JMP    done1881
+	JMP    done1963
 
-whole1879:
+whole1961:
 	VMOVUPD Y1, (DX)
 
-done1881:
+done1963:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1882
+	JZ         whole1964
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1883
+	JZ         single1965
 	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1884
+	JZ         done1966
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1884
+	JMP        done1966
 
-single1883:
+single1965:
 	VMOVSD X2, (DX)
-	JMP    done1884
+	JMP    done1966
 
-whole1882:
+whole1964:
 	VMOVUPD Y2, (DX)
 
-done1884:
+done1966:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1885
+	JZ         whole1967
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1886
+	JZ         single1968
 	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1887
+	JZ         done1969
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1887
+	JMP        done1969
 
-single1886:
+single1968:
 	VMOVSD X3, (DX)
-	JMP    done1887
+	JMP    done1969
 
-whole1885:
+whole1967:
 	VMOVUPD Y3, (DX)
 
-done1887:
+done1969:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1888
+	JZ         whole1970
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1889
+	JZ         single1971
 	VMOVUPD    X4, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1890
+	JZ         done1972
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1890
+	JMP        done1972
 
-single1889:
+single1971:
 	VMOVSD X4, (DX)
-	JMP    done1890
+	JMP    done1972
 
-whole1888:
+whole1970:
 	VMOVUPD Y4, (DX)
 
-done1890:
+done1972:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1891
+	JZ         whole1973
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1892
+	JZ         single1974
 	VMOVUPD    X5, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1893
+	JZ         done1975
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1893
+	JMP        done1975
 
-single1892:
+single1974:
 	VMOVSD X5, (DX)
-	JMP    done1893
+	JMP    done1975
 
-whole1891:
+whole1973:
 	VMOVUPD Y5, (DX)
 
-done1893:
+done1975:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1894
+	JZ         whole1976
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1895
+	JZ         single1977
 	VMOVUPD    X6, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1896
+	JZ         done1978
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
 	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1896
+	JMP        done1978
 
-single1895:
+single1977:
 	VMOVSD X6, (DX)
-	JMP    done1896
+	JMP    done1978
 
-whole1894:
+whole1976:
 	VMOVUPD Y6, (DX)
 
-done1896:
+done1978:
 	ADDQ BX, DX
 	SUBQ $0x00000007, AX
-	JMP  loop1870
+	JMP  loop1952
 
-done1871:
-loop1897:
+done1953:
+loop1979:
 	CMPQ       AX, $0x00000006
-	JL         done1898
+	JL         done1980
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -37314,7 +38627,7 @@ loop1897:
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
 	CMPB       resume+112(FP), $0x00
-	JE         skip1899
+	JE         skip1981
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -37331,7 +38644,7 @@ loop1897:
 	VMASKMOVPD (BX), Y15, Y5
 	ADDQ       SI, BX
 
-skip1899:
+skip1981:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -37348,7 +38661,7 @@ skip1899:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1900:
+loop1982:
 	VMASKMOVPD   (R9), Y15, Y6
 	PREFETCHT0   (R13)
 	VBROADCASTSD (DI), Y7
@@ -37368,13 +38681,13 @@ loop1900:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1900
+	JNZ          loop1982
 	IMUL3Q       $0x00000006, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1901
+	JE           skip1983
 	VBROADCASTSD alpha+104(FP), Y7
 	VMULPD       Y7, Y0, Y0
 	VMULPD       Y7, Y1, Y1
@@ -37383,9 +38696,9 @@ loop1900:
 	VMULPD       Y7, Y4, Y4
 	VMULPD       Y7, Y5, Y5
 
-skip1901:
+skip1983:
 	CMPB       add+114(FP), $0x00
-	JE         skip1902
+	JE         skip1984
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -37408,149 +38721,149 @@ skip1901:
 	VADDPD     Y7, Y5, Y5
 	ADDQ       SI, BX
 
-skip1902:
+skip1984:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1903
+	JZ         whole1985
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1904
+	JZ         single1986
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1905
+	JZ         done1987
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1905
+	JMP        done1987
 
-single1904:
+single1986:
 	VMOVSD X0, (DX)
-	JMP    done1905
+	JMP    done1987
 
-whole1903:
+whole1985:
 	VMOVUPD Y0, (DX)
 
-done1905:
+done1987:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1906
+	JZ         whole1988
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1907
+	JZ         single1989
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1908
+	JZ         done1990
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1908
+	JMP        done1990
 
-single1907:
+single1989:
 	VMOVSD X1, (DX)
-	JMP    done1908
+	JMP    done1990
 
-whole1906:
+whole1988:
 	VMOVUPD Y1, (DX)
 
-done1908:
+done1990:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1909
+	JZ         whole1991
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1910
+	JZ         single1992
 	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1911
+	JZ         done1993
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1911
+	JMP        done1993
 
-single1910:
+single1992:
 	VMOVSD X2, (DX)
-	JMP    done1911
+	JMP    done1993
 
-whole1909:
+whole1991:
 	VMOVUPD Y2, (DX)
 
-done1911:
+done1993:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1912
+	JZ         whole1994
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1913
+	JZ         single1995
 	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1914
+	JZ         done1996
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1914
+	JMP        done1996
 
-single1913:
+single1995:
 	VMOVSD X3, (DX)
-	JMP    done1914
+	JMP    done1996
 
-whole1912:
+whole1994:
 	VMOVUPD Y3, (DX)
 
-done1914:
+done1996:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1915
+	JZ         whole1997
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1916
+	JZ         single1998
 	VMOVUPD    X4, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1917
+	JZ         done1999
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1917
+	JMP        done1999
 
-single1916:
+single1998:
 	VMOVSD X4, (DX)
-	JMP    done1917
+	JMP    done1999
 
-whole1915:
+whole1997:
 	VMOVUPD Y4, (DX)
 
-done1917:
+done1999:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1918
+	JZ         whole2000
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1919
+	JZ         single2001
 	VMOVUPD    X5, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1920
+	JZ         done2002
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1920
+	JMP        done2002
 
-single1919:
+single2001:
 	VMOVSD X5, (DX)
-	JMP    done1920
+	JMP    done2002
 
-whole1918:
+whole2000:
 	VMOVUPD Y5, (DX)
 
-done1920:
+done2002:
 	ADDQ BX, DX
 	SUBQ $0x00000006, AX
-	JMP  loop1897
+	JMP  loop1979
 
-done1898:
-loop1921:
+done1980:
+loop2003:
 	CMPQ       AX, $0x00000005
-	JL         done1922
+	JL         done2004
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	VXORPD     Y4, Y4, Y4
 	CMPB       resume+112(FP), $0x00
-	JE         skip1923
+	JE         skip2005
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -37565,7 +38878,7 @@ loop1921:
 	VMASKMOVPD (BX), Y15, Y4
 	ADDQ       SI, BX
 
-skip1923:
+skip2005:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -37582,7 +38895,7 @@ skip1923:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1924:
+loop2006:
 	VMASKMOVPD   (R9), Y15, Y5
 	PREFETCHT0   (R13)
 	VBROADCASTSD (DI), Y6
@@ -37600,13 +38913,13 @@ loop1924:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1924
+	JNZ          loop2006
 	IMUL3Q       $0x00000005, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1925
+	JE           skip2007
 	VBROADCASTSD alpha+104(FP), Y6
 	VMULPD       Y6, Y0, Y0
 	VMULPD       Y6, Y1, Y1
@@ -37614,9 +38927,9 @@ loop1924:
 	VMULPD       Y6, Y3, Y3
 	VMULPD       Y6, Y4, Y4
 
-skip1925:
+skip2007:
 	CMPB       add+114(FP), $0x00
-	JE         skip1926
+	JE         skip2008
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -37636,127 +38949,127 @@ skip1925:
 	VADDPD     Y6, Y4, Y4
 	ADDQ       SI, BX
 
-skip1926:
+skip2008:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1927
+	JZ         whole2009
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1928
+	JZ         single2010
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1929
+	JZ         done2011
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1929
+	JMP        done2011
 
-single1928:
+single2010:
 	VMOVSD X0, (DX)
-	JMP    done1929
+	JMP    done2011
 
-whole1927:
+whole2009:
 	VMOVUPD Y0, (DX)
 
-done1929:
+done2011:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1930
+	JZ         whole2012
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1931
+	JZ         single2013
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1932
+	JZ         done2014
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1932
+	JMP        done2014
 
-single1931:
+single2013:
 	VMOVSD X1, (DX)
-	JMP    done1932
+	JMP    done2014
 
-whole1930:
+whole2012:
 	VMOVUPD Y1, (DX)
 
-done1932:
+done2014:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1933
+	JZ         whole2015
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1934
+	JZ         single2016
 	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1935
+	JZ         done2017
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1935
+	JMP        done2017
 
-single1934:
+single2016:
 	VMOVSD X2, (DX)
-	JMP    done1935
+	JMP    done2017
 
-whole1933:
+whole2015:
 	VMOVUPD Y2, (DX)
 
-done1935:
+done2017:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1936
+	JZ         whole2018
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1937
+	JZ         single2019
 	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1938
+	JZ         done2020
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1938
+	JMP        done2020
 
-single1937:
+single2019:
 	VMOVSD X3, (DX)
-	JMP    done1938
+	JMP    done2020
 
-whole1936:
+whole2018:
 	VMOVUPD Y3, (DX)
 
-done1938:
+done2020:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1939
+	JZ         whole2021
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1940
+	JZ         single2022
 	VMOVUPD    X4, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1941
+	JZ         done2023
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1941
+	JMP        done2023
 
-single1940:
+single2022:
 	VMOVSD X4, (DX)
-	JMP    done1941
+	JMP    done2023
 
-whole1939:
+whole2021:
 	VMOVUPD Y4, (DX)
 
-done1941:
+done2023:
 	ADDQ BX, DX
 	SUBQ $0x00000005, AX
-	JMP  loop1921
+	JMP  loop2003
 
-done1922:
-loop1942:
+done2004:
+loop2024:
 	CMPQ       AX, $0x00000004
-	JL         done1943
+	JL         done2025
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	CMPB       resume+112(FP), $0x00
-	JE         skip1944
+	JE         skip2026
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -37769,7 +39082,7 @@ loop1942:
 	VMASKMOVPD (BX), Y15, Y3
 	ADDQ       SI, BX
 
-skip1944:
+skip2026:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -37784,7 +39097,7 @@ skip1944:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1945:
+loop2027:
 	VMASKMOVPD   (R8), Y15, Y4
 	PREFETCHT0   (R12)
 	VBROADCASTSD (DI), Y5
@@ -37799,22 +39112,22 @@ loop1945:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1945
+	JNZ          loop2027
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1946
+	JE           skip2028
 	VBROADCASTSD alpha+104(FP), Y5
 	VMULPD       Y5, Y0, Y0
 	VMULPD       Y5, Y1, Y1
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
 
-skip1946:
+skip2028:
 	CMPB       add+114(FP), $0x00
-	JE         skip1947
+	JE         skip2029
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -37831,105 +39144,105 @@ skip1946:
 	VADDPD     Y5, Y3, Y3
 	ADDQ       SI, BX
 
-skip1947:
+skip2029:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1948
+	JZ         whole2030
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1949
+	JZ         single2031
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1950
+	JZ         done2032
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1950
+	JMP        done2032
 
-single1949:
+single2031:
 	VMOVSD X0, (DX)
-	JMP    done1950
+	JMP    done2032
 
-whole1948:
+whole2030:
 	VMOVUPD Y0, (DX)
 
-done1950:
+done2032:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1951
+	JZ         whole2033
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1952
+	JZ         single2034
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1953
+	JZ         done2035
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1953
+	JMP        done2035
 
-single1952:
+single2034:
 	VMOVSD X1, (DX)
-	JMP    done1953
+	JMP    done2035
 
-whole1951:
+whole2033:
 	VMOVUPD Y1, (DX)
 
-done1953:
+done2035:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1954
+	JZ         whole2036
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1955
+	JZ         single2037
 	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1956
+	JZ         done2038
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1956
+	JMP        done2038
 
-single1955:
+single2037:
 	VMOVSD X2, (DX)
-	JMP    done1956
+	JMP    done2038
 
-whole1954:
+whole2036:
 	VMOVUPD Y2, (DX)
 
-done1956:
+done2038:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1957
+	JZ         whole2039
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1958
+	JZ         single2040
 	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1959
+	JZ         done2041
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1959
+	JMP        done2041
 
-single1958:
+single2040:
 	VMOVSD X3, (DX)
-	JMP    done1959
+	JMP    done2041
 
-whole1957:
+whole2039:
 	VMOVUPD Y3, (DX)
 
-done1959:
+done2041:
 	ADDQ BX, DX
 	SUBQ $0x00000004, AX
-	JMP  loop1942
+	JMP  loop2024
 
-done1943:
-loop1960:
+done2025:
+loop2042:
 	CMPQ       AX, $0x00000003
-	JL         done1961
+	JL         done2043
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	CMPB       resume+112(FP), $0x00
-	JE         skip1962
+	JE         skip2044
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -37940,7 +39253,7 @@ loop1960:
 	VMASKMOVPD (BX), Y15, Y2
 	ADDQ       SI, BX
 
-skip1962:
+skip2044:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -37955,7 +39268,7 @@ skip1962:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1963:
+loop2045:
 	VMASKMOVPD   (DI), Y15, Y3
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y4
@@ -37968,21 +39281,21 @@ loop1963:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1963
+	JNZ          loop2045
 	IMUL3Q       $0x00000003, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1964
+	JE           skip2046
 	VBROADCASTSD alpha+104(FP), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y4, Y2, Y2
 
-skip1964:
+skip2046:
 	CMPB       add+114(FP), $0x00
-	JE         skip1965
+	JE         skip2047
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -37996,83 +39309,83 @@ skip1964:
 	VADDPD     Y4, Y2, Y2
 	ADDQ       SI, BX
 
-skip1965:
+skip2047:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1966
+	JZ         whole2048
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1967
+	JZ         single2049
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1968
+	JZ         done2050
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1968
+	JMP        done2050
 
-single1967:
+single2049:
 	VMOVSD X0, (DX)
-	JMP    done1968
+	JMP    done2050
 
-whole1966:
+whole2048:
 	VMOVUPD Y0, (DX)
 
-done1968:
+done2050:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1969
+	JZ         whole2051
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1970
+	JZ         single2052
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1971
+	JZ         done2053
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1971
+	JMP        done2053
 
-single1970:
+single2052:
 	VMOVSD X1, (DX)
-	JMP    done1971
+	JMP    done2053
 
-whole1969:
+whole2051:
 	VMOVUPD Y1, (DX)
 
-done1971:
+done2053:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1972
+	JZ         whole2054
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1973
+	JZ         single2055
 	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1974
+	JZ         done2056
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1974
+	JMP        done2056
 
-single1973:
+single2055:
 	VMOVSD X2, (DX)
-	JMP    done1974
+	JMP    done2056
 
-whole1972:
+whole2054:
 	VMOVUPD Y2, (DX)
 
-done1974:
+done2056:
 	ADDQ BX, DX
 	SUBQ $0x00000003, AX
-	JMP  loop1960
+	JMP  loop2042
 
-done1961:
-loop1975:
+done2043:
+loop2057:
 	CMPQ       AX, $0x00000002
-	JL         done1976
+	JL         done2058
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	CMPB       resume+112(FP), $0x00
-	JE         skip1977
+	JE         skip2059
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -38081,7 +39394,7 @@ loop1975:
 	VMASKMOVPD (BX), Y15, Y1
 	ADDQ       SI, BX
 
-skip1977:
+skip2059:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -38096,7 +39409,7 @@ skip1977:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1978:
+loop2060:
 	VMASKMOVPD   (DI), Y15, Y2
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y3
@@ -38107,20 +39420,20 @@ loop1978:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1978
+	JNZ          loop2060
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1979
+	JE           skip2061
 	VBROADCASTSD alpha+104(FP), Y3
 	VMULPD       Y3, Y0, Y0
 	VMULPD       Y3, Y1, Y1
 
-skip1979:
+skip2061:
 	CMPB       add+114(FP), $0x00
-	JE         skip1980
+	JE         skip2062
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -38131,68 +39444,68 @@ skip1979:
 	VADDPD     Y3, Y1, Y1
 	ADDQ       SI, BX
 
-skip1980:
+skip2062:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1981
+	JZ         whole2063
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1982
+	JZ         single2064
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1983
+	JZ         done2065
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1983
+	JMP        done2065
 
-single1982:
+single2064:
 	VMOVSD X0, (DX)
-	JMP    done1983
+	JMP    done2065
 
-whole1981:
+whole2063:
 	VMOVUPD Y0, (DX)
 
-done1983:
+done2065:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1984
+	JZ         whole2066
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1985
+	JZ         single2067
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1986
+	JZ         done2068
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1986
+	JMP        done2068
 
-single1985:
+single2067:
 	VMOVSD X1, (DX)
-	JMP    done1986
+	JMP    done2068
 
-whole1984:
+whole2066:
 	VMOVUPD Y1, (DX)
 
-done1986:
+done2068:
 	ADDQ BX, DX
 	SUBQ $0x00000002, AX
-	JMP  loop1975
+	JMP  loop2057
 
-done1976:
-loop1987:
+done2058:
+loop2069:
 	CMPQ       AX, $0x00000001
-	JL         done1988
+	JL         done2070
 	VXORPD     Y0, Y0, Y0
 	CMPB       resume+112(FP), $0x00
-	JE         skip1989
+	JE         skip2071
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
 	VMASKMOVPD (BX), Y15, Y0
 	ADDQ       SI, BX
 
-skip1989:
+skip2071:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -38207,7 +39520,7 @@ skip1989:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1990:
+loop2072:
 	VMASKMOVPD   (DI), Y15, Y1
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y2
@@ -38216,19 +39529,19 @@ loop1990:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1990
+	JNZ          loop2072
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1991
+	JE           skip2073
 	VBROADCASTSD alpha+104(FP), Y2
 	VMULPD       Y2, Y0, Y0
 
-skip1991:
+skip2073:
 	CMPB       add+114(FP), $0x00
-	JE         skip1992
+	JE         skip2074
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -38236,47 +39549,47 @@ skip1991:
 	VADDPD     Y2, Y0, Y0
 	ADDQ       SI, BX
 
-skip1992:
+skip2074:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1993
+	JZ         whole2075
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1994
+	JZ         single2076
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1995
+	JZ         done2077
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1995
+	JMP        done2077
 
-single1994:
+single2076:
 	VMOVSD X0, (DX)
-	JMP    done1995
+	JMP    done2077
 
-whole1993:
+whole2075:
 	VMOVUPD Y0, (DX)
 
-done1995:
+done2077:
 	ADDQ BX, DX
 	SUBQ $0x00000001, AX
-	JMP  loop1987
+	JMP  loop2069
 
-done1988:
+done2070:
 	VZEROUPPER
 	RET
 
-wider1689:
+wider1771:
 	CMPQ AX, $0x00000008
-	JG   wider1996
+	JG   wider2078
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop1997:
+loop2079:
 	CMPQ    AX, $0x00000006
-	JL      done1998
+	JL      done2080
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -38293,7 +39606,7 @@ loop1997:
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
 	CMPB    resume+112(FP), $0x00
-	JE      skip1999
+	JE      skip2081
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -38316,7 +39629,7 @@ loop1997:
 	VMOVUPD (SI)(BX*1), Y11
 	ADDQ    DI, SI
 
-skip1999:
+skip2081:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -38333,7 +39646,7 @@ skip1999:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop2000:
+loop2082:
 	VMOVUPD      (R10), Y12
 	VMOVUPD      (R10)(BX*1), Y13
 	PREFETCHT0   (R14)
@@ -38360,13 +39673,13 @@ loop2000:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop2000
+	JNZ          loop2082
 	IMUL3Q       $0x00000006, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip2001
+	JE           skip2083
 	VBROADCASTSD alpha+104(FP), Y14
 	VMULPD       Y14, Y0, Y0
 	VMULPD       Y14, Y1, Y1
@@ -38381,9 +39694,9 @@ loop2000:
 	VMULPD       Y14, Y10, Y10
 	VMULPD       Y14, Y11, Y11
 
-skip2001:
+skip2083:
 	CMPB   add+114(FP), $0x00
-	JE     skip2002
+	JE     skip2084
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -38406,7 +39719,7 @@ skip2001:
 	VADDPD (SI)(BX*1), Y11, Y11
 	ADDQ   DI, SI
 
-skip2002:
+skip2084:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -38428,12 +39741,12 @@ skip2002:
 	VMOVUPD Y11, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000006, AX
-	JMP     loop1997
+	JMP     loop2079
 
-done1998:
-loop2003:
+done2080:
+loop2085:
 	CMPQ    AX, $0x00000005
-	JL      done2004
+	JL      done2086
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -38448,7 +39761,7 @@ loop2003:
 	VXORPD  Y8, Y8, Y8
 	VXORPD  Y9, Y9, Y9
 	CMPB    resume+112(FP), $0x00
-	JE      skip2005
+	JE      skip2087
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -38468,7 +39781,7 @@ loop2003:
 	VMOVUPD (SI)(BX*1), Y9
 	ADDQ    DI, SI
 
-skip2005:
+skip2087:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -38485,7 +39798,7 @@ skip2005:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop2006:
+loop2088:
 	VMOVUPD      (R10), Y10
 	VMOVUPD      (R10)(BX*1), Y11
 	PREFETCHT0   (R14)
@@ -38509,13 +39822,13 @@ loop2006:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop2006
+	JNZ          loop2088
 	IMUL3Q       $0x00000005, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip2007
+	JE           skip2089
 	VBROADCASTSD alpha+104(FP), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -38528,9 +39841,9 @@ loop2006:
 	VMULPD       Y12, Y8, Y8
 	VMULPD       Y12, Y9, Y9
 
-skip2007:
+skip2089:
 	CMPB   add+114(FP), $0x00
-	JE     skip2008
+	JE     skip2090
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -38550,7 +39863,7 @@ skip2007:
 	VADDPD (SI)(BX*1), Y9, Y9
 	ADDQ   DI, SI
 
-skip2008:
+skip2090:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -38569,12 +39882,12 @@ skip2008:
 	VMOVUPD Y9, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000005, AX
-	JMP     loop2003
+	JMP     loop2085
 
-done2004:
-loop2009:
+done2086:
+loop2091:
 	CMPQ    AX, $0x00000004
-	JL      done2010
+	JL      done2092
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -38587,7 +39900,7 @@ loop2009:
 	VXORPD  Y6, Y6, Y6
 	VXORPD  Y7, Y7, Y7
 	CMPB    resume+112(FP), $0x00
-	JE      skip2011
+	JE      skip2093
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -38604,7 +39917,7 @@ loop2009:
 	VMOVUPD (SI)(BX*1), Y7
 	ADDQ    DI, SI
 
-skip2011:
+skip2093:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -38619,7 +39932,7 @@ skip2011:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop2012:
+loop2094:
 	VMOVUPD      (R9), Y8
 	VMOVUPD      (R9)(BX*1), Y9
 	PREFETCHT0   (R13)
@@ -38639,13 +39952,13 @@ loop2012:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop2012
+	JNZ          loop2094
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip2013
+	JE           skip2095
 	VBROADCASTSD alpha+104(FP), Y10
 	VMULPD       Y10, Y0, Y0
 	VMULPD       Y10, Y1, Y1
@@ -38656,9 +39969,9 @@ loop2012:
 	VMULPD       Y10, Y6, Y6
 	VMULPD       Y10, Y7, Y7
 
-skip2013:
+skip2095:
 	CMPB   add+114(FP), $0x00
-	JE     skip2014
+	JE     skip2096
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -38675,7 +39988,7 @@ skip2013:
 	VADDPD (SI)(BX*1), Y7, Y7
 	ADDQ   DI, SI
 
-skip2014:
+skip2096:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -38691,12 +40004,12 @@ skip2014:
 	VMOVUPD Y7, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop2009
+	JMP     loop2091
 
-done2010:
-loop2015:
+done2092:
+loop2097:
 	CMPQ    AX, $0x00000003
-	JL      done2016
+	JL      done2098
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -38707,7 +40020,7 @@ loop2015:
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
 	CMPB    resume+112(FP), $0x00
-	JE      skip2017
+	JE      skip2099
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -38721,7 +40034,7 @@ loop2015:
 	VMOVUPD (SI)(BX*1), Y5
 	ADDQ    DI, SI
 
-skip2017:
+skip2099:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -38736,7 +40049,7 @@ skip2017:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop2018:
+loop2100:
 	VMOVUPD      (R8), Y6
 	VMOVUPD      (R8)(BX*1), Y7
 	PREFETCHT0   (R12)
@@ -38753,13 +40066,13 @@ loop2018:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop2018
+	JNZ          loop2100
 	IMUL3Q       $0x00000003, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip2019
+	JE           skip2101
 	VBROADCASTSD alpha+104(FP), Y8
 	VMULPD       Y8, Y0, Y0
 	VMULPD       Y8, Y1, Y1
@@ -38768,9 +40081,9 @@ loop2018:
 	VMULPD       Y8, Y4, Y4
 	VMULPD       Y8, Y5, Y5
 
-skip2019:
+skip2101:
 	CMPB   add+114(FP), $0x00
-	JE     skip2020
+	JE     skip2102
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -38784,7 +40097,7 @@ skip2019:
 	VADDPD (SI)(BX*1), Y5, Y5
 	ADDQ   DI, SI
 
-skip2020:
+skip2102:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -38797,12 +40110,12 @@ skip2020:
 	VMOVUPD Y5, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000003, AX
-	JMP     loop2015
+	JMP     loop2097
 
-done2016:
-loop2021:
+done2098:
+loop2103:
 	CMPQ    AX, $0x00000002
-	JL      done2022
+	JL      done2104
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -38811,7 +40124,7 @@ loop2021:
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
 	CMPB    resume+112(FP), $0x00
-	JE      skip2023
+	JE      skip2105
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -38822,7 +40135,7 @@ loop2021:
 	VMOVUPD (SI)(BX*1), Y3
 	ADDQ    DI, SI
 
-skip2023:
+skip2105:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -38837,7 +40150,7 @@ skip2023:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop2024:
+loop2106:
 	VMOVUPD      (R8), Y4
 	VMOVUPD      (R8)(BX*1), Y5
 	PREFETCHT0   (R12)
@@ -38851,22 +40164,22 @@ loop2024:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop2024
+	JNZ          loop2106
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip2025
+	JE           skip2107
 	VBROADCASTSD alpha+104(FP), Y6
 	VMULPD       Y6, Y0, Y0
 	VMULPD       Y6, Y1, Y1
 	VMULPD       Y6, Y2, Y2
 	VMULPD       Y6, Y3, Y3
 
-skip2025:
+skip2107:
 	CMPB   add+114(FP), $0x00
-	JE     skip2026
+	JE     skip2108
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -38877,7 +40190,7 @@ skip2025:
 	VADDPD (SI)(BX*1), Y3, Y3
 	ADDQ   DI, SI
 
-skip2026:
+skip2108:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -38887,19 +40200,19 @@ skip2026:
 	VMOVUPD Y3, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop2021
+	JMP     loop2103
 
-done2022:
-loop2027:
+done2104:
+loop2109:
 	CMPQ    AX, $0x00000001
-	JL      done2028
+	JL      done2110
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	CMPB    resume+112(FP), $0x00
-	JE      skip2029
+	JE      skip2111
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -38907,7 +40220,7 @@ loop2027:
 	VMOVUPD (SI)(BX*1), Y1
 	ADDQ    DI, SI
 
-skip2029:
+skip2111:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -38922,7 +40235,7 @@ skip2029:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop2030:
+loop2112:
 	VMOVUPD      (R8), Y2
 	VMOVUPD      (R8)(BX*1), Y3
 	PREFETCHT0   (R12)
@@ -38933,20 +40246,20 @@ loop2030:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop2030
+	JNZ          loop2112
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip2031
+	JE           skip2113
 	VBROADCASTSD alpha+104(FP), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 
-skip2031:
+skip2113:
 	CMPB   add+114(FP), $0x00
-	JE     skip2032
+	JE     skip2114
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -38954,27 +40267,27 @@ skip2031:
 	VADDPD (SI)(BX*1), Y1, Y1
 	ADDQ   DI, SI
 
-skip2032:
+skip2114:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
 	VMOVUPD Y1, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop2027
+	JMP     loop2109
 
-done2028:
+done2110:
 	VZEROUPPER
 	RET
 
-wider1996:
+wider2078:
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop2034:
+loop2116:
 	CMPQ    AX, $0x00000004
-	JL      done2035
+	JL      done2117
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -38991,7 +40304,7 @@ loop2034:
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
 	CMPB    resume+112(FP), $0x00
-	JE      skip2036
+	JE      skip2118
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -39012,7 +40325,7 @@ loop2034:
 	VMOVUPD (SI)(BX*1), Y11
 	ADDQ    DI, SI
 
-skip2036:
+skip2118:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -39027,7 +40340,7 @@ skip2036:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop2037:
+loop2119:
 	VMOVUPD      (R9), Y12
 	VMOVUPD      32(R9), Y13
 	VMOVUPD      (R9)(BX*1), Y14
@@ -39052,13 +40365,13 @@ loop2037:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop2037
+	JNZ          loop2119
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip2038
+	JE           skip2120
 	VBROADCASTSD alpha+104(FP), Y15
 	VMULPD       Y15, Y0, Y0
 	VMULPD       Y15, Y1, Y1
@@ -39073,9 +40386,9 @@ loop2037:
 	VMULPD       Y15, Y10, Y10
 	VMULPD       Y15, Y11, Y11
 
-skip2038:
+skip2120:
 	CMPB   add+114(FP), $0x00
-	JE     skip2039
+	JE     skip2121
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -39096,7 +40409,7 @@ skip2038:
 	VADDPD (SI)(BX*1), Y11, Y11
 	ADDQ   DI, SI
 
-skip2039:
+skip2121:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -39116,12 +40429,12 @@ skip2039:
 	VMOVUPD Y11, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop2034
+	JMP     loop2116
 
-done2035:
-loop2040:
+done2117:
+loop2122:
 	CMPQ    AX, $0x00000003
-	JL      done2041
+	JL      done2123
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -39135,7 +40448,7 @@ loop2040:
 	VXORPD  Y7, Y7, Y7
 	VXORPD  Y8, Y8, Y8
 	CMPB    resume+112(FP), $0x00
-	JE      skip2042
+	JE      skip2124
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -39152,7 +40465,7 @@ loop2040:
 	VMOVUPD (SI)(BX*1), Y8
 	ADDQ    DI, SI
 
-skip2042:
+skip2124:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -39167,7 +40480,7 @@ skip2042:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop2043:
+loop2125:
 	VMOVUPD      (R8), Y9
 	VMOVUPD      32(R8), Y10
 	VMOVUPD      (R8)(BX*1), Y11
@@ -39188,13 +40501,13 @@ loop2043:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop2043
+	JNZ          loop2125
 	IMUL3Q       $0x00000003, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip2044
+	JE           skip2126
 	VBROADCASTSD alpha+104(FP), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -39206,9 +40519,9 @@ loop2043:
 	VMULPD       Y12, Y7, Y7
 	VMULPD       Y12, Y8, Y8
 
-skip2044:
+skip2126:
 	CMPB   add+114(FP), $0x00
-	JE     skip2045
+	JE     skip2127
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -39225,7 +40538,7 @@ skip2044:
 	VADDPD (SI)(BX*1), Y8, Y8
 	ADDQ   DI, SI
 
-skip2045:
+skip2127:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -39241,12 +40554,12 @@ skip2045:
 	VMOVUPD Y8, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000003, AX
-	JMP     loop2040
+	JMP     loop2122
 
-done2041:
-loop2046:
+done2123:
+loop2128:
 	CMPQ    AX, $0x00000002
-	JL      done2047
+	JL      done2129
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -39257,7 +40570,7 @@ loop2046:
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
 	CMPB    resume+112(FP), $0x00
-	JE      skip2048
+	JE      skip2130
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -39270,7 +40583,7 @@ loop2046:
 	VMOVUPD (SI)(BX*1), Y5
 	ADDQ    DI, SI
 
-skip2048:
+skip2130:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -39285,7 +40598,7 @@ skip2048:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop2049:
+loop2131:
 	VMOVUPD      (R8), Y6
 	VMOVUPD      32(R8), Y7
 	VMOVUPD      (R8)(BX*1), Y8
@@ -39302,13 +40615,13 @@ loop2049:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop2049
+	JNZ          loop2131
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip2050
+	JE           skip2132
 	VBROADCASTSD alpha+104(FP), Y9
 	VMULPD       Y9, Y0, Y0
 	VMULPD       Y9, Y1, Y1
@@ -39317,9 +40630,9 @@ loop2049:
 	VMULPD       Y9, Y4, Y4
 	VMULPD       Y9, Y5, Y5
 
-skip2050:
+skip2132:
 	CMPB   add+114(FP), $0x00
-	JE     skip2051
+	JE     skip2133
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -39332,7 +40645,7 @@ skip2050:
 	VADDPD (SI)(BX*1), Y5, Y5
 	ADDQ   DI, SI
 
-skip2051:
+skip2133:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -39344,12 +40657,12 @@ skip2051:
 	VMOVUPD Y5, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop2046
+	JMP     loop2128
 
-done2047:
-loop2052:
+done2129:
+loop2134:
 	CMPQ    AX, $0x00000001
-	JL      done2053
+	JL      done2135
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -39357,7 +40670,7 @@ loop2052:
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 	CMPB    resume+112(FP), $0x00
-	JE      skip2054
+	JE      skip2136
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -39366,7 +40679,7 @@ loop2052:
 	VMOVUPD (SI)(BX*1), Y2
 	ADDQ    DI, SI
 
-skip2054:
+skip2136:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -39381,7 +40694,7 @@ skip2054:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop2055:
+loop2137:
 	VMOVUPD      (R8), Y3
 	VMOVUPD      32(R8), Y4
 	VMOVUPD      (R8)(BX*1), Y5
@@ -39394,21 +40707,21 @@ loop2055:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop2055
+	JNZ          loop2137
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip2056
+	JE           skip2138
 	VBROADCASTSD alpha+104(FP), Y6
 	VMULPD       Y6, Y0, Y0
 	VMULPD       Y6, Y1, Y1
 	VMULPD       Y6, Y2, Y2
 
-skip2056:
+skip2138:
 	CMPB   add+114(FP), $0x00
-	JE     skip2057
+	JE     skip2139
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -39417,7 +40730,7 @@ skip2056:
 	VADDPD (SI)(BX*1), Y2, Y2
 	ADDQ   DI, SI
 
-skip2057:
+skip2139:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -39425,9 +40738,9 @@ skip2057:
 	VMOVUPD Y2, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop2052
+	JMP     loop2134
 
-done2053:
+done2135:
 	VZEROUPPER
 	RET
 
@@ -39442,14 +40755,14 @@ TEXT ·product32AVX2(SB), NOSPLIT, $0-111
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*4), Y15
 	CMPQ    AX, $0x00000008
-	JG      wider2058
+	JG      wider2140
 	MOVQ    m+24(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    c+0(FP), DX
 
-loop2059:
+loop2141:
 	CMPQ       AX, $0x0000000c
-	JL         done2060
+	JL         done2142
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -39463,7 +40776,7 @@ loop2059:
 	VXORPD     Y10, Y10, Y10
 	VXORPD     Y11, Y11, Y11
 	CMPB       resume+108(FP), $0x00
-	JE         skip2061
+	JE         skip2143
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -39492,7 +40805,7 @@ loop2059:
 	VMASKMOVPS (BX), Y15, Y11
 	ADDQ       SI, BX
 
-skip2061:
+skip2143:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -39511,7 +40824,7 @@ skip2061:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop2062:
+loop2144:
 	VMASKMOVPS   (R10), Y15, Y12
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y13
@@ -39544,13 +40857,13 @@ loop2062:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop2062
+	JNZ          loop2144
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2063
+	JE           skip2145
 	VBROADCASTSS alpha+104(FP), Y13
 	VMULPS       Y13, Y0, Y0
 	VMULPS       Y13, Y1, Y1
@@ -39565,9 +40878,9 @@ loop2062:
 	VMULPS       Y13, Y10, Y10
 	VMULPS       Y13, Y11, Y11
 
-skip2063:
+skip2145:
 	CMPB       add+110(FP), $0x00
-	JE         skip2064
+	JE         skip2146
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -39608,7 +40921,7 @@ skip2063:
 	VADDPS     Y13, Y11, Y11
 	ADDQ       SI, BX
 
-skip2064:
+skip2146:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -39636,12 +40949,12 @@ skip2064:
 	VMASKMOVPS Y11, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000c, AX
-	JMP        loop2059
+	JMP        loop2141
 
-done2060:
-loop2065:
+done2142:
+loop2147:
 	CMPQ       AX, $0x0000000b
-	JL         done2066
+	JL         done2148
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -39654,7 +40967,7 @@ loop2065:
 	VXORPD     Y9, Y9, Y9
 	VXORPD     Y10, Y10, Y10
 	CMPB       resume+108(FP), $0x00
-	JE         skip2067
+	JE         skip2149
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -39681,7 +40994,7 @@ loop2065:
 	VMASKMOVPS (BX), Y15, Y10
 	ADDQ       SI, BX
 
-skip2067:
+skip2149:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -39700,7 +41013,7 @@ skip2067:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop2068:
+loop2150:
 	VMASKMOVPS   (R10), Y15, Y11
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y12
@@ -39731,13 +41044,13 @@ loop2068:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop2068
+	JNZ          loop2150
 	IMUL3Q       $0x0000000b, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2069
+	JE           skip2151
 	VBROADCASTSS alpha+104(FP), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -39751,9 +41064,9 @@ loop2068:
 	VMULPS       Y12, Y9, Y9
 	VMULPS       Y12, Y10, Y10
 
-skip2069:
+skip2151:
 	CMPB       add+110(FP), $0x00
-	JE         skip2070
+	JE         skip2152
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -39791,7 +41104,7 @@ skip2069:
 	VADDPS     Y12, Y10, Y10
 	ADDQ       SI, BX
 
-skip2070:
+skip2152:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -39817,12 +41130,12 @@ skip2070:
 	VMASKMOVPS Y10, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000b, AX
-	JMP        loop2065
+	JMP        loop2147
 
-done2066:
-loop2071:
+done2148:
+loop2153:
 	CMPQ       AX, $0x0000000a
-	JL         done2072
+	JL         done2154
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -39834,7 +41147,7 @@ loop2071:
 	VXORPD     Y8, Y8, Y8
 	VXORPD     Y9, Y9, Y9
 	CMPB       resume+108(FP), $0x00
-	JE         skip2073
+	JE         skip2155
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -39859,7 +41172,7 @@ loop2071:
 	VMASKMOVPS (BX), Y15, Y9
 	ADDQ       SI, BX
 
-skip2073:
+skip2155:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -39878,7 +41191,7 @@ skip2073:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop2074:
+loop2156:
 	VMASKMOVPS   (R10), Y15, Y10
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y11
@@ -39907,13 +41220,13 @@ loop2074:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop2074
+	JNZ          loop2156
 	IMUL3Q       $0x0000000a, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2075
+	JE           skip2157
 	VBROADCASTSS alpha+104(FP), Y11
 	VMULPS       Y11, Y0, Y0
 	VMULPS       Y11, Y1, Y1
@@ -39926,9 +41239,9 @@ loop2074:
 	VMULPS       Y11, Y8, Y8
 	VMULPS       Y11, Y9, Y9
 
-skip2075:
+skip2157:
 	CMPB       add+110(FP), $0x00
-	JE         skip2076
+	JE         skip2158
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -39963,7 +41276,7 @@ skip2075:
 	VADDPS     Y11, Y9, Y9
 	ADDQ       SI, BX
 
-skip2076:
+skip2158:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -39987,12 +41300,12 @@ skip2076:
 	VMASKMOVPS Y9, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000a, AX
-	JMP        loop2071
+	JMP        loop2153
 
-done2072:
-loop2077:
+done2154:
+loop2159:
 	CMPQ       AX, $0x00000009
-	JL         done2078
+	JL         done2160
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -40003,7 +41316,7 @@ loop2077:
 	VXORPD     Y7, Y7, Y7
 	VXORPD     Y8, Y8, Y8
 	CMPB       resume+108(FP), $0x00
-	JE         skip2079
+	JE         skip2161
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40026,7 +41339,7 @@ loop2077:
 	VMASKMOVPS (BX), Y15, Y8
 	ADDQ       SI, BX
 
-skip2079:
+skip2161:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -40045,7 +41358,7 @@ skip2079:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop2080:
+loop2162:
 	VMASKMOVPS   (R10), Y15, Y9
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y10
@@ -40072,13 +41385,13 @@ loop2080:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop2080
+	JNZ          loop2162
 	IMUL3Q       $0x00000009, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2081
+	JE           skip2163
 	VBROADCASTSS alpha+104(FP), Y10
 	VMULPS       Y10, Y0, Y0
 	VMULPS       Y10, Y1, Y1
@@ -40090,9 +41403,9 @@ loop2080:
 	VMULPS       Y10, Y7, Y7
 	VMULPS       Y10, Y8, Y8
 
-skip2081:
+skip2163:
 	CMPB       add+110(FP), $0x00
-	JE         skip2082
+	JE         skip2164
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40124,7 +41437,7 @@ skip2081:
 	VADDPS     Y10, Y8, Y8
 	ADDQ       SI, BX
 
-skip2082:
+skip2164:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -40146,12 +41459,12 @@ skip2082:
 	VMASKMOVPS Y8, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000009, AX
-	JMP        loop2077
+	JMP        loop2159
 
-done2078:
-loop2083:
+done2160:
+loop2165:
 	CMPQ       AX, $0x00000008
-	JL         done2084
+	JL         done2166
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -40161,7 +41474,7 @@ loop2083:
 	VXORPD     Y6, Y6, Y6
 	VXORPD     Y7, Y7, Y7
 	CMPB       resume+108(FP), $0x00
-	JE         skip2085
+	JE         skip2167
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40182,7 +41495,7 @@ loop2083:
 	VMASKMOVPS (BX), Y15, Y7
 	ADDQ       SI, BX
 
-skip2085:
+skip2167:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -40199,7 +41512,7 @@ skip2085:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop2086:
+loop2168:
 	VMASKMOVPS   (R9), Y15, Y8
 	PREFETCHT0   (R13)
 	VBROADCASTSS (DI), Y9
@@ -40223,13 +41536,13 @@ loop2086:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop2086
+	JNZ          loop2168
 	IMUL3Q       $0x00000008, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2087
+	JE           skip2169
 	VBROADCASTSS alpha+104(FP), Y9
 	VMULPS       Y9, Y0, Y0
 	VMULPS       Y9, Y1, Y1
@@ -40240,9 +41553,9 @@ loop2086:
 	VMULPS       Y9, Y6, Y6
 	VMULPS       Y9, Y7, Y7
 
-skip2087:
+skip2169:
 	CMPB       add+110(FP), $0x00
-	JE         skip2088
+	JE         skip2170
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40271,7 +41584,7 @@ skip2087:
 	VADDPS     Y9, Y7, Y7
 	ADDQ       SI, BX
 
-skip2088:
+skip2170:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -40291,12 +41604,12 @@ skip2088:
 	VMASKMOVPS Y7, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000008, AX
-	JMP        loop2083
+	JMP        loop2165
 
-done2084:
-loop2089:
+done2166:
+loop2171:
 	CMPQ       AX, $0x00000007
-	JL         done2090
+	JL         done2172
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -40305,7 +41618,7 @@ loop2089:
 	VXORPD     Y5, Y5, Y5
 	VXORPD     Y6, Y6, Y6
 	CMPB       resume+108(FP), $0x00
-	JE         skip2091
+	JE         skip2173
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40324,7 +41637,7 @@ loop2089:
 	VMASKMOVPS (BX), Y15, Y6
 	ADDQ       SI, BX
 
-skip2091:
+skip2173:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -40341,7 +41654,7 @@ skip2091:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop2092:
+loop2174:
 	VMASKMOVPS   (R9), Y15, Y7
 	PREFETCHT0   (R13)
 	VBROADCASTSS (DI), Y8
@@ -40363,13 +41676,13 @@ loop2092:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop2092
+	JNZ          loop2174
 	IMUL3Q       $0x00000007, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2093
+	JE           skip2175
 	VBROADCASTSS alpha+104(FP), Y8
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y8, Y1, Y1
@@ -40379,9 +41692,9 @@ loop2092:
 	VMULPS       Y8, Y5, Y5
 	VMULPS       Y8, Y6, Y6
 
-skip2093:
+skip2175:
 	CMPB       add+110(FP), $0x00
-	JE         skip2094
+	JE         skip2176
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40407,7 +41720,7 @@ skip2093:
 	VADDPS     Y8, Y6, Y6
 	ADDQ       SI, BX
 
-skip2094:
+skip2176:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -40425,12 +41738,12 @@ skip2094:
 	VMASKMOVPS Y6, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000007, AX
-	JMP        loop2089
+	JMP        loop2171
 
-done2090:
-loop2095:
+done2172:
+loop2177:
 	CMPQ       AX, $0x00000006
-	JL         done2096
+	JL         done2178
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -40438,7 +41751,7 @@ loop2095:
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
 	CMPB       resume+108(FP), $0x00
-	JE         skip2097
+	JE         skip2179
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40455,7 +41768,7 @@ loop2095:
 	VMASKMOVPS (BX), Y15, Y5
 	ADDQ       SI, BX
 
-skip2097:
+skip2179:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -40472,7 +41785,7 @@ skip2097:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop2098:
+loop2180:
 	VMASKMOVPS   (R9), Y15, Y6
 	PREFETCHT0   (R13)
 	VBROADCASTSS (DI), Y7
@@ -40492,13 +41805,13 @@ loop2098:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop2098
+	JNZ          loop2180
 	IMUL3Q       $0x00000006, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2099
+	JE           skip2181
 	VBROADCASTSS alpha+104(FP), Y7
 	VMULPS       Y7, Y0, Y0
 	VMULPS       Y7, Y1, Y1
@@ -40507,9 +41820,9 @@ loop2098:
 	VMULPS       Y7, Y4, Y4
 	VMULPS       Y7, Y5, Y5
 
-skip2099:
+skip2181:
 	CMPB       add+110(FP), $0x00
-	JE         skip2100
+	JE         skip2182
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40532,7 +41845,7 @@ skip2099:
 	VADDPS     Y7, Y5, Y5
 	ADDQ       SI, BX
 
-skip2100:
+skip2182:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -40548,19 +41861,19 @@ skip2100:
 	VMASKMOVPS Y5, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000006, AX
-	JMP        loop2095
+	JMP        loop2177
 
-done2096:
-loop2101:
+done2178:
+loop2183:
 	CMPQ       AX, $0x00000005
-	JL         done2102
+	JL         done2184
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	VXORPD     Y4, Y4, Y4
 	CMPB       resume+108(FP), $0x00
-	JE         skip2103
+	JE         skip2185
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40575,7 +41888,7 @@ loop2101:
 	VMASKMOVPS (BX), Y15, Y4
 	ADDQ       SI, BX
 
-skip2103:
+skip2185:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -40592,7 +41905,7 @@ skip2103:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop2104:
+loop2186:
 	VMASKMOVPS   (R9), Y15, Y5
 	PREFETCHT0   (R13)
 	VBROADCASTSS (DI), Y6
@@ -40610,13 +41923,13 @@ loop2104:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop2104
+	JNZ          loop2186
 	IMUL3Q       $0x00000005, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2105
+	JE           skip2187
 	VBROADCASTSS alpha+104(FP), Y6
 	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y1, Y1
@@ -40624,9 +41937,9 @@ loop2104:
 	VMULPS       Y6, Y3, Y3
 	VMULPS       Y6, Y4, Y4
 
-skip2105:
+skip2187:
 	CMPB       add+110(FP), $0x00
-	JE         skip2106
+	JE         skip2188
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40646,7 +41959,7 @@ skip2105:
 	VADDPS     Y6, Y4, Y4
 	ADDQ       SI, BX
 
-skip2106:
+skip2188:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -40660,18 +41973,18 @@ skip2106:
 	VMASKMOVPS Y4, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000005, AX
-	JMP        loop2101
+	JMP        loop2183
 
-done2102:
-loop2107:
+done2184:
+loop2189:
 	CMPQ       AX, $0x00000004
-	JL         done2108
+	JL         done2190
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	CMPB       resume+108(FP), $0x00
-	JE         skip2109
+	JE         skip2191
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40684,7 +41997,7 @@ loop2107:
 	VMASKMOVPS (BX), Y15, Y3
 	ADDQ       SI, BX
 
-skip2109:
+skip2191:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -40699,7 +42012,7 @@ skip2109:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop2110:
+loop2192:
 	VMASKMOVPS   (R8), Y15, Y4
 	PREFETCHT0   (R12)
 	VBROADCASTSS (DI), Y5
@@ -40714,22 +42027,22 @@ loop2110:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop2110
+	JNZ          loop2192
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2111
+	JE           skip2193
 	VBROADCASTSS alpha+104(FP), Y5
 	VMULPS       Y5, Y0, Y0
 	VMULPS       Y5, Y1, Y1
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 
-skip2111:
+skip2193:
 	CMPB       add+110(FP), $0x00
-	JE         skip2112
+	JE         skip2194
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40746,7 +42059,7 @@ skip2111:
 	VADDPS     Y5, Y3, Y3
 	ADDQ       SI, BX
 
-skip2112:
+skip2194:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -40758,17 +42071,17 @@ skip2112:
 	VMASKMOVPS Y3, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000004, AX
-	JMP        loop2107
+	JMP        loop2189
 
-done2108:
-loop2113:
+done2190:
+loop2195:
 	CMPQ       AX, $0x00000003
-	JL         done2114
+	JL         done2196
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	CMPB       resume+108(FP), $0x00
-	JE         skip2115
+	JE         skip2197
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40779,7 +42092,7 @@ loop2113:
 	VMASKMOVPS (BX), Y15, Y2
 	ADDQ       SI, BX
 
-skip2115:
+skip2197:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -40794,7 +42107,7 @@ skip2115:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop2116:
+loop2198:
 	VMASKMOVPS   (DI), Y15, Y3
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y4
@@ -40807,21 +42120,21 @@ loop2116:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop2116
+	JNZ          loop2198
 	IMUL3Q       $0x00000003, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2117
+	JE           skip2199
 	VBROADCASTSS alpha+104(FP), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
 
-skip2117:
+skip2199:
 	CMPB       add+110(FP), $0x00
-	JE         skip2118
+	JE         skip2200
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40835,7 +42148,7 @@ skip2117:
 	VADDPS     Y4, Y2, Y2
 	ADDQ       SI, BX
 
-skip2118:
+skip2200:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -40845,16 +42158,16 @@ skip2118:
 	VMASKMOVPS Y2, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000003, AX
-	JMP        loop2113
+	JMP        loop2195
 
-done2114:
-loop2119:
+done2196:
+loop2201:
 	CMPQ       AX, $0x00000002
-	JL         done2120
+	JL         done2202
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	CMPB       resume+108(FP), $0x00
-	JE         skip2121
+	JE         skip2203
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40863,7 +42176,7 @@ loop2119:
 	VMASKMOVPS (BX), Y15, Y1
 	ADDQ       SI, BX
 
-skip2121:
+skip2203:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -40878,7 +42191,7 @@ skip2121:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop2122:
+loop2204:
 	VMASKMOVPS   (DI), Y15, Y2
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y3
@@ -40889,20 +42202,20 @@ loop2122:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop2122
+	JNZ          loop2204
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2123
+	JE           skip2205
 	VBROADCASTSS alpha+104(FP), Y3
 	VMULPS       Y3, Y0, Y0
 	VMULPS       Y3, Y1, Y1
 
-skip2123:
+skip2205:
 	CMPB       add+110(FP), $0x00
-	JE         skip2124
+	JE         skip2206
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40913,7 +42226,7 @@ skip2123:
 	VADDPS     Y3, Y1, Y1
 	ADDQ       SI, BX
 
-skip2124:
+skip2206:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -40921,22 +42234,22 @@ skip2124:
 	VMASKMOVPS Y1, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000002, AX
-	JMP        loop2119
+	JMP        loop2201
 
-done2120:
-loop2125:
+done2202:
+loop2207:
 	CMPQ       AX, $0x00000001
-	JL         done2126
+	JL         done2208
 	VXORPD     Y0, Y0, Y0
 	CMPB       resume+108(FP), $0x00
-	JE         skip2127
+	JE         skip2209
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
 	VMASKMOVPS (BX), Y15, Y0
 	ADDQ       SI, BX
 
-skip2127:
+skip2209:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -40951,7 +42264,7 @@ skip2127:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop2128:
+loop2210:
 	VMASKMOVPS   (DI), Y15, Y1
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y2
@@ -40960,19 +42273,19 @@ loop2128:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop2128
+	JNZ          loop2210
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2129
+	JE           skip2211
 	VBROADCASTSS alpha+104(FP), Y2
 	VMULPS       Y2, Y0, Y0
 
-skip2129:
+skip2211:
 	CMPB       add+110(FP), $0x00
-	JE         skip2130
+	JE         skip2212
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -40980,28 +42293,28 @@ skip2129:
 	VADDPS     Y2, Y0, Y0
 	ADDQ       SI, BX
 
-skip2130:
+skip2212:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop2125
+	JMP        loop2207
 
-done2126:
+done2208:
 	VZEROUPPER
 	RET
 
-wider2058:
+wider2140:
 	CMPQ AX, $0x00000010
-	JG   wider2131
+	JG   wider2213
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop2132:
+loop2214:
 	CMPQ    AX, $0x00000006
-	JL      done2133
+	JL      done2215
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -41018,7 +42331,7 @@ loop2132:
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
 	CMPB    resume+108(FP), $0x00
-	JE      skip2134
+	JE      skip2216
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -41041,7 +42354,7 @@ loop2132:
 	VMOVUPS (SI)(BX*1), Y11
 	ADDQ    DI, SI
 
-skip2134:
+skip2216:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -41058,7 +42371,7 @@ skip2134:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop2135:
+loop2217:
 	VMOVUPS      (R10), Y12
 	VMOVUPS      (R10)(BX*1), Y13
 	PREFETCHT0   (R14)
@@ -41085,13 +42398,13 @@ loop2135:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop2135
+	JNZ          loop2217
 	IMUL3Q       $0x00000006, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2136
+	JE           skip2218
 	VBROADCASTSS alpha+104(FP), Y14
 	VMULPS       Y14, Y0, Y0
 	VMULPS       Y14, Y1, Y1
@@ -41106,9 +42419,9 @@ loop2135:
 	VMULPS       Y14, Y10, Y10
 	VMULPS       Y14, Y11, Y11
 
-skip2136:
+skip2218:
 	CMPB   add+110(FP), $0x00
-	JE     skip2137
+	JE     skip2219
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -41131,7 +42444,7 @@ skip2136:
 	VADDPS (SI)(BX*1), Y11, Y11
 	ADDQ   DI, SI
 
-skip2137:
+skip2219:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -41153,12 +42466,12 @@ skip2137:
 	VMOVUPS Y11, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000006, AX
-	JMP     loop2132
+	JMP     loop2214
 
-done2133:
-loop2138:
+done2215:
+loop2220:
 	CMPQ    AX, $0x00000005
-	JL      done2139
+	JL      done2221
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -41173,7 +42486,7 @@ loop2138:
 	VXORPD  Y8, Y8, Y8
 	VXORPD  Y9, Y9, Y9
 	CMPB    resume+108(FP), $0x00
-	JE      skip2140
+	JE      skip2222
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -41193,7 +42506,7 @@ loop2138:
 	VMOVUPS (SI)(BX*1), Y9
 	ADDQ    DI, SI
 
-skip2140:
+skip2222:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -41210,7 +42523,7 @@ skip2140:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop2141:
+loop2223:
 	VMOVUPS      (R10), Y10
 	VMOVUPS      (R10)(BX*1), Y11
 	PREFETCHT0   (R14)
@@ -41234,13 +42547,13 @@ loop2141:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop2141
+	JNZ          loop2223
 	IMUL3Q       $0x00000005, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2142
+	JE           skip2224
 	VBROADCASTSS alpha+104(FP), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -41253,9 +42566,9 @@ loop2141:
 	VMULPS       Y12, Y8, Y8
 	VMULPS       Y12, Y9, Y9
 
-skip2142:
+skip2224:
 	CMPB   add+110(FP), $0x00
-	JE     skip2143
+	JE     skip2225
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -41275,7 +42588,7 @@ skip2142:
 	VADDPS (SI)(BX*1), Y9, Y9
 	ADDQ   DI, SI
 
-skip2143:
+skip2225:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -41294,12 +42607,12 @@ skip2143:
 	VMOVUPS Y9, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000005, AX
-	JMP     loop2138
+	JMP     loop2220
 
-done2139:
-loop2144:
+done2221:
+loop2226:
 	CMPQ    AX, $0x00000004
-	JL      done2145
+	JL      done2227
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -41312,7 +42625,7 @@ loop2144:
 	VXORPD  Y6, Y6, Y6
 	VXORPD  Y7, Y7, Y7
 	CMPB    resume+108(FP), $0x00
-	JE      skip2146
+	JE      skip2228
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -41329,7 +42642,7 @@ loop2144:
 	VMOVUPS (SI)(BX*1), Y7
 	ADDQ    DI, SI
 
-skip2146:
+skip2228:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -41344,7 +42657,7 @@ skip2146:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop2147:
+loop2229:
 	VMOVUPS      (R9), Y8
 	VMOVUPS      (R9)(BX*1), Y9
 	PREFETCHT0   (R13)
@@ -41364,13 +42677,13 @@ loop2147:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop2147
+	JNZ          loop2229
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2148
+	JE           skip2230
 	VBROADCASTSS alpha+104(FP), Y10
 	VMULPS       Y10, Y0, Y0
 	VMULPS       Y10, Y1, Y1
@@ -41381,9 +42694,9 @@ loop2147:
 	VMULPS       Y10, Y6, Y6
 	VMULPS       Y10, Y7, Y7
 
-skip2148:
+skip2230:
 	CMPB   add+110(FP), $0x00
-	JE     skip2149
+	JE     skip2231
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -41400,7 +42713,7 @@ skip2148:
 	VADDPS (SI)(BX*1), Y7, Y7
 	ADDQ   DI, SI
 
-skip2149:
+skip2231:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -41416,12 +42729,12 @@ skip2149:
 	VMOVUPS Y7, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop2144
+	JMP     loop2226
 
-done2145:
-loop2150:
+done2227:
+loop2232:
 	CMPQ    AX, $0x00000003
-	JL      done2151
+	JL      done2233
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -41432,7 +42745,7 @@ loop2150:
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
 	CMPB    resume+108(FP), $0x00
-	JE      skip2152
+	JE      skip2234
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -41446,7 +42759,7 @@ loop2150:
 	VMOVUPS (SI)(BX*1), Y5
 	ADDQ    DI, SI
 
-skip2152:
+skip2234:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -41461,7 +42774,7 @@ skip2152:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop2153:
+loop2235:
 	VMOVUPS      (R8), Y6
 	VMOVUPS      (R8)(BX*1), Y7
 	PREFETCHT0   (R12)
@@ -41478,13 +42791,13 @@ loop2153:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop2153
+	JNZ          loop2235
 	IMUL3Q       $0x00000003, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2154
+	JE           skip2236
 	VBROADCASTSS alpha+104(FP), Y8
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y8, Y1, Y1
@@ -41493,9 +42806,9 @@ loop2153:
 	VMULPS       Y8, Y4, Y4
 	VMULPS       Y8, Y5, Y5
 
-skip2154:
+skip2236:
 	CMPB   add+110(FP), $0x00
-	JE     skip2155
+	JE     skip2237
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -41509,7 +42822,7 @@ skip2154:
 	VADDPS (SI)(BX*1), Y5, Y5
 	ADDQ   DI, SI
 
-skip2155:
+skip2237:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -41522,12 +42835,12 @@ skip2155:
 	VMOVUPS Y5, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000003, AX
-	JMP     loop2150
+	JMP     loop2232
 
-done2151:
-loop2156:
+done2233:
+loop2238:
 	CMPQ    AX, $0x00000002
-	JL      done2157
+	JL      done2239
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -41536,7 +42849,7 @@ loop2156:
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
 	CMPB    resume+108(FP), $0x00
-	JE      skip2158
+	JE      skip2240
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -41547,7 +42860,7 @@ loop2156:
 	VMOVUPS (SI)(BX*1), Y3
 	ADDQ    DI, SI
 
-skip2158:
+skip2240:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -41562,7 +42875,7 @@ skip2158:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop2159:
+loop2241:
 	VMOVUPS      (R8), Y4
 	VMOVUPS      (R8)(BX*1), Y5
 	PREFETCHT0   (R12)
@@ -41576,22 +42889,22 @@ loop2159:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop2159
+	JNZ          loop2241
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2160
+	JE           skip2242
 	VBROADCASTSS alpha+104(FP), Y6
 	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y1, Y1
 	VMULPS       Y6, Y2, Y2
 	VMULPS       Y6, Y3, Y3
 
-skip2160:
+skip2242:
 	CMPB   add+110(FP), $0x00
-	JE     skip2161
+	JE     skip2243
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -41602,7 +42915,7 @@ skip2160:
 	VADDPS (SI)(BX*1), Y3, Y3
 	ADDQ   DI, SI
 
-skip2161:
+skip2243:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -41612,19 +42925,19 @@ skip2161:
 	VMOVUPS Y3, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop2156
+	JMP     loop2238
 
-done2157:
-loop2162:
+done2239:
+loop2244:
 	CMPQ    AX, $0x00000001
-	JL      done2163
+	JL      done2245
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	CMPB    resume+108(FP), $0x00
-	JE      skip2164
+	JE      skip2246
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -41632,7 +42945,7 @@ loop2162:
 	VMOVUPS (SI)(BX*1), Y1
 	ADDQ    DI, SI
 
-skip2164:
+skip2246:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -41647,7 +42960,7 @@ skip2164:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop2165:
+loop2247:
 	VMOVUPS      (R8), Y2
 	VMOVUPS      (R8)(BX*1), Y3
 	PREFETCHT0   (R12)
@@ -41658,20 +42971,20 @@ loop2165:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop2165
+	JNZ          loop2247
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2166
+	JE           skip2248
 	VBROADCASTSS alpha+104(FP), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 
-skip2166:
+skip2248:
 	CMPB   add+110(FP), $0x00
-	JE     skip2167
+	JE     skip2249
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -41679,27 +42992,27 @@ skip2166:
 	VADDPS (SI)(BX*1), Y1, Y1
 	ADDQ   DI, SI
 
-skip2167:
+skip2249:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop2162
+	JMP     loop2244
 
-done2163:
+done2245:
 	VZEROUPPER
 	RET
 
-wider2131:
+wider2213:
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop2169:
+loop2251:
 	CMPQ    AX, $0x00000004
-	JL      done2170
+	JL      done2252
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -41716,7 +43029,7 @@ loop2169:
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
 	CMPB    resume+108(FP), $0x00
-	JE      skip2171
+	JE      skip2253
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -41737,7 +43050,7 @@ loop2169:
 	VMOVUPS (SI)(BX*1), Y11
 	ADDQ    DI, SI
 
-skip2171:
+skip2253:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -41752,7 +43065,7 @@ skip2171:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop2172:
+loop2254:
 	VMOVUPS      (R9), Y12
 	VMOVUPS      32(R9), Y13
 	VMOVUPS      (R9)(BX*1), Y14
@@ -41777,13 +43090,13 @@ loop2172:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop2172
+	JNZ          loop2254
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2173
+	JE           skip2255
 	VBROADCASTSS alpha+104(FP), Y15
 	VMULPS       Y15, Y0, Y0
 	VMULPS       Y15, Y1, Y1
@@ -41798,9 +43111,9 @@ loop2172:
 	VMULPS       Y15, Y10, Y10
 	VMULPS       Y15, Y11, Y11
 
-skip2173:
+skip2255:
 	CMPB   add+110(FP), $0x00
-	JE     skip2174
+	JE     skip2256
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -41821,7 +43134,7 @@ skip2173:
 	VADDPS (SI)(BX*1), Y11, Y11
 	ADDQ   DI, SI
 
-skip2174:
+skip2256:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -41841,12 +43154,12 @@ skip2174:
 	VMOVUPS Y11, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop2169
+	JMP     loop2251
 
-done2170:
-loop2175:
+done2252:
+loop2257:
 	CMPQ    AX, $0x00000003
-	JL      done2176
+	JL      done2258
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -41860,7 +43173,7 @@ loop2175:
 	VXORPD  Y7, Y7, Y7
 	VXORPD  Y8, Y8, Y8
 	CMPB    resume+108(FP), $0x00
-	JE      skip2177
+	JE      skip2259
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -41877,7 +43190,7 @@ loop2175:
 	VMOVUPS (SI)(BX*1), Y8
 	ADDQ    DI, SI
 
-skip2177:
+skip2259:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -41892,7 +43205,7 @@ skip2177:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop2178:
+loop2260:
 	VMOVUPS      (R8), Y9
 	VMOVUPS      32(R8), Y10
 	VMOVUPS      (R8)(BX*1), Y11
@@ -41913,13 +43226,13 @@ loop2178:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop2178
+	JNZ          loop2260
 	IMUL3Q       $0x00000003, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2179
+	JE           skip2261
 	VBROADCASTSS alpha+104(FP), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -41931,9 +43244,9 @@ loop2178:
 	VMULPS       Y12, Y7, Y7
 	VMULPS       Y12, Y8, Y8
 
-skip2179:
+skip2261:
 	CMPB   add+110(FP), $0x00
-	JE     skip2180
+	JE     skip2262
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -41950,7 +43263,7 @@ skip2179:
 	VADDPS (SI)(BX*1), Y8, Y8
 	ADDQ   DI, SI
 
-skip2180:
+skip2262:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -41966,12 +43279,12 @@ skip2180:
 	VMOVUPS Y8, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000003, AX
-	JMP     loop2175
+	JMP     loop2257
 
-done2176:
-loop2181:
+done2258:
+loop2263:
 	CMPQ    AX, $0x00000002
-	JL      done2182
+	JL      done2264
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -41982,7 +43295,7 @@ loop2181:
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
 	CMPB    resume+108(FP), $0x00
-	JE      skip2183
+	JE      skip2265
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -41995,7 +43308,7 @@ loop2181:
 	VMOVUPS (SI)(BX*1), Y5
 	ADDQ    DI, SI
 
-skip2183:
+skip2265:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -42010,7 +43323,7 @@ skip2183:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop2184:
+loop2266:
 	VMOVUPS      (R8), Y6
 	VMOVUPS      32(R8), Y7
 	VMOVUPS      (R8)(BX*1), Y8
@@ -42027,13 +43340,13 @@ loop2184:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop2184
+	JNZ          loop2266
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2185
+	JE           skip2267
 	VBROADCASTSS alpha+104(FP), Y9
 	VMULPS       Y9, Y0, Y0
 	VMULPS       Y9, Y1, Y1
@@ -42042,9 +43355,9 @@ loop2184:
 	VMULPS       Y9, Y4, Y4
 	VMULPS       Y9, Y5, Y5
 
-skip2185:
+skip2267:
 	CMPB   add+110(FP), $0x00
-	JE     skip2186
+	JE     skip2268
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -42057,7 +43370,7 @@ skip2185:
 	VADDPS (SI)(BX*1), Y5, Y5
 	ADDQ   DI, SI
 
-skip2186:
+skip2268:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -42069,12 +43382,12 @@ skip2186:
 	VMOVUPS Y5, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop2181
+	JMP     loop2263
 
-done2182:
-loop2187:
+done2264:
+loop2269:
 	CMPQ    AX, $0x00000001
-	JL      done2188
+	JL      done2270
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -42082,7 +43395,7 @@ loop2187:
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 	CMPB    resume+108(FP), $0x00
-	JE      skip2189
+	JE      skip2271
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -42091,7 +43404,7 @@ loop2187:
 	VMOVUPS (SI)(BX*1), Y2
 	ADDQ    DI, SI
 
-skip2189:
+skip2271:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -42106,7 +43419,7 @@ skip2189:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop2190:
+loop2272:
 	VMOVUPS      (R8), Y3
 	VMOVUPS      32(R8), Y4
 	VMOVUPS      (R8)(BX*1), Y5
@@ -42119,21 +43432,21 @@ loop2190:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop2190
+	JNZ          loop2272
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip2191
+	JE           skip2273
 	VBROADCASTSS alpha+104(FP), Y6
 	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y1, Y1
 	VMULPS       Y6, Y2, Y2
 
-skip2191:
+skip2273:
 	CMPB   add+110(FP), $0x00
-	JE     skip2192
+	JE     skip2274
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -42142,7 +43455,7 @@ skip2191:
 	VADDPS (SI)(BX*1), Y2, Y2
 	ADDQ   DI, SI
 
-skip2192:
+skip2274:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -42150,9 +43463,9 @@ skip2192:
 	VMOVUPS Y2, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop2187
+	JMP     loop2269
 
-done2188:
+done2270:
 	VZEROUPPER
 	RET
 
@@ -42167,7 +43480,7 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider2193
+	JG      wider2275
 	MOVQ    out+0(FP), AX
 	MOVQ    p+8(FP), CX
 	MOVQ    ldout+48(FP), DX
@@ -42180,56 +43493,56 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	SHLQ    $0x03, DI
 	MOVQ    m+24(FP), R8
 
-loop2194:
+loop2276:
 	VXORPD Y0, Y0, Y0
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop2195:
+loop2277:
 	VMASKMOVPD  (R10), Y15, Y1
 	VMASKMOVPD  (R9), Y15, Y2
 	VFMADD231PD Y2, Y1, Y0
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop2195
+	JNZ         loop2277
 	CMPB        add+80(FP), $0x00
-	JE          skip2196
+	JE          skip2278
 	VMASKMOVPD  (AX), Y15, Y2
 	VADDPD      Y2, Y0, Y0
 
-skip2196:
+skip2278:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2197
+	JZ         whole2279
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2198
+	JZ         single2280
 	VMOVUPD    X0, (AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2199
+	JZ         done2281
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(AX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2199
+	JMP        done2281
 
-single2198:
+single2280:
 	VMOVSD X0, (AX)
-	JMP    done2199
+	JMP    done2281
 
-whole2197:
+whole2279:
 	VMOVUPD Y0, (AX)
 
-done2199:
+done2281:
 	ADDQ BX, CX
 	ADDQ DX, AX
 	DECQ R8
-	JNZ  loop2194
+	JNZ  loop2276
 	VZEROUPPER
 	RET
 
-wider2193:
+wider2275:
 	CMPQ AX, $0x00000008
-	JG   wider2200
+	JG   wider2282
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -42242,14 +43555,14 @@ wider2193:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop2201:
+loop2283:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop2202:
+loop2284:
 	VMOVUPD     (R10), Y2
 	VFMADD231PD (R9), Y2, Y0
 	VMASKMOVPD  32(R10), Y15, Y2
@@ -42258,45 +43571,45 @@ loop2202:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop2202
+	JNZ         loop2284
 	CMPB        add+80(FP), $0x00
-	JE          skip2203
+	JE          skip2285
 	VADDPD      (AX), Y0, Y0
 	VMASKMOVPD  32(AX), Y15, Y3
 	VADDPD      Y3, Y1, Y1
 
-skip2203:
+skip2285:
 	VMOVUPD    Y0, (AX)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2204
+	JZ         whole2286
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2205
+	JZ         single2287
 	VMOVUPD    X1, 32(AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2206
+	JZ         done2288
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 48(AX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done2206
+	JMP        done2288
 
-single2205:
+single2287:
 	VMOVSD X1, 32(AX)
-	JMP    done2206
+	JMP    done2288
 
-whole2204:
+whole2286:
 	VMOVUPD Y1, 32(AX)
 
-done2206:
+done2288:
 	ADDQ BX, CX
 	ADDQ DX, AX
 	DECQ R8
-	JNZ  loop2201
+	JNZ  loop2283
 	VZEROUPPER
 	RET
 
-wider2200:
+wider2282:
 	CMPQ AX, $0x0000000c
-	JG   wider2207
+	JG   wider2289
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -42309,7 +43622,7 @@ wider2200:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop2208:
+loop2290:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -42317,7 +43630,7 @@ loop2208:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop2209:
+loop2291:
 	VMOVUPD     (R10), Y3
 	VFMADD231PD (R9), Y3, Y0
 	VMOVUPD     32(R10), Y3
@@ -42328,45 +43641,45 @@ loop2209:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop2209
+	JNZ         loop2291
 	CMPB        add+80(FP), $0x00
-	JE          skip2210
+	JE          skip2292
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VMASKMOVPD  64(AX), Y15, Y4
 	VADDPD      Y4, Y2, Y2
 
-skip2210:
+skip2292:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2211
+	JZ         whole2293
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2212
+	JZ         single2294
 	VMOVUPD    X2, 64(AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2213
+	JZ         done2295
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 80(AX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done2213
+	JMP        done2295
 
-single2212:
+single2294:
 	VMOVSD X2, 64(AX)
-	JMP    done2213
+	JMP    done2295
 
-whole2211:
+whole2293:
 	VMOVUPD Y2, 64(AX)
 
-done2213:
+done2295:
 	ADDQ BX, CX
 	ADDQ DX, AX
 	DECQ R8
-	JNZ  loop2208
+	JNZ  loop2290
 	VZEROUPPER
 	RET
 
-wider2207:
+wider2289:
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -42379,7 +43692,7 @@ wider2207:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop2215:
+loop2297:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -42388,7 +43701,7 @@ loop2215:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop2216:
+loop2298:
 	VMOVUPD     (R10), Y4
 	VFMADD231PD (R9), Y4, Y0
 	VMOVUPD     32(R10), Y4
@@ -42401,43 +43714,43 @@ loop2216:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop2216
+	JNZ         loop2298
 	CMPB        add+80(FP), $0x00
-	JE          skip2217
+	JE          skip2299
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VADDPD      64(AX), Y2, Y2
 	VMASKMOVPD  96(AX), Y15, Y5
 	VADDPD      Y5, Y3, Y3
 
-skip2217:
+skip2299:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	VMOVUPD    Y2, 64(AX)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2218
+	JZ         whole2300
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2219
+	JZ         single2301
 	VMOVUPD    X3, 96(AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2220
+	JZ         done2302
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 112(AX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2220
+	JMP        done2302
 
-single2219:
+single2301:
 	VMOVSD X3, 96(AX)
-	JMP    done2220
+	JMP    done2302
 
-whole2218:
+whole2300:
 	VMOVUPD Y3, 96(AX)
 
-done2220:
+done2302:
 	ADDQ BX, CX
 	ADDQ DX, AX
 	DECQ R8
-	JNZ  loop2215
+	JNZ  loop2297
 	VZEROUPPER
 	RET
 
@@ -42452,7 +43765,7 @@ TEXT ·contract32AVX2(SB), NOSPLIT, $0-81
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*4), Y15
 	CMPQ    AX, $0x00000008
-	JG      wider2221
+	JG      wider2303
 	MOVQ    out+0(FP), AX
 	MOVQ    p+8(FP), CX
 	MOVQ    ldout+48(FP), DX
@@ -42465,37 +43778,37 @@ TEXT ·contract32AVX2(SB), NOSPLIT, $0-81
 	SHLQ    $0x02, DI
 	MOVQ    m+24(FP), R8
 
-loop2222:
+loop2304:
 	VXORPD Y0, Y0, Y0
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop2223:
+loop2305:
 	VMASKMOVPS  (R10), Y15, Y1
 	VMASKMOVPS  (R9), Y15, Y2
 	VFMADD231PS Y2, Y1, Y0
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop2223
+	JNZ         loop2305
 	CMPB        add+80(FP), $0x00
-	JE          skip2224
+	JE          skip2306
 	VMASKMOVPS  (AX), Y15, Y2
 	VADDPS      Y2, Y0, Y0
 
-skip2224:
+skip2306:
 	VMASKMOVPS Y0, Y15, (AX)
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop2222
+	JNZ        loop2304
 	VZEROUPPER
 	RET
 
-wider2221:
+wider2303:
 	CMPQ AX, $0x00000010
-	JG   wider2225
+	JG   wider2307
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -42508,14 +43821,14 @@ wider2221:
 	SHLQ $0x02, DI
 	MOVQ m+24(FP), R8
 
-loop2226:
+loop2308:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop2227:
+loop2309:
 	VMOVUPS     (R10), Y2
 	VFMADD231PS (R9), Y2, Y0
 	VMASKMOVPS  32(R10), Y15, Y2
@@ -42524,26 +43837,26 @@ loop2227:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop2227
+	JNZ         loop2309
 	CMPB        add+80(FP), $0x00
-	JE          skip2228
+	JE          skip2310
 	VADDPS      (AX), Y0, Y0
 	VMASKMOVPS  32(AX), Y15, Y3
 	VADDPS      Y3, Y1, Y1
 
-skip2228:
+skip2310:
 	VMOVUPS    Y0, (AX)
 	VMASKMOVPS Y1, Y15, 32(AX)
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop2226
+	JNZ        loop2308
 	VZEROUPPER
 	RET
 
-wider2225:
+wider2307:
 	CMPQ AX, $0x00000018
-	JG   wider2229
+	JG   wider2311
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -42556,7 +43869,7 @@ wider2225:
 	SHLQ $0x02, DI
 	MOVQ m+24(FP), R8
 
-loop2230:
+loop2312:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -42564,7 +43877,7 @@ loop2230:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop2231:
+loop2313:
 	VMOVUPS     (R10), Y3
 	VFMADD231PS (R9), Y3, Y0
 	VMOVUPS     32(R10), Y3
@@ -42575,26 +43888,26 @@ loop2231:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop2231
+	JNZ         loop2313
 	CMPB        add+80(FP), $0x00
-	JE          skip2232
+	JE          skip2314
 	VADDPS      (AX), Y0, Y0
 	VADDPS      32(AX), Y1, Y1
 	VMASKMOVPS  64(AX), Y15, Y4
 	VADDPS      Y4, Y2, Y2
 
-skip2232:
+skip2314:
 	VMOVUPS    Y0, (AX)
 	VMOVUPS    Y1, 32(AX)
 	VMASKMOVPS Y2, Y15, 64(AX)
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop2230
+	JNZ        loop2312
 	VZEROUPPER
 	RET
 
-wider2229:
+wider2311:
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -42607,7 +43920,7 @@ wider2229:
 	SHLQ $0x02, DI
 	MOVQ m+24(FP), R8
 
-loop2234:
+loop2316:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -42616,7 +43929,7 @@ loop2234:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop2235:
+loop2317:
 	VMOVUPS     (R10), Y4
 	VFMADD231PS (R9), Y4, Y0
 	VMOVUPS     32(R10), Y4
@@ -42629,16 +43942,16 @@ loop2235:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop2235
+	JNZ         loop2317
 	CMPB        add+80(FP), $0x00
-	JE          skip2236
+	JE          skip2318
 	VADDPS      (AX), Y0, Y0
 	VADDPS      32(AX), Y1, Y1
 	VADDPS      64(AX), Y2, Y2
 	VMASKMOVPS  96(AX), Y15, Y5
 	VADDPS      Y5, Y3, Y3
 
-skip2236:
+skip2318:
 	VMOVUPS    Y0, (AX)
 	VMOVUPS    Y1, 32(AX)
 	VMOVUPS    Y2, 64(AX)
@@ -42646,7 +43959,7 @@ skip2236:
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop2234
+	JNZ        loop2316
 	VZEROUPPER
 	RET
 
@@ -42657,9 +43970,9 @@ TEXT ·widen64AVX2(SB), NOSPLIT, $0-24
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
 
-loop2237:
+loop2319:
 	CMPQ      DX, $0x00000010
-	JL        done2238
+	JL        done2320
 	VCVTPS2PD (CX), Y0
 	VMOVUPD   Y0, (AX)
 	VCVTPS2PD 16(CX), Y0
@@ -42671,20 +43984,20 @@ loop2237:
 	ADDQ      $0x00000080, AX
 	ADDQ      $0x00000040, CX
 	SUBQ      $0x00000010, DX
-	JMP       loop2237
+	JMP       loop2319
 
-done2238:
-loop2239:
+done2320:
+loop2321:
 	CMPQ      DX, $0x00000004
-	JL        done2240
+	JL        done2322
 	VCVTPS2PD (CX), Y0
 	VMOVUPD   Y0, (AX)
 	ADDQ      $0x00000020, AX
 	ADDQ      $0x00000010, CX
 	SUBQ      $0x00000004, DX
-	JMP       loop2239
+	JMP       loop2321
 
-done2240:
+done2322:
 	VZEROUPPER
 	RET
 
@@ -42697,9 +44010,9 @@ TEXT ·narrow64AVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+16(FP), DX
 
-loop2241:
+loop2323:
 	CMPQ        DX, $0x00000010
-	JL          done2242
+	JL          done2324
 	VMOVUPD     Y2, Y0
 	VFMADD231PD (AX), Y1, Y0
 	VSUBPD      Y2, Y0, Y0
@@ -42723,12 +44036,12 @@ loop2241:
 	ADDQ        $0x00000080, AX
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x00000010, DX
-	JMP         loop2241
+	JMP         loop2323
 
-done2242:
-loop2243:
+done2324:
+loop2325:
 	CMPQ        DX, $0x00000004
-	JL          done2244
+	JL          done2326
 	VMOVUPD     Y2, Y0
 	VFMADD231PD (AX), Y1, Y0
 	VSUBPD      Y2, Y0, Y0
@@ -42737,9 +44050,9 @@ loop2243:
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000010, CX
 	SUBQ        $0x00000004, DX
-	JMP         loop2243
+	JMP         loop2325
 
-done2244:
+done2326:
 	VZEROUPPER
 	RET
 
@@ -42754,9 +44067,9 @@ TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-112
 	NEGQ         CX
 	VMOVDQU      32(DX)(CX*8), Y15
 	CMPQ         AX, $0x00000004
-	JG           wider2245
+	JG           wider2327
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2246
+	JNE          other2328
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -42768,14 +44081,14 @@ TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-112
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2247:
+loop2329:
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2249
+	JE     work2331
 
-fetch2248:
+fetch2330:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -42799,7 +44112,7 @@ fetch2248:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-work2249:
+work2331:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VBROADCASTSD -8(R11), Y0
@@ -42831,15 +44144,15 @@ work2249:
 	VFMADD231PD  Y3, Y0, Y2
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2250
+	JZ           done2332
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2249
-	JMP          fetch2248
+	JE           work2331
+	JMP          fetch2330
 
-done2250:
+done2332:
 	MOVQ       shared+32(FP), R10
 	CMPQ       R10, $0x00
-	JE         none2251
+	JE         none2333
 	MOVQ       R9, R11
 	SUBQ       size+72(FP), R11
 	MOVQ       8(R10), R12
@@ -42850,7 +44163,7 @@ done2250:
 	VMASKMOVPD (R11), Y15, Y0
 	VMULPD     Y0, Y2, Y2
 
-none2251:
+none2333:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -42860,34 +44173,34 @@ none2251:
 	VMASKMOVPD   (R10), Y15, Y0
 	VADDPD       Y0, Y2, Y2
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2252
+	JZ           whole2334
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2253
+	JZ           single2335
 	VMOVUPD      X2, (R10)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2254
+	JZ           done2336
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(R10)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2254
+	JMP          done2336
 
-single2253:
+single2335:
 	VMOVSD X2, (R10)
-	JMP    done2254
+	JMP    done2336
 
-whole2252:
+whole2334:
 	VMOVUPD Y2, (R10)
 
-done2254:
+done2336:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2247
+	JNZ  loop2329
 	VZEROUPPER
 	RET
 
-other2246:
+other2328:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2255
+	JNE          other2337
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -42898,14 +44211,14 @@ other2246:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2256:
+loop2338:
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2258
+	JE     work2340
 
-fetch2257:
+fetch2339:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -42925,7 +44238,7 @@ fetch2257:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-work2258:
+work2340:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VBROADCASTSD -8(R10), Y0
@@ -42952,15 +44265,15 @@ work2258:
 	VFMADD231PD  Y3, Y0, Y2
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2259
+	JZ           done2341
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2258
-	JMP          fetch2257
+	JE           work2340
+	JMP          fetch2339
 
-done2259:
+done2341:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2260
+	JE         none2342
 	MOVQ       R8, R10
 	SUBQ       size+72(FP), R10
 	MOVQ       8(R9), R11
@@ -42971,7 +44284,7 @@ done2259:
 	VMASKMOVPD (R10), Y15, Y0
 	VMULPD     Y0, Y2, Y2
 
-none2260:
+none2342:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -42981,34 +44294,34 @@ none2260:
 	VMASKMOVPD   (R9), Y15, Y0
 	VADDPD       Y0, Y2, Y2
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2261
+	JZ           whole2343
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2262
+	JZ           single2344
 	VMOVUPD      X2, (R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2263
+	JZ           done2345
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(R9)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2263
+	JMP          done2345
 
-single2262:
+single2344:
 	VMOVSD X2, (R9)
-	JMP    done2263
+	JMP    done2345
 
-whole2261:
+whole2343:
 	VMOVUPD Y2, (R9)
 
-done2263:
+done2345:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2256
+	JNZ  loop2338
 	VZEROUPPER
 	RET
 
-other2255:
+other2337:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2264
+	JNE          other2346
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -43022,14 +44335,14 @@ other2255:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2265:
+loop2347:
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2267
+	JE     work2349
 
-fetch2266:
+fetch2348:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -43042,7 +44355,7 @@ fetch2266:
 	IMULQ      CX, R12
 	PREFETCHT0 (AX)(R12*1)
 
-work2267:
+work2349:
 	VBROADCASTSD -8(R10)(DI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R10), R12
@@ -43059,15 +44372,15 @@ work2267:
 	VFMADD231PD  Y3, Y0, Y2
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2268
+	JZ           done2350
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2267
-	JMP          fetch2266
+	JE           work2349
+	JMP          fetch2348
 
-done2268:
+done2350:
 	MOVQ       shared+32(FP), R11
 	CMPQ       R11, $0x00
-	JE         none2269
+	JE         none2351
 	MOVQ       R10, R12
 	SUBQ       DI, R12
 	MOVQ       8(R11), R13
@@ -43078,7 +44391,7 @@ done2268:
 	VMASKMOVPD (R12), Y15, Y0
 	VMULPD     Y0, Y2, Y2
 
-none2269:
+none2351:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -43088,34 +44401,34 @@ none2269:
 	VMASKMOVPD   (R11), Y15, Y0
 	VADDPD       Y0, Y2, Y2
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2270
+	JZ           whole2352
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2271
+	JZ           single2353
 	VMOVUPD      X2, (R11)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2272
+	JZ           done2354
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(R11)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2272
+	JMP          done2354
 
-single2271:
+single2353:
 	VMOVSD X2, (R11)
-	JMP    done2272
+	JMP    done2354
 
-whole2270:
+whole2352:
 	VMOVUPD Y2, (R11)
 
-done2272:
+done2354:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2265
+	JNZ  loop2347
 	VZEROUPPER
 	RET
 
-other2264:
+other2346:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2273
+	JNE          other2355
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -43127,14 +44440,14 @@ other2264:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2274:
+loop2356:
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2276
+	JE     work2358
 
-fetch2275:
+fetch2357:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -43144,7 +44457,7 @@ fetch2275:
 	IMULQ      CX, R10
 	PREFETCHT0 (AX)(R10*1)
 
-work2276:
+work2358:
 	VBROADCASTSD -8(R8)(SI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R8), R10
@@ -43157,15 +44470,15 @@ work2276:
 	VFMADD231PD  Y3, Y0, Y2
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2277
+	JZ           done2359
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2276
-	JMP          fetch2275
+	JE           work2358
+	JMP          fetch2357
 
-done2277:
+done2359:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2278
+	JE         none2360
 	MOVQ       R8, R10
 	SUBQ       SI, R10
 	MOVQ       8(R9), R11
@@ -43176,7 +44489,7 @@ done2277:
 	VMASKMOVPD (R10), Y15, Y0
 	VMULPD     Y0, Y2, Y2
 
-none2278:
+none2360:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -43186,34 +44499,34 @@ none2278:
 	VMASKMOVPD   (R9), Y15, Y0
 	VADDPD       Y0, Y2, Y2
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2279
+	JZ           whole2361
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2280
+	JZ           single2362
 	VMOVUPD      X2, (R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2281
+	JZ           done2363
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(R9)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2281
+	JMP          done2363
 
-single2280:
+single2362:
 	VMOVSD X2, (R9)
-	JMP    done2281
+	JMP    done2363
 
-whole2279:
+whole2361:
 	VMOVUPD Y2, (R9)
 
-done2281:
+done2363:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2274
+	JNZ  loop2356
 	VZEROUPPER
 	RET
 
-other2273:
+other2355:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2282
+	JNE          other2364
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -43223,21 +44536,21 @@ other2273:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2283:
+loop2365:
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2285
+	JE     work2367
 
-fetch2284:
+fetch2366:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
 	IMULQ      CX, R8
 	PREFETCHT0 (AX)(R8*1)
 
-work2285:
+work2367:
 	VBROADCASTSD -8(SI)(BX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (SI), R8
@@ -43246,15 +44559,15 @@ work2285:
 	VFMADD231PD  Y3, Y0, Y2
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2286
+	JZ           done2368
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2285
-	JMP          fetch2284
+	JE           work2367
+	JMP          fetch2366
 
-done2286:
+done2368:
 	MOVQ       shared+32(FP), DI
 	CMPQ       DI, $0x00
-	JE         none2287
+	JE         none2369
 	MOVQ       SI, R8
 	SUBQ       BX, R8
 	MOVQ       8(DI), R9
@@ -43265,7 +44578,7 @@ done2286:
 	VMASKMOVPD (R8), Y15, Y0
 	VMULPD     Y0, Y2, Y2
 
-none2287:
+none2369:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -43275,32 +44588,32 @@ none2287:
 	VMASKMOVPD   (DI), Y15, Y0
 	VADDPD       Y0, Y2, Y2
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2288
+	JZ           whole2370
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2289
+	JZ           single2371
 	VMOVUPD      X2, (DI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2290
+	JZ           done2372
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(DI)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2290
+	JMP          done2372
 
-single2289:
+single2371:
 	VMOVSD X2, (DI)
-	JMP    done2290
+	JMP    done2372
 
-whole2288:
+whole2370:
 	VMOVUPD Y2, (DI)
 
-done2290:
+done2372:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2283
+	JNZ  loop2365
 	VZEROUPPER
 	RET
 
-other2282:
+other2364:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -43308,25 +44621,25 @@ other2282:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2292:
+loop2374:
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2294
+	JE     work2376
 
-fetch2293:
+fetch2375:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2294:
+work2376:
 	VBROADCASTSD -8(BX)(DX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	VMOVUPD      constant0<>+0(SB), Y3
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2296:
+loop2378:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -43336,19 +44649,19 @@ loop2296:
 	VMULPD      Y7, Y3, Y3
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2296
+	JNZ         loop2378
 	VFMADD231PD Y3, Y0, Y2
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2295
+	JZ          done2377
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2294
-	JMP         fetch2293
+	JE          work2376
+	JMP         fetch2375
 
-done2295:
+done2377:
 	MOVQ       shared+32(FP), SI
 	CMPQ       SI, $0x00
-	JE         none2297
+	JE         none2379
 	MOVQ       BX, DI
 	SUBQ       DX, DI
 	MOVQ       8(SI), R8
@@ -43359,7 +44672,7 @@ done2295:
 	VMASKMOVPD (DI), Y15, Y0
 	VMULPD     Y0, Y2, Y2
 
-none2297:
+none2379:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -43369,36 +44682,36 @@ none2297:
 	VMASKMOVPD   (SI), Y15, Y0
 	VADDPD       Y0, Y2, Y2
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2298
+	JZ           whole2380
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2299
+	JZ           single2381
 	VMOVUPD      X2, (SI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2300
+	JZ           done2382
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(SI)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2300
+	JMP          done2382
 
-single2299:
+single2381:
 	VMOVSD X2, (SI)
-	JMP    done2300
+	JMP    done2382
 
-whole2298:
+whole2380:
 	VMOVUPD Y2, (SI)
 
-done2300:
+done2382:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2292
+	JNZ  loop2374
 	VZEROUPPER
 	RET
 
-wider2245:
+wider2327:
 	CMPQ         AX, $0x00000008
-	JG           wider2301
+	JG           wider2383
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2302
+	JNE          other2384
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -43410,15 +44723,15 @@ wider2245:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2303:
+loop2385:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2305
+	JE     work2387
 
-fetch2304:
+fetch2386:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -43442,7 +44755,7 @@ fetch2304:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-work2305:
+work2387:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VBROADCASTSD -8(R11), Y0
@@ -43480,15 +44793,15 @@ work2305:
 	VFMADD231PD  Y4, Y0, Y3
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2306
+	JZ           done2388
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2305
-	JMP          fetch2304
+	JE           work2387
+	JMP          fetch2386
 
-done2306:
+done2388:
 	MOVQ       shared+32(FP), R10
 	CMPQ       R10, $0x00
-	JE         none2307
+	JE         none2389
 	MOVQ       R9, R11
 	SUBQ       size+72(FP), R11
 	MOVQ       8(R10), R12
@@ -43500,7 +44813,7 @@ done2306:
 	VMASKMOVPD 32(R11), Y15, Y0
 	VMULPD     Y0, Y3, Y3
 
-none2307:
+none2389:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -43513,34 +44826,34 @@ none2307:
 	VMASKMOVPD   32(R10), Y15, Y0
 	VADDPD       Y0, Y3, Y3
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2308
+	JZ           whole2390
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2309
+	JZ           single2391
 	VMOVUPD      X3, 32(R10)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2310
+	JZ           done2392
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 48(R10)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done2310
+	JMP          done2392
 
-single2309:
+single2391:
 	VMOVSD X3, 32(R10)
-	JMP    done2310
+	JMP    done2392
 
-whole2308:
+whole2390:
 	VMOVUPD Y3, 32(R10)
 
-done2310:
+done2392:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2303
+	JNZ  loop2385
 	VZEROUPPER
 	RET
 
-other2302:
+other2384:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2311
+	JNE          other2393
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -43551,15 +44864,15 @@ other2302:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2312:
+loop2394:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2314
+	JE     work2396
 
-fetch2313:
+fetch2395:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -43579,7 +44892,7 @@ fetch2313:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-work2314:
+work2396:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VBROADCASTSD -8(R10), Y0
@@ -43611,15 +44924,15 @@ work2314:
 	VFMADD231PD  Y4, Y0, Y3
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2315
+	JZ           done2397
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2314
-	JMP          fetch2313
+	JE           work2396
+	JMP          fetch2395
 
-done2315:
+done2397:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2316
+	JE         none2398
 	MOVQ       R8, R10
 	SUBQ       size+72(FP), R10
 	MOVQ       8(R9), R11
@@ -43631,7 +44944,7 @@ done2315:
 	VMASKMOVPD 32(R10), Y15, Y0
 	VMULPD     Y0, Y3, Y3
 
-none2316:
+none2398:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -43644,34 +44957,34 @@ none2316:
 	VMASKMOVPD   32(R9), Y15, Y0
 	VADDPD       Y0, Y3, Y3
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2317
+	JZ           whole2399
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2318
+	JZ           single2400
 	VMOVUPD      X3, 32(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2319
+	JZ           done2401
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 48(R9)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done2319
+	JMP          done2401
 
-single2318:
+single2400:
 	VMOVSD X3, 32(R9)
-	JMP    done2319
+	JMP    done2401
 
-whole2317:
+whole2399:
 	VMOVUPD Y3, 32(R9)
 
-done2319:
+done2401:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2312
+	JNZ  loop2394
 	VZEROUPPER
 	RET
 
-other2311:
+other2393:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2320
+	JNE          other2402
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -43685,15 +44998,15 @@ other2311:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2321:
+loop2403:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2323
+	JE     work2405
 
-fetch2322:
+fetch2404:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -43706,7 +45019,7 @@ fetch2322:
 	IMULQ      CX, R12
 	PREFETCHT0 (AX)(R12*1)
 
-work2323:
+work2405:
 	VBROADCASTSD -8(R10)(DI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R10), R12
@@ -43727,15 +45040,15 @@ work2323:
 	VFMADD231PD  Y4, Y0, Y3
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2324
+	JZ           done2406
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2323
-	JMP          fetch2322
+	JE           work2405
+	JMP          fetch2404
 
-done2324:
+done2406:
 	MOVQ       shared+32(FP), R11
 	CMPQ       R11, $0x00
-	JE         none2325
+	JE         none2407
 	MOVQ       R10, R12
 	SUBQ       DI, R12
 	MOVQ       8(R11), R13
@@ -43747,7 +45060,7 @@ done2324:
 	VMASKMOVPD 32(R12), Y15, Y0
 	VMULPD     Y0, Y3, Y3
 
-none2325:
+none2407:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -43760,34 +45073,34 @@ none2325:
 	VMASKMOVPD   32(R11), Y15, Y0
 	VADDPD       Y0, Y3, Y3
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2326
+	JZ           whole2408
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2327
+	JZ           single2409
 	VMOVUPD      X3, 32(R11)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2328
+	JZ           done2410
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 48(R11)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done2328
+	JMP          done2410
 
-single2327:
+single2409:
 	VMOVSD X3, 32(R11)
-	JMP    done2328
+	JMP    done2410
 
-whole2326:
+whole2408:
 	VMOVUPD Y3, 32(R11)
 
-done2328:
+done2410:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2321
+	JNZ  loop2403
 	VZEROUPPER
 	RET
 
-other2320:
+other2402:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2329
+	JNE          other2411
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -43799,15 +45112,15 @@ other2320:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2330:
+loop2412:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2332
+	JE     work2414
 
-fetch2331:
+fetch2413:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -43817,7 +45130,7 @@ fetch2331:
 	IMULQ      CX, R10
 	PREFETCHT0 (AX)(R10*1)
 
-work2332:
+work2414:
 	VBROADCASTSD -8(R8)(SI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R8), R10
@@ -43833,15 +45146,15 @@ work2332:
 	VFMADD231PD  Y4, Y0, Y3
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2333
+	JZ           done2415
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2332
-	JMP          fetch2331
+	JE           work2414
+	JMP          fetch2413
 
-done2333:
+done2415:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2334
+	JE         none2416
 	MOVQ       R8, R10
 	SUBQ       SI, R10
 	MOVQ       8(R9), R11
@@ -43853,7 +45166,7 @@ done2333:
 	VMASKMOVPD 32(R10), Y15, Y0
 	VMULPD     Y0, Y3, Y3
 
-none2334:
+none2416:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -43866,34 +45179,34 @@ none2334:
 	VMASKMOVPD   32(R9), Y15, Y0
 	VADDPD       Y0, Y3, Y3
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2335
+	JZ           whole2417
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2336
+	JZ           single2418
 	VMOVUPD      X3, 32(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2337
+	JZ           done2419
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 48(R9)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done2337
+	JMP          done2419
 
-single2336:
+single2418:
 	VMOVSD X3, 32(R9)
-	JMP    done2337
+	JMP    done2419
 
-whole2335:
+whole2417:
 	VMOVUPD Y3, 32(R9)
 
-done2337:
+done2419:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2330
+	JNZ  loop2412
 	VZEROUPPER
 	RET
 
-other2329:
+other2411:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2338
+	JNE          other2420
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -43903,22 +45216,22 @@ other2329:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2339:
+loop2421:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2341
+	JE     work2423
 
-fetch2340:
+fetch2422:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
 	IMULQ      CX, R8
 	PREFETCHT0 (AX)(R8*1)
 
-work2341:
+work2423:
 	VBROADCASTSD -8(SI)(BX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (SI), R8
@@ -43929,15 +45242,15 @@ work2341:
 	VFMADD231PD  Y4, Y0, Y3
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2342
+	JZ           done2424
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2341
-	JMP          fetch2340
+	JE           work2423
+	JMP          fetch2422
 
-done2342:
+done2424:
 	MOVQ       shared+32(FP), DI
 	CMPQ       DI, $0x00
-	JE         none2343
+	JE         none2425
 	MOVQ       SI, R8
 	SUBQ       BX, R8
 	MOVQ       8(DI), R9
@@ -43949,7 +45262,7 @@ done2342:
 	VMASKMOVPD 32(R8), Y15, Y0
 	VMULPD     Y0, Y3, Y3
 
-none2343:
+none2425:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -43962,32 +45275,32 @@ none2343:
 	VMASKMOVPD   32(DI), Y15, Y0
 	VADDPD       Y0, Y3, Y3
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2344
+	JZ           whole2426
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2345
+	JZ           single2427
 	VMOVUPD      X3, 32(DI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2346
+	JZ           done2428
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 48(DI)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done2346
+	JMP          done2428
 
-single2345:
+single2427:
 	VMOVSD X3, 32(DI)
-	JMP    done2346
+	JMP    done2428
 
-whole2344:
+whole2426:
 	VMOVUPD Y3, 32(DI)
 
-done2346:
+done2428:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2339
+	JNZ  loop2421
 	VZEROUPPER
 	RET
 
-other2338:
+other2420:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -43995,19 +45308,19 @@ other2338:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2348:
+loop2430:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2350
+	JE     work2432
 
-fetch2349:
+fetch2431:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2350:
+work2432:
 	VBROADCASTSD -8(BX)(DX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	VMOVUPD      constant0<>+0(SB), Y4
@@ -44015,7 +45328,7 @@ work2350:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2352:
+loop2434:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -44026,20 +45339,20 @@ loop2352:
 	VMULPD      Y8, Y5, Y5
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2352
+	JNZ         loop2434
 	VFMADD231PD Y4, Y0, Y2
 	VFMADD231PD Y5, Y0, Y3
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2351
+	JZ          done2433
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2350
-	JMP         fetch2349
+	JE          work2432
+	JMP         fetch2431
 
-done2351:
+done2433:
 	MOVQ       shared+32(FP), SI
 	CMPQ       SI, $0x00
-	JE         none2353
+	JE         none2435
 	MOVQ       BX, DI
 	SUBQ       DX, DI
 	MOVQ       8(SI), R8
@@ -44051,7 +45364,7 @@ done2351:
 	VMASKMOVPD 32(DI), Y15, Y0
 	VMULPD     Y0, Y3, Y3
 
-none2353:
+none2435:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -44064,36 +45377,36 @@ none2353:
 	VMASKMOVPD   32(SI), Y15, Y0
 	VADDPD       Y0, Y3, Y3
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2354
+	JZ           whole2436
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2355
+	JZ           single2437
 	VMOVUPD      X3, 32(SI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2356
+	JZ           done2438
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 48(SI)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done2356
+	JMP          done2438
 
-single2355:
+single2437:
 	VMOVSD X3, 32(SI)
-	JMP    done2356
+	JMP    done2438
 
-whole2354:
+whole2436:
 	VMOVUPD Y3, 32(SI)
 
-done2356:
+done2438:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2348
+	JNZ  loop2430
 	VZEROUPPER
 	RET
 
-wider2301:
+wider2383:
 	CMPQ         AX, $0x0000000c
-	JG           wider2357
+	JG           wider2439
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2358
+	JNE          other2440
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -44105,16 +45418,16 @@ wider2301:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2359:
+loop2441:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2361
+	JE     work2443
 
-fetch2360:
+fetch2442:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -44143,7 +45456,7 @@ fetch2360:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-work2361:
+work2443:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VBROADCASTSD -8(R11), Y0
@@ -44187,15 +45500,15 @@ work2361:
 	VFMADD231PD  Y5, Y0, Y4
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2362
+	JZ           done2444
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2361
-	JMP          fetch2360
+	JE           work2443
+	JMP          fetch2442
 
-done2362:
+done2444:
 	MOVQ       shared+32(FP), R10
 	CMPQ       R10, $0x00
-	JE         none2363
+	JE         none2445
 	MOVQ       R9, R11
 	SUBQ       size+72(FP), R11
 	MOVQ       8(R10), R12
@@ -44208,7 +45521,7 @@ done2362:
 	VMASKMOVPD 64(R11), Y15, Y0
 	VMULPD     Y0, Y4, Y4
 
-none2363:
+none2445:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -44224,34 +45537,34 @@ none2363:
 	VMASKMOVPD   64(R10), Y15, Y0
 	VADDPD       Y0, Y4, Y4
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2364
+	JZ           whole2446
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2365
+	JZ           single2447
 	VMOVUPD      X4, 64(R10)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2366
+	JZ           done2448
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 80(R10)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done2366
+	JMP          done2448
 
-single2365:
+single2447:
 	VMOVSD X4, 64(R10)
-	JMP    done2366
+	JMP    done2448
 
-whole2364:
+whole2446:
 	VMOVUPD Y4, 64(R10)
 
-done2366:
+done2448:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2359
+	JNZ  loop2441
 	VZEROUPPER
 	RET
 
-other2358:
+other2440:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2367
+	JNE          other2449
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -44262,16 +45575,16 @@ other2358:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2368:
+loop2450:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2370
+	JE     work2452
 
-fetch2369:
+fetch2451:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -44295,7 +45608,7 @@ fetch2369:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-work2370:
+work2452:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VBROADCASTSD -8(R10), Y0
@@ -44332,15 +45645,15 @@ work2370:
 	VFMADD231PD  Y5, Y0, Y4
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2371
+	JZ           done2453
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2370
-	JMP          fetch2369
+	JE           work2452
+	JMP          fetch2451
 
-done2371:
+done2453:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2372
+	JE         none2454
 	MOVQ       R8, R10
 	SUBQ       size+72(FP), R10
 	MOVQ       8(R9), R11
@@ -44353,7 +45666,7 @@ done2371:
 	VMASKMOVPD 64(R10), Y15, Y0
 	VMULPD     Y0, Y4, Y4
 
-none2372:
+none2454:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -44369,34 +45682,34 @@ none2372:
 	VMASKMOVPD   64(R9), Y15, Y0
 	VADDPD       Y0, Y4, Y4
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2373
+	JZ           whole2455
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2374
+	JZ           single2456
 	VMOVUPD      X4, 64(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2375
+	JZ           done2457
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 80(R9)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done2375
+	JMP          done2457
 
-single2374:
+single2456:
 	VMOVSD X4, 64(R9)
-	JMP    done2375
+	JMP    done2457
 
-whole2373:
+whole2455:
 	VMOVUPD Y4, 64(R9)
 
-done2375:
+done2457:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2368
+	JNZ  loop2450
 	VZEROUPPER
 	RET
 
-other2367:
+other2449:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2376
+	JNE          other2458
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -44410,16 +45723,16 @@ other2367:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2377:
+loop2459:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2379
+	JE     work2461
 
-fetch2378:
+fetch2460:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -44438,7 +45751,7 @@ fetch2378:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-work2379:
+work2461:
 	VBROADCASTSD -8(R10)(DI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R10), R12
@@ -44466,15 +45779,15 @@ work2379:
 	VFMADD231PD  Y5, Y0, Y4
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2380
+	JZ           done2462
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2379
-	JMP          fetch2378
+	JE           work2461
+	JMP          fetch2460
 
-done2380:
+done2462:
 	MOVQ       shared+32(FP), R11
 	CMPQ       R11, $0x00
-	JE         none2381
+	JE         none2463
 	MOVQ       R10, R12
 	SUBQ       DI, R12
 	MOVQ       8(R11), R13
@@ -44487,7 +45800,7 @@ done2380:
 	VMASKMOVPD 64(R12), Y15, Y0
 	VMULPD     Y0, Y4, Y4
 
-none2381:
+none2463:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -44503,34 +45816,34 @@ none2381:
 	VMASKMOVPD   64(R11), Y15, Y0
 	VADDPD       Y0, Y4, Y4
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2382
+	JZ           whole2464
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2383
+	JZ           single2465
 	VMOVUPD      X4, 64(R11)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2384
+	JZ           done2466
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 80(R11)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done2384
+	JMP          done2466
 
-single2383:
+single2465:
 	VMOVSD X4, 64(R11)
-	JMP    done2384
+	JMP    done2466
 
-whole2382:
+whole2464:
 	VMOVUPD Y4, 64(R11)
 
-done2384:
+done2466:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2377
+	JNZ  loop2459
 	VZEROUPPER
 	RET
 
-other2376:
+other2458:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2385
+	JNE          other2467
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -44542,16 +45855,16 @@ other2376:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2386:
+loop2468:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2388
+	JE     work2470
 
-fetch2387:
+fetch2469:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -44565,7 +45878,7 @@ fetch2387:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-work2388:
+work2470:
 	VBROADCASTSD -8(R8)(SI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R8), R10
@@ -44586,15 +45899,15 @@ work2388:
 	VFMADD231PD  Y5, Y0, Y4
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2389
+	JZ           done2471
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2388
-	JMP          fetch2387
+	JE           work2470
+	JMP          fetch2469
 
-done2389:
+done2471:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2390
+	JE         none2472
 	MOVQ       R8, R10
 	SUBQ       SI, R10
 	MOVQ       8(R9), R11
@@ -44607,7 +45920,7 @@ done2389:
 	VMASKMOVPD 64(R10), Y15, Y0
 	VMULPD     Y0, Y4, Y4
 
-none2390:
+none2472:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -44623,34 +45936,34 @@ none2390:
 	VMASKMOVPD   64(R9), Y15, Y0
 	VADDPD       Y0, Y4, Y4
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2391
+	JZ           whole2473
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2392
+	JZ           single2474
 	VMOVUPD      X4, 64(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2393
+	JZ           done2475
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 80(R9)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done2393
+	JMP          done2475
 
-single2392:
+single2474:
 	VMOVSD X4, 64(R9)
-	JMP    done2393
+	JMP    done2475
 
-whole2391:
+whole2473:
 	VMOVUPD Y4, 64(R9)
 
-done2393:
+done2475:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2386
+	JNZ  loop2468
 	VZEROUPPER
 	RET
 
-other2385:
+other2467:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2394
+	JNE          other2476
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -44660,16 +45973,16 @@ other2385:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2395:
+loop2477:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2397
+	JE     work2479
 
-fetch2396:
+fetch2478:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -44678,7 +45991,7 @@ fetch2396:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-work2397:
+work2479:
 	VBROADCASTSD -8(SI)(BX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (SI), R8
@@ -44692,15 +46005,15 @@ work2397:
 	VFMADD231PD  Y5, Y0, Y4
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2398
+	JZ           done2480
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2397
-	JMP          fetch2396
+	JE           work2479
+	JMP          fetch2478
 
-done2398:
+done2480:
 	MOVQ       shared+32(FP), DI
 	CMPQ       DI, $0x00
-	JE         none2399
+	JE         none2481
 	MOVQ       SI, R8
 	SUBQ       BX, R8
 	MOVQ       8(DI), R9
@@ -44713,7 +46026,7 @@ done2398:
 	VMASKMOVPD 64(R8), Y15, Y0
 	VMULPD     Y0, Y4, Y4
 
-none2399:
+none2481:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -44729,32 +46042,32 @@ none2399:
 	VMASKMOVPD   64(DI), Y15, Y0
 	VADDPD       Y0, Y4, Y4
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2400
+	JZ           whole2482
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2401
+	JZ           single2483
 	VMOVUPD      X4, 64(DI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2402
+	JZ           done2484
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 80(DI)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done2402
+	JMP          done2484
 
-single2401:
+single2483:
 	VMOVSD X4, 64(DI)
-	JMP    done2402
+	JMP    done2484
 
-whole2400:
+whole2482:
 	VMOVUPD Y4, 64(DI)
 
-done2402:
+done2484:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2395
+	JNZ  loop2477
 	VZEROUPPER
 	RET
 
-other2394:
+other2476:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -44762,20 +46075,20 @@ other2394:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2404:
+loop2486:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2406
+	JE     work2488
 
-fetch2405:
+fetch2487:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2406:
+work2488:
 	VBROADCASTSD -8(BX)(DX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	VMOVUPD      constant0<>+0(SB), Y5
@@ -44784,7 +46097,7 @@ work2406:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2408:
+loop2490:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -44796,21 +46109,21 @@ loop2408:
 	VMULPD      Y9, Y7, Y7
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2408
+	JNZ         loop2490
 	VFMADD231PD Y5, Y0, Y2
 	VFMADD231PD Y6, Y0, Y3
 	VFMADD231PD Y7, Y0, Y4
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2407
+	JZ          done2489
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2406
-	JMP         fetch2405
+	JE          work2488
+	JMP         fetch2487
 
-done2407:
+done2489:
 	MOVQ       shared+32(FP), SI
 	CMPQ       SI, $0x00
-	JE         none2409
+	JE         none2491
 	MOVQ       BX, DI
 	SUBQ       DX, DI
 	MOVQ       8(SI), R8
@@ -44823,7 +46136,7 @@ done2407:
 	VMASKMOVPD 64(DI), Y15, Y0
 	VMULPD     Y0, Y4, Y4
 
-none2409:
+none2491:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -44839,36 +46152,36 @@ none2409:
 	VMASKMOVPD   64(SI), Y15, Y0
 	VADDPD       Y0, Y4, Y4
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2410
+	JZ           whole2492
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2411
+	JZ           single2493
 	VMOVUPD      X4, 64(SI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2412
+	JZ           done2494
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 80(SI)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done2412
+	JMP          done2494
 
-single2411:
+single2493:
 	VMOVSD X4, 64(SI)
-	JMP    done2412
+	JMP    done2494
 
-whole2410:
+whole2492:
 	VMOVUPD Y4, 64(SI)
 
-done2412:
+done2494:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2404
+	JNZ  loop2486
 	VZEROUPPER
 	RET
 
-wider2357:
+wider2439:
 	CMPQ         AX, $0x00000010
-	JG           wider2413
+	JG           wider2495
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2414
+	JNE          other2496
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -44880,7 +46193,7 @@ wider2357:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2415:
+loop2497:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -44888,9 +46201,9 @@ loop2415:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2417
+	JE     work2499
 
-fetch2416:
+fetch2498:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -44919,7 +46232,7 @@ fetch2416:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-work2417:
+work2499:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VBROADCASTSD -8(R11), Y0
@@ -44969,15 +46282,15 @@ work2417:
 	VFMADD231PD  Y6, Y0, Y5
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2418
+	JZ           done2500
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2417
-	JMP          fetch2416
+	JE           work2499
+	JMP          fetch2498
 
-done2418:
+done2500:
 	MOVQ       shared+32(FP), R10
 	CMPQ       R10, $0x00
-	JE         none2419
+	JE         none2501
 	MOVQ       R9, R11
 	SUBQ       size+72(FP), R11
 	MOVQ       8(R10), R12
@@ -44991,7 +46304,7 @@ done2418:
 	VMASKMOVPD 96(R11), Y15, Y0
 	VMULPD     Y0, Y5, Y5
 
-none2419:
+none2501:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -45010,34 +46323,34 @@ none2419:
 	VMASKMOVPD   96(R10), Y15, Y0
 	VADDPD       Y0, Y5, Y5
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2420
+	JZ           whole2502
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2421
+	JZ           single2503
 	VMOVUPD      X5, 96(R10)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2422
+	JZ           done2504
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 112(R10)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done2422
+	JMP          done2504
 
-single2421:
+single2503:
 	VMOVSD X5, 96(R10)
-	JMP    done2422
+	JMP    done2504
 
-whole2420:
+whole2502:
 	VMOVUPD Y5, 96(R10)
 
-done2422:
+done2504:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2415
+	JNZ  loop2497
 	VZEROUPPER
 	RET
 
-other2414:
+other2496:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2423
+	JNE          other2505
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -45048,7 +46361,7 @@ other2414:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2424:
+loop2506:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -45056,9 +46369,9 @@ loop2424:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2426
+	JE     work2508
 
-fetch2425:
+fetch2507:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -45082,7 +46395,7 @@ fetch2425:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-work2426:
+work2508:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VBROADCASTSD -8(R10), Y0
@@ -45124,15 +46437,15 @@ work2426:
 	VFMADD231PD  Y6, Y0, Y5
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2427
+	JZ           done2509
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2426
-	JMP          fetch2425
+	JE           work2508
+	JMP          fetch2507
 
-done2427:
+done2509:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2428
+	JE         none2510
 	MOVQ       R8, R10
 	SUBQ       size+72(FP), R10
 	MOVQ       8(R9), R11
@@ -45146,7 +46459,7 @@ done2427:
 	VMASKMOVPD 96(R10), Y15, Y0
 	VMULPD     Y0, Y5, Y5
 
-none2428:
+none2510:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -45165,34 +46478,34 @@ none2428:
 	VMASKMOVPD   96(R9), Y15, Y0
 	VADDPD       Y0, Y5, Y5
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2429
+	JZ           whole2511
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2430
+	JZ           single2512
 	VMOVUPD      X5, 96(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2431
+	JZ           done2513
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 112(R9)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done2431
+	JMP          done2513
 
-single2430:
+single2512:
 	VMOVSD X5, 96(R9)
-	JMP    done2431
+	JMP    done2513
 
-whole2429:
+whole2511:
 	VMOVUPD Y5, 96(R9)
 
-done2431:
+done2513:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2424
+	JNZ  loop2506
 	VZEROUPPER
 	RET
 
-other2423:
+other2505:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2432
+	JNE          other2514
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -45206,7 +46519,7 @@ other2423:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2433:
+loop2515:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -45214,9 +46527,9 @@ loop2433:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2435
+	JE     work2517
 
-fetch2434:
+fetch2516:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -45235,7 +46548,7 @@ fetch2434:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-work2435:
+work2517:
 	VBROADCASTSD -8(R10)(DI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R10), R12
@@ -45267,15 +46580,15 @@ work2435:
 	VFMADD231PD  Y6, Y0, Y5
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2436
+	JZ           done2518
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2435
-	JMP          fetch2434
+	JE           work2517
+	JMP          fetch2516
 
-done2436:
+done2518:
 	MOVQ       shared+32(FP), R11
 	CMPQ       R11, $0x00
-	JE         none2437
+	JE         none2519
 	MOVQ       R10, R12
 	SUBQ       DI, R12
 	MOVQ       8(R11), R13
@@ -45289,7 +46602,7 @@ done2436:
 	VMASKMOVPD 96(R12), Y15, Y0
 	VMULPD     Y0, Y5, Y5
 
-none2437:
+none2519:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -45308,34 +46621,34 @@ none2437:
 	VMASKMOVPD   96(R11), Y15, Y0
 	VADDPD       Y0, Y5, Y5
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2438
+	JZ           whole2520
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2439
+	JZ           single2521
 	VMOVUPD      X5, 96(R11)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2440
+	JZ           done2522
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 112(R11)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done2440
+	JMP          done2522
 
-single2439:
+single2521:
 	VMOVSD X5, 96(R11)
-	JMP    done2440
+	JMP    done2522
 
-whole2438:
+whole2520:
 	VMOVUPD Y5, 96(R11)
 
-done2440:
+done2522:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2433
+	JNZ  loop2515
 	VZEROUPPER
 	RET
 
-other2432:
+other2514:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2441
+	JNE          other2523
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -45347,7 +46660,7 @@ other2432:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2442:
+loop2524:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -45355,9 +46668,9 @@ loop2442:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2444
+	JE     work2526
 
-fetch2443:
+fetch2525:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -45371,7 +46684,7 @@ fetch2443:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-work2444:
+work2526:
 	VBROADCASTSD -8(R8)(SI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R8), R10
@@ -45395,15 +46708,15 @@ work2444:
 	VFMADD231PD  Y6, Y0, Y5
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2445
+	JZ           done2527
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2444
-	JMP          fetch2443
+	JE           work2526
+	JMP          fetch2525
 
-done2445:
+done2527:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2446
+	JE         none2528
 	MOVQ       R8, R10
 	SUBQ       SI, R10
 	MOVQ       8(R9), R11
@@ -45417,7 +46730,7 @@ done2445:
 	VMASKMOVPD 96(R10), Y15, Y0
 	VMULPD     Y0, Y5, Y5
 
-none2446:
+none2528:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -45436,34 +46749,34 @@ none2446:
 	VMASKMOVPD   96(R9), Y15, Y0
 	VADDPD       Y0, Y5, Y5
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2447
+	JZ           whole2529
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2448
+	JZ           single2530
 	VMOVUPD      X5, 96(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2449
+	JZ           done2531
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 112(R9)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done2449
+	JMP          done2531
 
-single2448:
+single2530:
 	VMOVSD X5, 96(R9)
-	JMP    done2449
+	JMP    done2531
 
-whole2447:
+whole2529:
 	VMOVUPD Y5, 96(R9)
 
-done2449:
+done2531:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2442
+	JNZ  loop2524
 	VZEROUPPER
 	RET
 
-other2441:
+other2523:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2450
+	JNE          other2532
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -45473,7 +46786,7 @@ other2441:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2451:
+loop2533:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -45481,9 +46794,9 @@ loop2451:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2453
+	JE     work2535
 
-fetch2452:
+fetch2534:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -45492,7 +46805,7 @@ fetch2452:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-work2453:
+work2535:
 	VBROADCASTSD -8(SI)(BX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (SI), R8
@@ -45508,15 +46821,15 @@ work2453:
 	VFMADD231PD  Y6, Y0, Y5
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2454
+	JZ           done2536
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2453
-	JMP          fetch2452
+	JE           work2535
+	JMP          fetch2534
 
-done2454:
+done2536:
 	MOVQ       shared+32(FP), DI
 	CMPQ       DI, $0x00
-	JE         none2455
+	JE         none2537
 	MOVQ       SI, R8
 	SUBQ       BX, R8
 	MOVQ       8(DI), R9
@@ -45530,7 +46843,7 @@ done2454:
 	VMASKMOVPD 96(R8), Y15, Y0
 	VMULPD     Y0, Y5, Y5
 
-none2455:
+none2537:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -45549,32 +46862,32 @@ none2455:
 	VMASKMOVPD   96(DI), Y15, Y0
 	VADDPD       Y0, Y5, Y5
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2456
+	JZ           whole2538
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2457
+	JZ           single2539
 	VMOVUPD      X5, 96(DI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2458
+	JZ           done2540
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 112(DI)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done2458
+	JMP          done2540
 
-single2457:
+single2539:
 	VMOVSD X5, 96(DI)
-	JMP    done2458
+	JMP    done2540
 
-whole2456:
+whole2538:
 	VMOVUPD Y5, 96(DI)
 
-done2458:
+done2540:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2451
+	JNZ  loop2533
 	VZEROUPPER
 	RET
 
-other2450:
+other2532:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -45582,7 +46895,7 @@ other2450:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2460:
+loop2542:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -45590,13 +46903,13 @@ loop2460:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2462
+	JE     work2544
 
-fetch2461:
+fetch2543:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2462:
+work2544:
 	VBROADCASTSD -8(BX)(DX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	VMOVUPD      constant0<>+0(SB), Y6
@@ -45606,7 +46919,7 @@ work2462:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2464:
+loop2546:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -45619,22 +46932,22 @@ loop2464:
 	VMULPD      Y10, Y9, Y9
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2464
+	JNZ         loop2546
 	VFMADD231PD Y6, Y0, Y2
 	VFMADD231PD Y7, Y0, Y3
 	VFMADD231PD Y8, Y0, Y4
 	VFMADD231PD Y9, Y0, Y5
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2463
+	JZ          done2545
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2462
-	JMP         fetch2461
+	JE          work2544
+	JMP         fetch2543
 
-done2463:
+done2545:
 	MOVQ       shared+32(FP), SI
 	CMPQ       SI, $0x00
-	JE         none2465
+	JE         none2547
 	MOVQ       BX, DI
 	SUBQ       DX, DI
 	MOVQ       8(SI), R8
@@ -45648,7 +46961,7 @@ done2463:
 	VMASKMOVPD 96(DI), Y15, Y0
 	VMULPD     Y0, Y5, Y5
 
-none2465:
+none2547:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -45667,36 +46980,36 @@ none2465:
 	VMASKMOVPD   96(SI), Y15, Y0
 	VADDPD       Y0, Y5, Y5
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2466
+	JZ           whole2548
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2467
+	JZ           single2549
 	VMOVUPD      X5, 96(SI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2468
+	JZ           done2550
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 112(SI)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done2468
+	JMP          done2550
 
-single2467:
+single2549:
 	VMOVSD X5, 96(SI)
-	JMP    done2468
+	JMP    done2550
 
-whole2466:
+whole2548:
 	VMOVUPD Y5, 96(SI)
 
-done2468:
+done2550:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2460
+	JNZ  loop2542
 	VZEROUPPER
 	RET
 
-wider2413:
+wider2495:
 	CMPQ         AX, $0x00000014
-	JG           wider2469
+	JG           wider2551
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2470
+	JNE          other2552
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -45708,7 +47021,7 @@ wider2413:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2471:
+loop2553:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -45717,9 +47030,9 @@ loop2471:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2473
+	JE     work2555
 
-fetch2472:
+fetch2554:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -45753,7 +47066,7 @@ fetch2472:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-work2473:
+work2555:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VBROADCASTSD -8(R11), Y0
@@ -45809,15 +47122,15 @@ work2473:
 	VFMADD231PD  Y7, Y0, Y6
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2474
+	JZ           done2556
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2473
-	JMP          fetch2472
+	JE           work2555
+	JMP          fetch2554
 
-done2474:
+done2556:
 	MOVQ       shared+32(FP), R10
 	CMPQ       R10, $0x00
-	JE         none2475
+	JE         none2557
 	MOVQ       R9, R11
 	SUBQ       size+72(FP), R11
 	MOVQ       8(R10), R12
@@ -45832,7 +47145,7 @@ done2474:
 	VMASKMOVPD 128(R11), Y15, Y0
 	VMULPD     Y0, Y6, Y6
 
-none2475:
+none2557:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -45854,34 +47167,34 @@ none2475:
 	VMASKMOVPD   128(R10), Y15, Y0
 	VADDPD       Y0, Y6, Y6
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2476
+	JZ           whole2558
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2477
+	JZ           single2559
 	VMOVUPD      X6, 128(R10)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2478
+	JZ           done2560
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 144(R10)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done2478
+	JMP          done2560
 
-single2477:
+single2559:
 	VMOVSD X6, 128(R10)
-	JMP    done2478
+	JMP    done2560
 
-whole2476:
+whole2558:
 	VMOVUPD Y6, 128(R10)
 
-done2478:
+done2560:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2471
+	JNZ  loop2553
 	VZEROUPPER
 	RET
 
-other2470:
+other2552:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2479
+	JNE          other2561
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -45892,7 +47205,7 @@ other2470:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2480:
+loop2562:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -45901,9 +47214,9 @@ loop2480:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2482
+	JE     work2564
 
-fetch2481:
+fetch2563:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -45931,7 +47244,7 @@ fetch2481:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-work2482:
+work2564:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VBROADCASTSD -8(R10), Y0
@@ -45978,15 +47291,15 @@ work2482:
 	VFMADD231PD  Y7, Y0, Y6
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2483
+	JZ           done2565
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2482
-	JMP          fetch2481
+	JE           work2564
+	JMP          fetch2563
 
-done2483:
+done2565:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2484
+	JE         none2566
 	MOVQ       R8, R10
 	SUBQ       size+72(FP), R10
 	MOVQ       8(R9), R11
@@ -46001,7 +47314,7 @@ done2483:
 	VMASKMOVPD 128(R10), Y15, Y0
 	VMULPD     Y0, Y6, Y6
 
-none2484:
+none2566:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -46023,34 +47336,34 @@ none2484:
 	VMASKMOVPD   128(R9), Y15, Y0
 	VADDPD       Y0, Y6, Y6
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2485
+	JZ           whole2567
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2486
+	JZ           single2568
 	VMOVUPD      X6, 128(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2487
+	JZ           done2569
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 144(R9)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done2487
+	JMP          done2569
 
-single2486:
+single2568:
 	VMOVSD X6, 128(R9)
-	JMP    done2487
+	JMP    done2569
 
-whole2485:
+whole2567:
 	VMOVUPD Y6, 128(R9)
 
-done2487:
+done2569:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2480
+	JNZ  loop2562
 	VZEROUPPER
 	RET
 
-other2479:
+other2561:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2488
+	JNE          other2570
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -46064,7 +47377,7 @@ other2479:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2489:
+loop2571:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -46073,9 +47386,9 @@ loop2489:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2491
+	JE     work2573
 
-fetch2490:
+fetch2572:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -46097,7 +47410,7 @@ fetch2490:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-work2491:
+work2573:
 	VBROADCASTSD -8(R10)(DI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R10), R12
@@ -46133,15 +47446,15 @@ work2491:
 	VFMADD231PD  Y7, Y0, Y6
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2492
+	JZ           done2574
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2491
-	JMP          fetch2490
+	JE           work2573
+	JMP          fetch2572
 
-done2492:
+done2574:
 	MOVQ       shared+32(FP), R11
 	CMPQ       R11, $0x00
-	JE         none2493
+	JE         none2575
 	MOVQ       R10, R12
 	SUBQ       DI, R12
 	MOVQ       8(R11), R13
@@ -46156,7 +47469,7 @@ done2492:
 	VMASKMOVPD 128(R12), Y15, Y0
 	VMULPD     Y0, Y6, Y6
 
-none2493:
+none2575:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -46178,34 +47491,34 @@ none2493:
 	VMASKMOVPD   128(R11), Y15, Y0
 	VADDPD       Y0, Y6, Y6
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2494
+	JZ           whole2576
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2495
+	JZ           single2577
 	VMOVUPD      X6, 128(R11)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2496
+	JZ           done2578
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 144(R11)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done2496
+	JMP          done2578
 
-single2495:
+single2577:
 	VMOVSD X6, 128(R11)
-	JMP    done2496
+	JMP    done2578
 
-whole2494:
+whole2576:
 	VMOVUPD Y6, 128(R11)
 
-done2496:
+done2578:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2489
+	JNZ  loop2571
 	VZEROUPPER
 	RET
 
-other2488:
+other2570:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2497
+	JNE          other2579
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -46217,7 +47530,7 @@ other2488:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2498:
+loop2580:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -46226,9 +47539,9 @@ loop2498:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2500
+	JE     work2582
 
-fetch2499:
+fetch2581:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -46244,7 +47557,7 @@ fetch2499:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-work2500:
+work2582:
 	VBROADCASTSD -8(R8)(SI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R8), R10
@@ -46271,15 +47584,15 @@ work2500:
 	VFMADD231PD  Y7, Y0, Y6
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2501
+	JZ           done2583
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2500
-	JMP          fetch2499
+	JE           work2582
+	JMP          fetch2581
 
-done2501:
+done2583:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2502
+	JE         none2584
 	MOVQ       R8, R10
 	SUBQ       SI, R10
 	MOVQ       8(R9), R11
@@ -46294,7 +47607,7 @@ done2501:
 	VMASKMOVPD 128(R10), Y15, Y0
 	VMULPD     Y0, Y6, Y6
 
-none2502:
+none2584:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -46316,34 +47629,34 @@ none2502:
 	VMASKMOVPD   128(R9), Y15, Y0
 	VADDPD       Y0, Y6, Y6
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2503
+	JZ           whole2585
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2504
+	JZ           single2586
 	VMOVUPD      X6, 128(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2505
+	JZ           done2587
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 144(R9)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done2505
+	JMP          done2587
 
-single2504:
+single2586:
 	VMOVSD X6, 128(R9)
-	JMP    done2505
+	JMP    done2587
 
-whole2503:
+whole2585:
 	VMOVUPD Y6, 128(R9)
 
-done2505:
+done2587:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2498
+	JNZ  loop2580
 	VZEROUPPER
 	RET
 
-other2497:
+other2579:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2506
+	JNE          other2588
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -46353,7 +47666,7 @@ other2497:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2507:
+loop2589:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -46362,9 +47675,9 @@ loop2507:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2509
+	JE     work2591
 
-fetch2508:
+fetch2590:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -46374,7 +47687,7 @@ fetch2508:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-work2509:
+work2591:
 	VBROADCASTSD -8(SI)(BX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (SI), R8
@@ -46392,15 +47705,15 @@ work2509:
 	VFMADD231PD  Y7, Y0, Y6
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2510
+	JZ           done2592
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2509
-	JMP          fetch2508
+	JE           work2591
+	JMP          fetch2590
 
-done2510:
+done2592:
 	MOVQ       shared+32(FP), DI
 	CMPQ       DI, $0x00
-	JE         none2511
+	JE         none2593
 	MOVQ       SI, R8
 	SUBQ       BX, R8
 	MOVQ       8(DI), R9
@@ -46415,7 +47728,7 @@ done2510:
 	VMASKMOVPD 128(R8), Y15, Y0
 	VMULPD     Y0, Y6, Y6
 
-none2511:
+none2593:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -46437,32 +47750,32 @@ none2511:
 	VMASKMOVPD   128(DI), Y15, Y0
 	VADDPD       Y0, Y6, Y6
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2512
+	JZ           whole2594
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2513
+	JZ           single2595
 	VMOVUPD      X6, 128(DI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2514
+	JZ           done2596
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 144(DI)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done2514
+	JMP          done2596
 
-single2513:
+single2595:
 	VMOVSD X6, 128(DI)
-	JMP    done2514
+	JMP    done2596
 
-whole2512:
+whole2594:
 	VMOVUPD Y6, 128(DI)
 
-done2514:
+done2596:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2507
+	JNZ  loop2589
 	VZEROUPPER
 	RET
 
-other2506:
+other2588:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -46470,7 +47783,7 @@ other2506:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2516:
+loop2598:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -46479,13 +47792,13 @@ loop2516:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2518
+	JE     work2600
 
-fetch2517:
+fetch2599:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2518:
+work2600:
 	VBROADCASTSD -8(BX)(DX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	VMOVUPD      constant0<>+0(SB), Y7
@@ -46495,7 +47808,7 @@ work2518:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2520:
+loop2602:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -46507,7 +47820,7 @@ loop2520:
 	VMULPD      96(R9), Y10, Y10
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2520
+	JNZ         loop2602
 	VFMADD231PD Y7, Y0, Y2
 	VFMADD231PD Y8, Y0, Y3
 	VFMADD231PD Y9, Y0, Y4
@@ -46516,7 +47829,7 @@ loop2520:
 	MOVQ        AX, DI
 	MOVQ        count+56(FP), R8
 
-loop2521:
+loop2603:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -46526,19 +47839,19 @@ loop2521:
 	VMULPD      Y11, Y7, Y7
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2521
+	JNZ         loop2603
 	VFMADD231PD Y7, Y0, Y6
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2519
+	JZ          done2601
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2518
-	JMP         fetch2517
+	JE          work2600
+	JMP         fetch2599
 
-done2519:
+done2601:
 	MOVQ       shared+32(FP), SI
 	CMPQ       SI, $0x00
-	JE         none2522
+	JE         none2604
 	MOVQ       BX, DI
 	SUBQ       DX, DI
 	MOVQ       8(SI), R8
@@ -46553,7 +47866,7 @@ done2519:
 	VMASKMOVPD 128(DI), Y15, Y0
 	VMULPD     Y0, Y6, Y6
 
-none2522:
+none2604:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -46575,36 +47888,36 @@ none2522:
 	VMASKMOVPD   128(SI), Y15, Y0
 	VADDPD       Y0, Y6, Y6
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2523
+	JZ           whole2605
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2524
+	JZ           single2606
 	VMOVUPD      X6, 128(SI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2525
+	JZ           done2607
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 144(SI)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done2525
+	JMP          done2607
 
-single2524:
+single2606:
 	VMOVSD X6, 128(SI)
-	JMP    done2525
+	JMP    done2607
 
-whole2523:
+whole2605:
 	VMOVUPD Y6, 128(SI)
 
-done2525:
+done2607:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2516
+	JNZ  loop2598
 	VZEROUPPER
 	RET
 
-wider2469:
+wider2551:
 	CMPQ         AX, $0x00000018
-	JG           wider2526
+	JG           wider2608
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2527
+	JNE          other2609
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -46616,7 +47929,7 @@ wider2469:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2528:
+loop2610:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -46626,9 +47939,9 @@ loop2528:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2530
+	JE     work2612
 
-fetch2529:
+fetch2611:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -46662,7 +47975,7 @@ fetch2529:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-work2530:
+work2612:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VBROADCASTSD -8(R11), Y0
@@ -46724,15 +48037,15 @@ work2530:
 	VFMADD231PD  Y8, Y0, Y7
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2531
+	JZ           done2613
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2530
-	JMP          fetch2529
+	JE           work2612
+	JMP          fetch2611
 
-done2531:
+done2613:
 	MOVQ       shared+32(FP), R10
 	CMPQ       R10, $0x00
-	JE         none2532
+	JE         none2614
 	MOVQ       R9, R11
 	SUBQ       size+72(FP), R11
 	MOVQ       8(R10), R12
@@ -46748,7 +48061,7 @@ done2531:
 	VMASKMOVPD 160(R11), Y15, Y0
 	VMULPD     Y0, Y7, Y7
 
-none2532:
+none2614:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -46773,34 +48086,34 @@ none2532:
 	VMASKMOVPD   160(R10), Y15, Y0
 	VADDPD       Y0, Y7, Y7
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2533
+	JZ           whole2615
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2534
+	JZ           single2616
 	VMOVUPD      X7, 160(R10)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2535
+	JZ           done2617
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 176(R10)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done2535
+	JMP          done2617
 
-single2534:
+single2616:
 	VMOVSD X7, 160(R10)
-	JMP    done2535
+	JMP    done2617
 
-whole2533:
+whole2615:
 	VMOVUPD Y7, 160(R10)
 
-done2535:
+done2617:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2528
+	JNZ  loop2610
 	VZEROUPPER
 	RET
 
-other2527:
+other2609:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2536
+	JNE          other2618
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -46811,7 +48124,7 @@ other2527:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2537:
+loop2619:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -46821,9 +48134,9 @@ loop2537:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2539
+	JE     work2621
 
-fetch2538:
+fetch2620:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -46851,7 +48164,7 @@ fetch2538:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-work2539:
+work2621:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VBROADCASTSD -8(R10), Y0
@@ -46903,15 +48216,15 @@ work2539:
 	VFMADD231PD  Y8, Y0, Y7
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2540
+	JZ           done2622
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2539
-	JMP          fetch2538
+	JE           work2621
+	JMP          fetch2620
 
-done2540:
+done2622:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2541
+	JE         none2623
 	MOVQ       R8, R10
 	SUBQ       size+72(FP), R10
 	MOVQ       8(R9), R11
@@ -46927,7 +48240,7 @@ done2540:
 	VMASKMOVPD 160(R10), Y15, Y0
 	VMULPD     Y0, Y7, Y7
 
-none2541:
+none2623:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -46952,34 +48265,34 @@ none2541:
 	VMASKMOVPD   160(R9), Y15, Y0
 	VADDPD       Y0, Y7, Y7
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2542
+	JZ           whole2624
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2543
+	JZ           single2625
 	VMOVUPD      X7, 160(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2544
+	JZ           done2626
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 176(R9)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done2544
+	JMP          done2626
 
-single2543:
+single2625:
 	VMOVSD X7, 160(R9)
-	JMP    done2544
+	JMP    done2626
 
-whole2542:
+whole2624:
 	VMOVUPD Y7, 160(R9)
 
-done2544:
+done2626:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2537
+	JNZ  loop2619
 	VZEROUPPER
 	RET
 
-other2536:
+other2618:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2545
+	JNE          other2627
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -46993,7 +48306,7 @@ other2536:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2546:
+loop2628:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -47003,9 +48316,9 @@ loop2546:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2548
+	JE     work2630
 
-fetch2547:
+fetch2629:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -47027,7 +48340,7 @@ fetch2547:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-work2548:
+work2630:
 	VBROADCASTSD -8(R10)(DI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R10), R12
@@ -47067,15 +48380,15 @@ work2548:
 	VFMADD231PD  Y8, Y0, Y7
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2549
+	JZ           done2631
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2548
-	JMP          fetch2547
+	JE           work2630
+	JMP          fetch2629
 
-done2549:
+done2631:
 	MOVQ       shared+32(FP), R11
 	CMPQ       R11, $0x00
-	JE         none2550
+	JE         none2632
 	MOVQ       R10, R12
 	SUBQ       DI, R12
 	MOVQ       8(R11), R13
@@ -47091,7 +48404,7 @@ done2549:
 	VMASKMOVPD 160(R12), Y15, Y0
 	VMULPD     Y0, Y7, Y7
 
-none2550:
+none2632:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -47116,34 +48429,34 @@ none2550:
 	VMASKMOVPD   160(R11), Y15, Y0
 	VADDPD       Y0, Y7, Y7
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2551
+	JZ           whole2633
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2552
+	JZ           single2634
 	VMOVUPD      X7, 160(R11)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2553
+	JZ           done2635
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 176(R11)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done2553
+	JMP          done2635
 
-single2552:
+single2634:
 	VMOVSD X7, 160(R11)
-	JMP    done2553
+	JMP    done2635
 
-whole2551:
+whole2633:
 	VMOVUPD Y7, 160(R11)
 
-done2553:
+done2635:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2546
+	JNZ  loop2628
 	VZEROUPPER
 	RET
 
-other2545:
+other2627:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2554
+	JNE          other2636
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -47155,7 +48468,7 @@ other2545:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2555:
+loop2637:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -47165,9 +48478,9 @@ loop2555:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2557
+	JE     work2639
 
-fetch2556:
+fetch2638:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -47183,7 +48496,7 @@ fetch2556:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-work2557:
+work2639:
 	VBROADCASTSD -8(R8)(SI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R8), R10
@@ -47213,15 +48526,15 @@ work2557:
 	VFMADD231PD  Y8, Y0, Y7
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2558
+	JZ           done2640
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2557
-	JMP          fetch2556
+	JE           work2639
+	JMP          fetch2638
 
-done2558:
+done2640:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2559
+	JE         none2641
 	MOVQ       R8, R10
 	SUBQ       SI, R10
 	MOVQ       8(R9), R11
@@ -47237,7 +48550,7 @@ done2558:
 	VMASKMOVPD 160(R10), Y15, Y0
 	VMULPD     Y0, Y7, Y7
 
-none2559:
+none2641:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -47262,34 +48575,34 @@ none2559:
 	VMASKMOVPD   160(R9), Y15, Y0
 	VADDPD       Y0, Y7, Y7
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2560
+	JZ           whole2642
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2561
+	JZ           single2643
 	VMOVUPD      X7, 160(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2562
+	JZ           done2644
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 176(R9)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done2562
+	JMP          done2644
 
-single2561:
+single2643:
 	VMOVSD X7, 160(R9)
-	JMP    done2562
+	JMP    done2644
 
-whole2560:
+whole2642:
 	VMOVUPD Y7, 160(R9)
 
-done2562:
+done2644:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2555
+	JNZ  loop2637
 	VZEROUPPER
 	RET
 
-other2554:
+other2636:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2563
+	JNE          other2645
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -47299,7 +48612,7 @@ other2554:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2564:
+loop2646:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -47309,9 +48622,9 @@ loop2564:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2566
+	JE     work2648
 
-fetch2565:
+fetch2647:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -47321,7 +48634,7 @@ fetch2565:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-work2566:
+work2648:
 	VBROADCASTSD -8(SI)(BX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (SI), R8
@@ -47341,15 +48654,15 @@ work2566:
 	VFMADD231PD  Y8, Y0, Y7
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2567
+	JZ           done2649
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2566
-	JMP          fetch2565
+	JE           work2648
+	JMP          fetch2647
 
-done2567:
+done2649:
 	MOVQ       shared+32(FP), DI
 	CMPQ       DI, $0x00
-	JE         none2568
+	JE         none2650
 	MOVQ       SI, R8
 	SUBQ       BX, R8
 	MOVQ       8(DI), R9
@@ -47365,7 +48678,7 @@ done2567:
 	VMASKMOVPD 160(R8), Y15, Y0
 	VMULPD     Y0, Y7, Y7
 
-none2568:
+none2650:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -47390,32 +48703,32 @@ none2568:
 	VMASKMOVPD   160(DI), Y15, Y0
 	VADDPD       Y0, Y7, Y7
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2569
+	JZ           whole2651
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2570
+	JZ           single2652
 	VMOVUPD      X7, 160(DI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2571
+	JZ           done2653
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 176(DI)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done2571
+	JMP          done2653
 
-single2570:
+single2652:
 	VMOVSD X7, 160(DI)
-	JMP    done2571
+	JMP    done2653
 
-whole2569:
+whole2651:
 	VMOVUPD Y7, 160(DI)
 
-done2571:
+done2653:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2564
+	JNZ  loop2646
 	VZEROUPPER
 	RET
 
-other2563:
+other2645:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -47423,7 +48736,7 @@ other2563:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2573:
+loop2655:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -47433,13 +48746,13 @@ loop2573:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2575
+	JE     work2657
 
-fetch2574:
+fetch2656:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2575:
+work2657:
 	VBROADCASTSD -8(BX)(DX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	VMOVUPD      constant0<>+0(SB), Y8
@@ -47449,7 +48762,7 @@ work2575:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2577:
+loop2659:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -47461,7 +48774,7 @@ loop2577:
 	VMULPD      96(R9), Y11, Y11
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2577
+	JNZ         loop2659
 	VFMADD231PD Y8, Y0, Y2
 	VFMADD231PD Y9, Y0, Y3
 	VFMADD231PD Y10, Y0, Y4
@@ -47471,7 +48784,7 @@ loop2577:
 	MOVQ        AX, DI
 	MOVQ        count+56(FP), R8
 
-loop2578:
+loop2660:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -47482,20 +48795,20 @@ loop2578:
 	VMULPD      Y12, Y9, Y9
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2578
+	JNZ         loop2660
 	VFMADD231PD Y8, Y0, Y6
 	VFMADD231PD Y9, Y0, Y7
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2576
+	JZ          done2658
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2575
-	JMP         fetch2574
+	JE          work2657
+	JMP         fetch2656
 
-done2576:
+done2658:
 	MOVQ       shared+32(FP), SI
 	CMPQ       SI, $0x00
-	JE         none2579
+	JE         none2661
 	MOVQ       BX, DI
 	SUBQ       DX, DI
 	MOVQ       8(SI), R8
@@ -47511,7 +48824,7 @@ done2576:
 	VMASKMOVPD 160(DI), Y15, Y0
 	VMULPD     Y0, Y7, Y7
 
-none2579:
+none2661:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -47536,36 +48849,36 @@ none2579:
 	VMASKMOVPD   160(SI), Y15, Y0
 	VADDPD       Y0, Y7, Y7
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2580
+	JZ           whole2662
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2581
+	JZ           single2663
 	VMOVUPD      X7, 160(SI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2582
+	JZ           done2664
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 176(SI)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done2582
+	JMP          done2664
 
-single2581:
+single2663:
 	VMOVSD X7, 160(SI)
-	JMP    done2582
+	JMP    done2664
 
-whole2580:
+whole2662:
 	VMOVUPD Y7, 160(SI)
 
-done2582:
+done2664:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2573
+	JNZ  loop2655
 	VZEROUPPER
 	RET
 
-wider2526:
+wider2608:
 	CMPQ         AX, $0x0000001c
-	JG           wider2583
+	JG           wider2665
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2584
+	JNE          other2666
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -47577,7 +48890,7 @@ wider2526:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2585:
+loop2667:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -47588,9 +48901,9 @@ loop2585:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2587
+	JE     work2669
 
-fetch2586:
+fetch2668:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -47629,7 +48942,7 @@ fetch2586:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-work2587:
+work2669:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VBROADCASTSD -8(R11), Y0
@@ -47697,15 +49010,15 @@ work2587:
 	VFMADD231PD  Y9, Y0, Y8
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2588
+	JZ           done2670
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2587
-	JMP          fetch2586
+	JE           work2669
+	JMP          fetch2668
 
-done2588:
+done2670:
 	MOVQ       shared+32(FP), R10
 	CMPQ       R10, $0x00
-	JE         none2589
+	JE         none2671
 	MOVQ       R9, R11
 	SUBQ       size+72(FP), R11
 	MOVQ       8(R10), R12
@@ -47722,7 +49035,7 @@ done2588:
 	VMASKMOVPD 192(R11), Y15, Y0
 	VMULPD     Y0, Y8, Y8
 
-none2589:
+none2671:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -47750,34 +49063,34 @@ none2589:
 	VMASKMOVPD   192(R10), Y15, Y0
 	VADDPD       Y0, Y8, Y8
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2590
+	JZ           whole2672
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2591
+	JZ           single2673
 	VMOVUPD      X8, 192(R10)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2592
+	JZ           done2674
 	VPERM2F128   $0x01, Y8, Y8, Y8
 	VMOVSD       X8, 208(R10)
 	VPERM2F128   $0x01, Y8, Y8, Y8
-	JMP          done2592
+	JMP          done2674
 
-single2591:
+single2673:
 	VMOVSD X8, 192(R10)
-	JMP    done2592
+	JMP    done2674
 
-whole2590:
+whole2672:
 	VMOVUPD Y8, 192(R10)
 
-done2592:
+done2674:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2585
+	JNZ  loop2667
 	VZEROUPPER
 	RET
 
-other2584:
+other2666:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2593
+	JNE          other2675
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -47788,7 +49101,7 @@ other2584:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2594:
+loop2676:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -47799,9 +49112,9 @@ loop2594:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2596
+	JE     work2678
 
-fetch2595:
+fetch2677:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -47833,7 +49146,7 @@ fetch2595:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-work2596:
+work2678:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VBROADCASTSD -8(R10), Y0
@@ -47890,15 +49203,15 @@ work2596:
 	VFMADD231PD  Y9, Y0, Y8
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2597
+	JZ           done2679
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2596
-	JMP          fetch2595
+	JE           work2678
+	JMP          fetch2677
 
-done2597:
+done2679:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2598
+	JE         none2680
 	MOVQ       R8, R10
 	SUBQ       size+72(FP), R10
 	MOVQ       8(R9), R11
@@ -47915,7 +49228,7 @@ done2597:
 	VMASKMOVPD 192(R10), Y15, Y0
 	VMULPD     Y0, Y8, Y8
 
-none2598:
+none2680:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -47943,34 +49256,34 @@ none2598:
 	VMASKMOVPD   192(R9), Y15, Y0
 	VADDPD       Y0, Y8, Y8
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2599
+	JZ           whole2681
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2600
+	JZ           single2682
 	VMOVUPD      X8, 192(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2601
+	JZ           done2683
 	VPERM2F128   $0x01, Y8, Y8, Y8
 	VMOVSD       X8, 208(R9)
 	VPERM2F128   $0x01, Y8, Y8, Y8
-	JMP          done2601
+	JMP          done2683
 
-single2600:
+single2682:
 	VMOVSD X8, 192(R9)
-	JMP    done2601
+	JMP    done2683
 
-whole2599:
+whole2681:
 	VMOVUPD Y8, 192(R9)
 
-done2601:
+done2683:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2594
+	JNZ  loop2676
 	VZEROUPPER
 	RET
 
-other2593:
+other2675:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2602
+	JNE          other2684
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -47984,7 +49297,7 @@ other2593:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2603:
+loop2685:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -47995,9 +49308,9 @@ loop2603:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2605
+	JE     work2687
 
-fetch2604:
+fetch2686:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -48022,7 +49335,7 @@ fetch2604:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-work2605:
+work2687:
 	VBROADCASTSD -8(R10)(DI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R10), R12
@@ -48066,15 +49379,15 @@ work2605:
 	VFMADD231PD  Y9, Y0, Y8
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2606
+	JZ           done2688
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2605
-	JMP          fetch2604
+	JE           work2687
+	JMP          fetch2686
 
-done2606:
+done2688:
 	MOVQ       shared+32(FP), R11
 	CMPQ       R11, $0x00
-	JE         none2607
+	JE         none2689
 	MOVQ       R10, R12
 	SUBQ       DI, R12
 	MOVQ       8(R11), R13
@@ -48091,7 +49404,7 @@ done2606:
 	VMASKMOVPD 192(R12), Y15, Y0
 	VMULPD     Y0, Y8, Y8
 
-none2607:
+none2689:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -48119,34 +49432,34 @@ none2607:
 	VMASKMOVPD   192(R11), Y15, Y0
 	VADDPD       Y0, Y8, Y8
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2608
+	JZ           whole2690
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2609
+	JZ           single2691
 	VMOVUPD      X8, 192(R11)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2610
+	JZ           done2692
 	VPERM2F128   $0x01, Y8, Y8, Y8
 	VMOVSD       X8, 208(R11)
 	VPERM2F128   $0x01, Y8, Y8, Y8
-	JMP          done2610
+	JMP          done2692
 
-single2609:
+single2691:
 	VMOVSD X8, 192(R11)
-	JMP    done2610
+	JMP    done2692
 
-whole2608:
+whole2690:
 	VMOVUPD Y8, 192(R11)
 
-done2610:
+done2692:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2603
+	JNZ  loop2685
 	VZEROUPPER
 	RET
 
-other2602:
+other2684:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2611
+	JNE          other2693
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -48158,7 +49471,7 @@ other2602:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2612:
+loop2694:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -48169,9 +49482,9 @@ loop2612:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2614
+	JE     work2696
 
-fetch2613:
+fetch2695:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -48189,7 +49502,7 @@ fetch2613:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-work2614:
+work2696:
 	VBROADCASTSD -8(R8)(SI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R8), R10
@@ -48222,15 +49535,15 @@ work2614:
 	VFMADD231PD  Y9, Y0, Y8
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2615
+	JZ           done2697
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2614
-	JMP          fetch2613
+	JE           work2696
+	JMP          fetch2695
 
-done2615:
+done2697:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2616
+	JE         none2698
 	MOVQ       R8, R10
 	SUBQ       SI, R10
 	MOVQ       8(R9), R11
@@ -48247,7 +49560,7 @@ done2615:
 	VMASKMOVPD 192(R10), Y15, Y0
 	VMULPD     Y0, Y8, Y8
 
-none2616:
+none2698:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -48275,34 +49588,34 @@ none2616:
 	VMASKMOVPD   192(R9), Y15, Y0
 	VADDPD       Y0, Y8, Y8
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2617
+	JZ           whole2699
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2618
+	JZ           single2700
 	VMOVUPD      X8, 192(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2619
+	JZ           done2701
 	VPERM2F128   $0x01, Y8, Y8, Y8
 	VMOVSD       X8, 208(R9)
 	VPERM2F128   $0x01, Y8, Y8, Y8
-	JMP          done2619
+	JMP          done2701
 
-single2618:
+single2700:
 	VMOVSD X8, 192(R9)
-	JMP    done2619
+	JMP    done2701
 
-whole2617:
+whole2699:
 	VMOVUPD Y8, 192(R9)
 
-done2619:
+done2701:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2612
+	JNZ  loop2694
 	VZEROUPPER
 	RET
 
-other2611:
+other2693:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2620
+	JNE          other2702
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -48312,7 +49625,7 @@ other2611:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2621:
+loop2703:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -48323,9 +49636,9 @@ loop2621:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2623
+	JE     work2705
 
-fetch2622:
+fetch2704:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -48336,7 +49649,7 @@ fetch2622:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-work2623:
+work2705:
 	VBROADCASTSD -8(SI)(BX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (SI), R8
@@ -48358,15 +49671,15 @@ work2623:
 	VFMADD231PD  Y9, Y0, Y8
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2624
+	JZ           done2706
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2623
-	JMP          fetch2622
+	JE           work2705
+	JMP          fetch2704
 
-done2624:
+done2706:
 	MOVQ       shared+32(FP), DI
 	CMPQ       DI, $0x00
-	JE         none2625
+	JE         none2707
 	MOVQ       SI, R8
 	SUBQ       BX, R8
 	MOVQ       8(DI), R9
@@ -48383,7 +49696,7 @@ done2624:
 	VMASKMOVPD 192(R8), Y15, Y0
 	VMULPD     Y0, Y8, Y8
 
-none2625:
+none2707:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -48411,32 +49724,32 @@ none2625:
 	VMASKMOVPD   192(DI), Y15, Y0
 	VADDPD       Y0, Y8, Y8
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2626
+	JZ           whole2708
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2627
+	JZ           single2709
 	VMOVUPD      X8, 192(DI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2628
+	JZ           done2710
 	VPERM2F128   $0x01, Y8, Y8, Y8
 	VMOVSD       X8, 208(DI)
 	VPERM2F128   $0x01, Y8, Y8, Y8
-	JMP          done2628
+	JMP          done2710
 
-single2627:
+single2709:
 	VMOVSD X8, 192(DI)
-	JMP    done2628
+	JMP    done2710
 
-whole2626:
+whole2708:
 	VMOVUPD Y8, 192(DI)
 
-done2628:
+done2710:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2621
+	JNZ  loop2703
 	VZEROUPPER
 	RET
 
-other2620:
+other2702:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -48444,7 +49757,7 @@ other2620:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2630:
+loop2712:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -48455,13 +49768,13 @@ loop2630:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2632
+	JE     work2714
 
-fetch2631:
+fetch2713:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2632:
+work2714:
 	VBROADCASTSD -8(BX)(DX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	VMOVUPD      constant0<>+0(SB), Y9
@@ -48471,7 +49784,7 @@ work2632:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2634:
+loop2716:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -48483,7 +49796,7 @@ loop2634:
 	VMULPD      96(R9), Y12, Y12
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2634
+	JNZ         loop2716
 	VFMADD231PD Y9, Y0, Y2
 	VFMADD231PD Y10, Y0, Y3
 	VFMADD231PD Y11, Y0, Y4
@@ -48494,7 +49807,7 @@ loop2634:
 	MOVQ        AX, DI
 	MOVQ        count+56(FP), R8
 
-loop2635:
+loop2717:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -48506,21 +49819,21 @@ loop2635:
 	VMULPD      Y13, Y11, Y11
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2635
+	JNZ         loop2717
 	VFMADD231PD Y9, Y0, Y6
 	VFMADD231PD Y10, Y0, Y7
 	VFMADD231PD Y11, Y0, Y8
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2633
+	JZ          done2715
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2632
-	JMP         fetch2631
+	JE          work2714
+	JMP         fetch2713
 
-done2633:
+done2715:
 	MOVQ       shared+32(FP), SI
 	CMPQ       SI, $0x00
-	JE         none2636
+	JE         none2718
 	MOVQ       BX, DI
 	SUBQ       DX, DI
 	MOVQ       8(SI), R8
@@ -48537,7 +49850,7 @@ done2633:
 	VMASKMOVPD 192(DI), Y15, Y0
 	VMULPD     Y0, Y8, Y8
 
-none2636:
+none2718:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -48565,34 +49878,34 @@ none2636:
 	VMASKMOVPD   192(SI), Y15, Y0
 	VADDPD       Y0, Y8, Y8
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2637
+	JZ           whole2719
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2638
+	JZ           single2720
 	VMOVUPD      X8, 192(SI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2639
+	JZ           done2721
 	VPERM2F128   $0x01, Y8, Y8, Y8
 	VMOVSD       X8, 208(SI)
 	VPERM2F128   $0x01, Y8, Y8, Y8
-	JMP          done2639
+	JMP          done2721
 
-single2638:
+single2720:
 	VMOVSD X8, 192(SI)
-	JMP    done2639
+	JMP    done2721
 
-whole2637:
+whole2719:
 	VMOVUPD Y8, 192(SI)
 
-done2639:
+done2721:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2630
+	JNZ  loop2712
 	VZEROUPPER
 	RET
 
-wider2583:
+wider2665:
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2641
+	JNE          other2723
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -48604,7 +49917,7 @@ wider2583:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2642:
+loop2724:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -48616,9 +49929,9 @@ loop2642:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2644
+	JE     work2726
 
-fetch2643:
+fetch2725:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -48657,7 +49970,7 @@ fetch2643:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-work2644:
+work2726:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VBROADCASTSD -8(R11), Y0
@@ -48731,15 +50044,15 @@ work2644:
 	VFMADD231PD  Y10, Y0, Y9
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2645
+	JZ           done2727
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2644
-	JMP          fetch2643
+	JE           work2726
+	JMP          fetch2725
 
-done2645:
+done2727:
 	MOVQ       shared+32(FP), R10
 	CMPQ       R10, $0x00
-	JE         none2646
+	JE         none2728
 	MOVQ       R9, R11
 	SUBQ       size+72(FP), R11
 	MOVQ       8(R10), R12
@@ -48757,7 +50070,7 @@ done2645:
 	VMASKMOVPD 224(R11), Y15, Y0
 	VMULPD     Y0, Y9, Y9
 
-none2646:
+none2728:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -48788,34 +50101,34 @@ none2646:
 	VMASKMOVPD   224(R10), Y15, Y0
 	VADDPD       Y0, Y9, Y9
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2647
+	JZ           whole2729
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2648
+	JZ           single2730
 	VMOVUPD      X9, 224(R10)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2649
+	JZ           done2731
 	VPERM2F128   $0x01, Y9, Y9, Y9
 	VMOVSD       X9, 240(R10)
 	VPERM2F128   $0x01, Y9, Y9, Y9
-	JMP          done2649
+	JMP          done2731
 
-single2648:
+single2730:
 	VMOVSD X9, 224(R10)
-	JMP    done2649
+	JMP    done2731
 
-whole2647:
+whole2729:
 	VMOVUPD Y9, 224(R10)
 
-done2649:
+done2731:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2642
+	JNZ  loop2724
 	VZEROUPPER
 	RET
 
-other2641:
+other2723:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2650
+	JNE          other2732
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -48826,7 +50139,7 @@ other2641:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2651:
+loop2733:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -48838,9 +50151,9 @@ loop2651:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2653
+	JE     work2735
 
-fetch2652:
+fetch2734:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -48872,7 +50185,7 @@ fetch2652:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-work2653:
+work2735:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VBROADCASTSD -8(R10), Y0
@@ -48934,15 +50247,15 @@ work2653:
 	VFMADD231PD  Y10, Y0, Y9
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2654
+	JZ           done2736
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2653
-	JMP          fetch2652
+	JE           work2735
+	JMP          fetch2734
 
-done2654:
+done2736:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2655
+	JE         none2737
 	MOVQ       R8, R10
 	SUBQ       size+72(FP), R10
 	MOVQ       8(R9), R11
@@ -48960,7 +50273,7 @@ done2654:
 	VMASKMOVPD 224(R10), Y15, Y0
 	VMULPD     Y0, Y9, Y9
 
-none2655:
+none2737:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -48991,34 +50304,34 @@ none2655:
 	VMASKMOVPD   224(R9), Y15, Y0
 	VADDPD       Y0, Y9, Y9
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2656
+	JZ           whole2738
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2657
+	JZ           single2739
 	VMOVUPD      X9, 224(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2658
+	JZ           done2740
 	VPERM2F128   $0x01, Y9, Y9, Y9
 	VMOVSD       X9, 240(R9)
 	VPERM2F128   $0x01, Y9, Y9, Y9
-	JMP          done2658
+	JMP          done2740
 
-single2657:
+single2739:
 	VMOVSD X9, 224(R9)
-	JMP    done2658
+	JMP    done2740
 
-whole2656:
+whole2738:
 	VMOVUPD Y9, 224(R9)
 
-done2658:
+done2740:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2651
+	JNZ  loop2733
 	VZEROUPPER
 	RET
 
-other2650:
+other2732:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2659
+	JNE          other2741
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -49032,7 +50345,7 @@ other2650:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2660:
+loop2742:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -49044,9 +50357,9 @@ loop2660:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2662
+	JE     work2744
 
-fetch2661:
+fetch2743:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -49071,7 +50384,7 @@ fetch2661:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-work2662:
+work2744:
 	VBROADCASTSD -8(R10)(DI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R10), R12
@@ -49119,15 +50432,15 @@ work2662:
 	VFMADD231PD  Y10, Y0, Y9
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2663
+	JZ           done2745
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2662
-	JMP          fetch2661
+	JE           work2744
+	JMP          fetch2743
 
-done2663:
+done2745:
 	MOVQ       shared+32(FP), R11
 	CMPQ       R11, $0x00
-	JE         none2664
+	JE         none2746
 	MOVQ       R10, R12
 	SUBQ       DI, R12
 	MOVQ       8(R11), R13
@@ -49145,7 +50458,7 @@ done2663:
 	VMASKMOVPD 224(R12), Y15, Y0
 	VMULPD     Y0, Y9, Y9
 
-none2664:
+none2746:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -49176,34 +50489,34 @@ none2664:
 	VMASKMOVPD   224(R11), Y15, Y0
 	VADDPD       Y0, Y9, Y9
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2665
+	JZ           whole2747
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2666
+	JZ           single2748
 	VMOVUPD      X9, 224(R11)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2667
+	JZ           done2749
 	VPERM2F128   $0x01, Y9, Y9, Y9
 	VMOVSD       X9, 240(R11)
 	VPERM2F128   $0x01, Y9, Y9, Y9
-	JMP          done2667
+	JMP          done2749
 
-single2666:
+single2748:
 	VMOVSD X9, 224(R11)
-	JMP    done2667
+	JMP    done2749
 
-whole2665:
+whole2747:
 	VMOVUPD Y9, 224(R11)
 
-done2667:
+done2749:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2660
+	JNZ  loop2742
 	VZEROUPPER
 	RET
 
-other2659:
+other2741:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2668
+	JNE          other2750
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -49215,7 +50528,7 @@ other2659:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2669:
+loop2751:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -49227,9 +50540,9 @@ loop2669:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2671
+	JE     work2753
 
-fetch2670:
+fetch2752:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -49247,7 +50560,7 @@ fetch2670:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-work2671:
+work2753:
 	VBROADCASTSD -8(R8)(SI*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (R8), R10
@@ -49283,15 +50596,15 @@ work2671:
 	VFMADD231PD  Y10, Y0, Y9
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2672
+	JZ           done2754
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2671
-	JMP          fetch2670
+	JE           work2753
+	JMP          fetch2752
 
-done2672:
+done2754:
 	MOVQ       shared+32(FP), R9
 	CMPQ       R9, $0x00
-	JE         none2673
+	JE         none2755
 	MOVQ       R8, R10
 	SUBQ       SI, R10
 	MOVQ       8(R9), R11
@@ -49309,7 +50622,7 @@ done2672:
 	VMASKMOVPD 224(R10), Y15, Y0
 	VMULPD     Y0, Y9, Y9
 
-none2673:
+none2755:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -49340,34 +50653,34 @@ none2673:
 	VMASKMOVPD   224(R9), Y15, Y0
 	VADDPD       Y0, Y9, Y9
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2674
+	JZ           whole2756
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2675
+	JZ           single2757
 	VMOVUPD      X9, 224(R9)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2676
+	JZ           done2758
 	VPERM2F128   $0x01, Y9, Y9, Y9
 	VMOVSD       X9, 240(R9)
 	VPERM2F128   $0x01, Y9, Y9, Y9
-	JMP          done2676
+	JMP          done2758
 
-single2675:
+single2757:
 	VMOVSD X9, 224(R9)
-	JMP    done2676
+	JMP    done2758
 
-whole2674:
+whole2756:
 	VMOVUPD Y9, 224(R9)
 
-done2676:
+done2758:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2669
+	JNZ  loop2751
 	VZEROUPPER
 	RET
 
-other2668:
+other2750:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2677
+	JNE          other2759
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -49377,7 +50690,7 @@ other2668:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2678:
+loop2760:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -49389,9 +50702,9 @@ loop2678:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2680
+	JE     work2762
 
-fetch2679:
+fetch2761:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -49402,7 +50715,7 @@ fetch2679:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-work2680:
+work2762:
 	VBROADCASTSD -8(SI)(BX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	BEXTRQ       DX, (SI), R8
@@ -49426,15 +50739,15 @@ work2680:
 	VFMADD231PD  Y10, Y0, Y9
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2681
+	JZ           done2763
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2680
-	JMP          fetch2679
+	JE           work2762
+	JMP          fetch2761
 
-done2681:
+done2763:
 	MOVQ       shared+32(FP), DI
 	CMPQ       DI, $0x00
-	JE         none2682
+	JE         none2764
 	MOVQ       SI, R8
 	SUBQ       BX, R8
 	MOVQ       8(DI), R9
@@ -49452,7 +50765,7 @@ done2681:
 	VMASKMOVPD 224(R8), Y15, Y0
 	VMULPD     Y0, Y9, Y9
 
-none2682:
+none2764:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -49483,32 +50796,32 @@ none2682:
 	VMASKMOVPD   224(DI), Y15, Y0
 	VADDPD       Y0, Y9, Y9
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2683
+	JZ           whole2765
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2684
+	JZ           single2766
 	VMOVUPD      X9, 224(DI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2685
+	JZ           done2767
 	VPERM2F128   $0x01, Y9, Y9, Y9
 	VMOVSD       X9, 240(DI)
 	VPERM2F128   $0x01, Y9, Y9, Y9
-	JMP          done2685
+	JMP          done2767
 
-single2684:
+single2766:
 	VMOVSD X9, 224(DI)
-	JMP    done2685
+	JMP    done2767
 
-whole2683:
+whole2765:
 	VMOVUPD Y9, 224(DI)
 
-done2685:
+done2767:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2678
+	JNZ  loop2760
 	VZEROUPPER
 	RET
 
-other2677:
+other2759:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x03, CX
@@ -49516,7 +50829,7 @@ other2677:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2687:
+loop2769:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -49528,13 +50841,13 @@ loop2687:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2689
+	JE     work2771
 
-fetch2688:
+fetch2770:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2689:
+work2771:
 	VBROADCASTSD -8(BX)(DX*1), Y0
 	VANDPD       Y1, Y0, Y0
 	VMOVUPD      constant0<>+0(SB), Y10
@@ -49544,7 +50857,7 @@ work2689:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2691:
+loop2773:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -49556,7 +50869,7 @@ loop2691:
 	VMULPD      96(R9), Y13, Y13
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2691
+	JNZ         loop2773
 	VFMADD231PD Y10, Y0, Y2
 	VFMADD231PD Y11, Y0, Y3
 	VFMADD231PD Y12, Y0, Y4
@@ -49568,7 +50881,7 @@ loop2691:
 	MOVQ        AX, DI
 	MOVQ        count+56(FP), R8
 
-loop2692:
+loop2774:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -49581,22 +50894,22 @@ loop2692:
 	VMULPD      Y14, Y13, Y13
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2692
+	JNZ         loop2774
 	VFMADD231PD Y10, Y0, Y6
 	VFMADD231PD Y11, Y0, Y7
 	VFMADD231PD Y12, Y0, Y8
 	VFMADD231PD Y13, Y0, Y9
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2690
+	JZ          done2772
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2689
-	JMP         fetch2688
+	JE          work2771
+	JMP         fetch2770
 
-done2690:
+done2772:
 	MOVQ       shared+32(FP), SI
 	CMPQ       SI, $0x00
-	JE         none2693
+	JE         none2775
 	MOVQ       BX, DI
 	SUBQ       DX, DI
 	MOVQ       8(SI), R8
@@ -49614,7 +50927,7 @@ done2690:
 	VMASKMOVPD 224(DI), Y15, Y0
 	VMULPD     Y0, Y9, Y9
 
-none2693:
+none2775:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -49645,28 +50958,28 @@ none2693:
 	VMASKMOVPD   224(SI), Y15, Y0
 	VADDPD       Y0, Y9, Y9
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole2694
+	JZ           whole2776
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single2695
+	JZ           single2777
 	VMOVUPD      X9, 224(SI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done2696
+	JZ           done2778
 	VPERM2F128   $0x01, Y9, Y9, Y9
 	VMOVSD       X9, 240(SI)
 	VPERM2F128   $0x01, Y9, Y9, Y9
-	JMP          done2696
+	JMP          done2778
 
-single2695:
+single2777:
 	VMOVSD X9, 224(SI)
-	JMP    done2696
+	JMP    done2778
 
-whole2694:
+whole2776:
 	VMOVUPD Y9, 224(SI)
 
-done2696:
+done2778:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+40(FP)
-	JNZ  loop2687
+	JNZ  loop2769
 	VZEROUPPER
 	RET
 
@@ -49681,9 +50994,9 @@ TEXT ·accumulate32AVX2(SB), NOSPLIT, $0-108
 	NEGQ         CX
 	VMOVDQU      32(DX)(CX*4), Y15
 	CMPQ         AX, $0x00000008
-	JG           wider2697
+	JG           wider2779
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2698
+	JNE          other2780
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -49695,14 +51008,14 @@ TEXT ·accumulate32AVX2(SB), NOSPLIT, $0-108
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2699:
+loop2781:
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2701
+	JE     work2783
 
-fetch2700:
+fetch2782:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -49726,7 +51039,7 @@ fetch2700:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-work2701:
+work2783:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VMOVDDUP     -8(R11), X0
@@ -49756,15 +51069,15 @@ work2701:
 	VFMADD231PS  Y3, Y0, Y2
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2702
+	JZ           done2784
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2701
-	JMP          fetch2700
+	JE           work2783
+	JMP          fetch2782
 
-done2702:
+done2784:
 	MOVQ   shared+32(FP), R10
 	CMPQ   R10, $0x00
-	JE     none2703
+	JE     none2785
 	MOVQ   R9, R11
 	SUBQ   size+72(FP), R11
 	MOVQ   8(R10), R12
@@ -49774,7 +51087,7 @@ done2702:
 	ADDQ   (R10), R11
 	VMULPS (R11), Y2, Y2
 
-none2703:
+none2785:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -49785,13 +51098,13 @@ none2703:
 	VMOVUPS      Y2, (R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2699
+	JNZ          loop2781
 	VZEROUPPER
 	RET
 
-other2698:
+other2780:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2704
+	JNE          other2786
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -49802,14 +51115,14 @@ other2698:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2705:
+loop2787:
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2707
+	JE     work2789
 
-fetch2706:
+fetch2788:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -49829,7 +51142,7 @@ fetch2706:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-work2707:
+work2789:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VMOVDDUP     -8(R10), X0
@@ -49855,15 +51168,15 @@ work2707:
 	VFMADD231PS  Y3, Y0, Y2
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2708
+	JZ           done2790
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2707
-	JMP          fetch2706
+	JE           work2789
+	JMP          fetch2788
 
-done2708:
+done2790:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2709
+	JE     none2791
 	MOVQ   R8, R10
 	SUBQ   size+72(FP), R10
 	MOVQ   8(R9), R11
@@ -49873,7 +51186,7 @@ done2708:
 	ADDQ   (R9), R10
 	VMULPS (R10), Y2, Y2
 
-none2709:
+none2791:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -49884,13 +51197,13 @@ none2709:
 	VMOVUPS      Y2, (R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2705
+	JNZ          loop2787
 	VZEROUPPER
 	RET
 
-other2704:
+other2786:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2710
+	JNE          other2792
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -49904,14 +51217,14 @@ other2704:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2711:
+loop2793:
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2713
+	JE     work2795
 
-fetch2712:
+fetch2794:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -49924,7 +51237,7 @@ fetch2712:
 	IMULQ      CX, R12
 	PREFETCHT0 (AX)(R12*1)
 
-work2713:
+work2795:
 	VMOVDDUP     -8(R10)(DI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -49941,15 +51254,15 @@ work2713:
 	VFMADD231PS  Y3, Y0, Y2
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2714
+	JZ           done2796
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2713
-	JMP          fetch2712
+	JE           work2795
+	JMP          fetch2794
 
-done2714:
+done2796:
 	MOVQ   shared+32(FP), R11
 	CMPQ   R11, $0x00
-	JE     none2715
+	JE     none2797
 	MOVQ   R10, R12
 	SUBQ   DI, R12
 	MOVQ   8(R11), R13
@@ -49959,7 +51272,7 @@ done2714:
 	ADDQ   (R11), R12
 	VMULPS (R12), Y2, Y2
 
-none2715:
+none2797:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -49970,13 +51283,13 @@ none2715:
 	VMOVUPS      Y2, (R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2711
+	JNZ          loop2793
 	VZEROUPPER
 	RET
 
-other2710:
+other2792:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2716
+	JNE          other2798
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -49988,14 +51301,14 @@ other2710:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2717:
+loop2799:
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2719
+	JE     work2801
 
-fetch2718:
+fetch2800:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -50005,7 +51318,7 @@ fetch2718:
 	IMULQ      CX, R10
 	PREFETCHT0 (AX)(R10*1)
 
-work2719:
+work2801:
 	VMOVDDUP     -8(R8)(SI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -50019,15 +51332,15 @@ work2719:
 	VFMADD231PS  Y3, Y0, Y2
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2720
+	JZ           done2802
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2719
-	JMP          fetch2718
+	JE           work2801
+	JMP          fetch2800
 
-done2720:
+done2802:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2721
+	JE     none2803
 	MOVQ   R8, R10
 	SUBQ   SI, R10
 	MOVQ   8(R9), R11
@@ -50037,7 +51350,7 @@ done2720:
 	ADDQ   (R9), R10
 	VMULPS (R10), Y2, Y2
 
-none2721:
+none2803:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -50048,13 +51361,13 @@ none2721:
 	VMOVUPS      Y2, (R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2717
+	JNZ          loop2799
 	VZEROUPPER
 	RET
 
-other2716:
+other2798:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2722
+	JNE          other2804
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -50064,21 +51377,21 @@ other2716:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2723:
+loop2805:
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2725
+	JE     work2807
 
-fetch2724:
+fetch2806:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
 	IMULQ      CX, R8
 	PREFETCHT0 (AX)(R8*1)
 
-work2725:
+work2807:
 	VMOVDDUP     -8(SI)(BX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -50089,15 +51402,15 @@ work2725:
 	VFMADD231PS  Y3, Y0, Y2
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2726
+	JZ           done2808
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2725
-	JMP          fetch2724
+	JE           work2807
+	JMP          fetch2806
 
-done2726:
+done2808:
 	MOVQ   shared+32(FP), DI
 	CMPQ   DI, $0x00
-	JE     none2727
+	JE     none2809
 	MOVQ   SI, R8
 	SUBQ   BX, R8
 	MOVQ   8(DI), R9
@@ -50107,7 +51420,7 @@ done2726:
 	ADDQ   (DI), R8
 	VMULPS (R8), Y2, Y2
 
-none2727:
+none2809:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -50118,11 +51431,11 @@ none2727:
 	VMOVUPS      Y2, (DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2723
+	JNZ          loop2805
 	VZEROUPPER
 	RET
 
-other2722:
+other2804:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -50130,18 +51443,18 @@ other2722:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2729:
+loop2811:
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2731
+	JE     work2813
 
-fetch2730:
+fetch2812:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2731:
+work2813:
 	VMOVDDUP     -8(BX)(DX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -50150,7 +51463,7 @@ work2731:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2733:
+loop2815:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -50159,19 +51472,19 @@ loop2733:
 	VMULPS      (R9), Y3, Y3
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2733
+	JNZ         loop2815
 	VFMADD231PS Y3, Y0, Y2
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2732
+	JZ          done2814
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2731
-	JMP         fetch2730
+	JE          work2813
+	JMP         fetch2812
 
-done2732:
+done2814:
 	MOVQ   shared+32(FP), SI
 	CMPQ   SI, $0x00
-	JE     none2734
+	JE     none2816
 	MOVQ   BX, DI
 	SUBQ   DX, DI
 	MOVQ   8(SI), R8
@@ -50181,7 +51494,7 @@ done2732:
 	ADDQ   (SI), DI
 	VMULPS (DI), Y2, Y2
 
-none2734:
+none2816:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -50192,15 +51505,15 @@ none2734:
 	VMOVUPS      Y2, (SI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2729
+	JNZ          loop2811
 	VZEROUPPER
 	RET
 
-wider2697:
+wider2779:
 	CMPQ         AX, $0x00000010
-	JG           wider2735
+	JG           wider2817
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2736
+	JNE          other2818
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -50212,15 +51525,15 @@ wider2697:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2737:
+loop2819:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2739
+	JE     work2821
 
-fetch2738:
+fetch2820:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -50244,7 +51557,7 @@ fetch2738:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-work2739:
+work2821:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VMOVDDUP     -8(R11), X0
@@ -50280,15 +51593,15 @@ work2739:
 	VFMADD231PS  Y4, Y0, Y3
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2740
+	JZ           done2822
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2739
-	JMP          fetch2738
+	JE           work2821
+	JMP          fetch2820
 
-done2740:
+done2822:
 	MOVQ   shared+32(FP), R10
 	CMPQ   R10, $0x00
-	JE     none2741
+	JE     none2823
 	MOVQ   R9, R11
 	SUBQ   size+72(FP), R11
 	MOVQ   8(R10), R12
@@ -50299,7 +51612,7 @@ done2740:
 	VMULPS (R11), Y2, Y2
 	VMULPS 32(R11), Y3, Y3
 
-none2741:
+none2823:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -50313,13 +51626,13 @@ none2741:
 	VMOVUPS      Y3, 32(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2737
+	JNZ          loop2819
 	VZEROUPPER
 	RET
 
-other2736:
+other2818:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2742
+	JNE          other2824
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -50330,15 +51643,15 @@ other2736:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2743:
+loop2825:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2745
+	JE     work2827
 
-fetch2744:
+fetch2826:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -50358,7 +51671,7 @@ fetch2744:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-work2745:
+work2827:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VMOVDDUP     -8(R10), X0
@@ -50389,15 +51702,15 @@ work2745:
 	VFMADD231PS  Y4, Y0, Y3
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2746
+	JZ           done2828
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2745
-	JMP          fetch2744
+	JE           work2827
+	JMP          fetch2826
 
-done2746:
+done2828:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2747
+	JE     none2829
 	MOVQ   R8, R10
 	SUBQ   size+72(FP), R10
 	MOVQ   8(R9), R11
@@ -50408,7 +51721,7 @@ done2746:
 	VMULPS (R10), Y2, Y2
 	VMULPS 32(R10), Y3, Y3
 
-none2747:
+none2829:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -50422,13 +51735,13 @@ none2747:
 	VMOVUPS      Y3, 32(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2743
+	JNZ          loop2825
 	VZEROUPPER
 	RET
 
-other2742:
+other2824:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2748
+	JNE          other2830
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -50442,15 +51755,15 @@ other2742:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2749:
+loop2831:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2751
+	JE     work2833
 
-fetch2750:
+fetch2832:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -50463,7 +51776,7 @@ fetch2750:
 	IMULQ      CX, R12
 	PREFETCHT0 (AX)(R12*1)
 
-work2751:
+work2833:
 	VMOVDDUP     -8(R10)(DI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -50484,15 +51797,15 @@ work2751:
 	VFMADD231PS  Y4, Y0, Y3
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2752
+	JZ           done2834
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2751
-	JMP          fetch2750
+	JE           work2833
+	JMP          fetch2832
 
-done2752:
+done2834:
 	MOVQ   shared+32(FP), R11
 	CMPQ   R11, $0x00
-	JE     none2753
+	JE     none2835
 	MOVQ   R10, R12
 	SUBQ   DI, R12
 	MOVQ   8(R11), R13
@@ -50503,7 +51816,7 @@ done2752:
 	VMULPS (R12), Y2, Y2
 	VMULPS 32(R12), Y3, Y3
 
-none2753:
+none2835:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -50517,13 +51830,13 @@ none2753:
 	VMOVUPS      Y3, 32(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2749
+	JNZ          loop2831
 	VZEROUPPER
 	RET
 
-other2748:
+other2830:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2754
+	JNE          other2836
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -50535,15 +51848,15 @@ other2748:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2755:
+loop2837:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2757
+	JE     work2839
 
-fetch2756:
+fetch2838:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -50553,7 +51866,7 @@ fetch2756:
 	IMULQ      CX, R10
 	PREFETCHT0 (AX)(R10*1)
 
-work2757:
+work2839:
 	VMOVDDUP     -8(R8)(SI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -50570,15 +51883,15 @@ work2757:
 	VFMADD231PS  Y4, Y0, Y3
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2758
+	JZ           done2840
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2757
-	JMP          fetch2756
+	JE           work2839
+	JMP          fetch2838
 
-done2758:
+done2840:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2759
+	JE     none2841
 	MOVQ   R8, R10
 	SUBQ   SI, R10
 	MOVQ   8(R9), R11
@@ -50589,7 +51902,7 @@ done2758:
 	VMULPS (R10), Y2, Y2
 	VMULPS 32(R10), Y3, Y3
 
-none2759:
+none2841:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -50603,13 +51916,13 @@ none2759:
 	VMOVUPS      Y3, 32(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2755
+	JNZ          loop2837
 	VZEROUPPER
 	RET
 
-other2754:
+other2836:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2760
+	JNE          other2842
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -50619,22 +51932,22 @@ other2754:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2761:
+loop2843:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2763
+	JE     work2845
 
-fetch2762:
+fetch2844:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
 	IMULQ      CX, R8
 	PREFETCHT0 (AX)(R8*1)
 
-work2763:
+work2845:
 	VMOVDDUP     -8(SI)(BX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -50647,15 +51960,15 @@ work2763:
 	VFMADD231PS  Y4, Y0, Y3
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2764
+	JZ           done2846
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2763
-	JMP          fetch2762
+	JE           work2845
+	JMP          fetch2844
 
-done2764:
+done2846:
 	MOVQ   shared+32(FP), DI
 	CMPQ   DI, $0x00
-	JE     none2765
+	JE     none2847
 	MOVQ   SI, R8
 	SUBQ   BX, R8
 	MOVQ   8(DI), R9
@@ -50666,7 +51979,7 @@ done2764:
 	VMULPS (R8), Y2, Y2
 	VMULPS 32(R8), Y3, Y3
 
-none2765:
+none2847:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -50680,11 +51993,11 @@ none2765:
 	VMOVUPS      Y3, 32(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2761
+	JNZ          loop2843
 	VZEROUPPER
 	RET
 
-other2760:
+other2842:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -50692,19 +52005,19 @@ other2760:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2767:
+loop2849:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2769
+	JE     work2851
 
-fetch2768:
+fetch2850:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2769:
+work2851:
 	VMOVDDUP     -8(BX)(DX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -50714,7 +52027,7 @@ work2769:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2771:
+loop2853:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -50724,20 +52037,20 @@ loop2771:
 	VMULPS      32(R9), Y5, Y5
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2771
+	JNZ         loop2853
 	VFMADD231PS Y4, Y0, Y2
 	VFMADD231PS Y5, Y0, Y3
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2770
+	JZ          done2852
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2769
-	JMP         fetch2768
+	JE          work2851
+	JMP         fetch2850
 
-done2770:
+done2852:
 	MOVQ   shared+32(FP), SI
 	CMPQ   SI, $0x00
-	JE     none2772
+	JE     none2854
 	MOVQ   BX, DI
 	SUBQ   DX, DI
 	MOVQ   8(SI), R8
@@ -50748,7 +52061,7 @@ done2770:
 	VMULPS (DI), Y2, Y2
 	VMULPS 32(DI), Y3, Y3
 
-none2772:
+none2854:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -50762,15 +52075,15 @@ none2772:
 	VMOVUPS      Y3, 32(SI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2767
+	JNZ          loop2849
 	VZEROUPPER
 	RET
 
-wider2735:
+wider2817:
 	CMPQ         AX, $0x00000018
-	JG           wider2773
+	JG           wider2855
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2774
+	JNE          other2856
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -50782,16 +52095,16 @@ wider2735:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2775:
+loop2857:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2777
+	JE     work2859
 
-fetch2776:
+fetch2858:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -50820,7 +52133,7 @@ fetch2776:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-work2777:
+work2859:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VMOVDDUP     -8(R11), X0
@@ -50862,15 +52175,15 @@ work2777:
 	VFMADD231PS  Y5, Y0, Y4
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2778
+	JZ           done2860
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2777
-	JMP          fetch2776
+	JE           work2859
+	JMP          fetch2858
 
-done2778:
+done2860:
 	MOVQ   shared+32(FP), R10
 	CMPQ   R10, $0x00
-	JE     none2779
+	JE     none2861
 	MOVQ   R9, R11
 	SUBQ   size+72(FP), R11
 	MOVQ   8(R10), R12
@@ -50882,7 +52195,7 @@ done2778:
 	VMULPS 32(R11), Y3, Y3
 	VMULPS 64(R11), Y4, Y4
 
-none2779:
+none2861:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -50899,13 +52212,13 @@ none2779:
 	VMOVUPS      Y4, 64(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2775
+	JNZ          loop2857
 	VZEROUPPER
 	RET
 
-other2774:
+other2856:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2780
+	JNE          other2862
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -50916,16 +52229,16 @@ other2774:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2781:
+loop2863:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2783
+	JE     work2865
 
-fetch2782:
+fetch2864:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -50949,7 +52262,7 @@ fetch2782:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-work2783:
+work2865:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VMOVDDUP     -8(R10), X0
@@ -50985,15 +52298,15 @@ work2783:
 	VFMADD231PS  Y5, Y0, Y4
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2784
+	JZ           done2866
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2783
-	JMP          fetch2782
+	JE           work2865
+	JMP          fetch2864
 
-done2784:
+done2866:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2785
+	JE     none2867
 	MOVQ   R8, R10
 	SUBQ   size+72(FP), R10
 	MOVQ   8(R9), R11
@@ -51005,7 +52318,7 @@ done2784:
 	VMULPS 32(R10), Y3, Y3
 	VMULPS 64(R10), Y4, Y4
 
-none2785:
+none2867:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -51022,13 +52335,13 @@ none2785:
 	VMOVUPS      Y4, 64(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2781
+	JNZ          loop2863
 	VZEROUPPER
 	RET
 
-other2780:
+other2862:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2786
+	JNE          other2868
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -51042,16 +52355,16 @@ other2780:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2787:
+loop2869:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2789
+	JE     work2871
 
-fetch2788:
+fetch2870:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -51070,7 +52383,7 @@ fetch2788:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-work2789:
+work2871:
 	VMOVDDUP     -8(R10)(DI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -51098,15 +52411,15 @@ work2789:
 	VFMADD231PS  Y5, Y0, Y4
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2790
+	JZ           done2872
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2789
-	JMP          fetch2788
+	JE           work2871
+	JMP          fetch2870
 
-done2790:
+done2872:
 	MOVQ   shared+32(FP), R11
 	CMPQ   R11, $0x00
-	JE     none2791
+	JE     none2873
 	MOVQ   R10, R12
 	SUBQ   DI, R12
 	MOVQ   8(R11), R13
@@ -51118,7 +52431,7 @@ done2790:
 	VMULPS 32(R12), Y3, Y3
 	VMULPS 64(R12), Y4, Y4
 
-none2791:
+none2873:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -51135,13 +52448,13 @@ none2791:
 	VMOVUPS      Y4, 64(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2787
+	JNZ          loop2869
 	VZEROUPPER
 	RET
 
-other2786:
+other2868:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2792
+	JNE          other2874
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -51153,16 +52466,16 @@ other2786:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2793:
+loop2875:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2795
+	JE     work2877
 
-fetch2794:
+fetch2876:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -51176,7 +52489,7 @@ fetch2794:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-work2795:
+work2877:
 	VMOVDDUP     -8(R8)(SI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -51198,15 +52511,15 @@ work2795:
 	VFMADD231PS  Y5, Y0, Y4
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2796
+	JZ           done2878
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2795
-	JMP          fetch2794
+	JE           work2877
+	JMP          fetch2876
 
-done2796:
+done2878:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2797
+	JE     none2879
 	MOVQ   R8, R10
 	SUBQ   SI, R10
 	MOVQ   8(R9), R11
@@ -51218,7 +52531,7 @@ done2796:
 	VMULPS 32(R10), Y3, Y3
 	VMULPS 64(R10), Y4, Y4
 
-none2797:
+none2879:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -51235,13 +52548,13 @@ none2797:
 	VMOVUPS      Y4, 64(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2793
+	JNZ          loop2875
 	VZEROUPPER
 	RET
 
-other2792:
+other2874:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2798
+	JNE          other2880
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -51251,16 +52564,16 @@ other2792:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2799:
+loop2881:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2801
+	JE     work2883
 
-fetch2800:
+fetch2882:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -51269,7 +52582,7 @@ fetch2800:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-work2801:
+work2883:
 	VMOVDDUP     -8(SI)(BX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -51285,15 +52598,15 @@ work2801:
 	VFMADD231PS  Y5, Y0, Y4
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2802
+	JZ           done2884
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2801
-	JMP          fetch2800
+	JE           work2883
+	JMP          fetch2882
 
-done2802:
+done2884:
 	MOVQ   shared+32(FP), DI
 	CMPQ   DI, $0x00
-	JE     none2803
+	JE     none2885
 	MOVQ   SI, R8
 	SUBQ   BX, R8
 	MOVQ   8(DI), R9
@@ -51305,7 +52618,7 @@ done2802:
 	VMULPS 32(R8), Y3, Y3
 	VMULPS 64(R8), Y4, Y4
 
-none2803:
+none2885:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -51322,11 +52635,11 @@ none2803:
 	VMOVUPS      Y4, 64(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2799
+	JNZ          loop2881
 	VZEROUPPER
 	RET
 
-other2798:
+other2880:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -51334,20 +52647,20 @@ other2798:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2805:
+loop2887:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2807
+	JE     work2889
 
-fetch2806:
+fetch2888:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2807:
+work2889:
 	VMOVDDUP     -8(BX)(DX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -51358,7 +52671,7 @@ work2807:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2809:
+loop2891:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -51369,21 +52682,21 @@ loop2809:
 	VMULPS      64(R9), Y7, Y7
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2809
+	JNZ         loop2891
 	VFMADD231PS Y5, Y0, Y2
 	VFMADD231PS Y6, Y0, Y3
 	VFMADD231PS Y7, Y0, Y4
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2808
+	JZ          done2890
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2807
-	JMP         fetch2806
+	JE          work2889
+	JMP         fetch2888
 
-done2808:
+done2890:
 	MOVQ   shared+32(FP), SI
 	CMPQ   SI, $0x00
-	JE     none2810
+	JE     none2892
 	MOVQ   BX, DI
 	SUBQ   DX, DI
 	MOVQ   8(SI), R8
@@ -51395,7 +52708,7 @@ done2808:
 	VMULPS 32(DI), Y3, Y3
 	VMULPS 64(DI), Y4, Y4
 
-none2810:
+none2892:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -51412,15 +52725,15 @@ none2810:
 	VMOVUPS      Y4, 64(SI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2805
+	JNZ          loop2887
 	VZEROUPPER
 	RET
 
-wider2773:
+wider2855:
 	CMPQ         AX, $0x00000020
-	JG           wider2811
+	JG           wider2893
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2812
+	JNE          other2894
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -51432,7 +52745,7 @@ wider2773:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2813:
+loop2895:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -51440,9 +52753,9 @@ loop2813:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2815
+	JE     work2897
 
-fetch2814:
+fetch2896:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -51471,7 +52784,7 @@ fetch2814:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-work2815:
+work2897:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VMOVDDUP     -8(R11), X0
@@ -51519,15 +52832,15 @@ work2815:
 	VFMADD231PS  Y6, Y0, Y5
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2816
+	JZ           done2898
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2815
-	JMP          fetch2814
+	JE           work2897
+	JMP          fetch2896
 
-done2816:
+done2898:
 	MOVQ   shared+32(FP), R10
 	CMPQ   R10, $0x00
-	JE     none2817
+	JE     none2899
 	MOVQ   R9, R11
 	SUBQ   size+72(FP), R11
 	MOVQ   8(R10), R12
@@ -51540,7 +52853,7 @@ done2816:
 	VMULPS 64(R11), Y4, Y4
 	VMULPS 96(R11), Y5, Y5
 
-none2817:
+none2899:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -51560,13 +52873,13 @@ none2817:
 	VMOVUPS      Y5, 96(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2813
+	JNZ          loop2895
 	VZEROUPPER
 	RET
 
-other2812:
+other2894:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2818
+	JNE          other2900
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -51577,7 +52890,7 @@ other2812:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2819:
+loop2901:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -51585,9 +52898,9 @@ loop2819:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2821
+	JE     work2903
 
-fetch2820:
+fetch2902:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -51611,7 +52924,7 @@ fetch2820:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-work2821:
+work2903:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VMOVDDUP     -8(R10), X0
@@ -51652,15 +52965,15 @@ work2821:
 	VFMADD231PS  Y6, Y0, Y5
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2822
+	JZ           done2904
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2821
-	JMP          fetch2820
+	JE           work2903
+	JMP          fetch2902
 
-done2822:
+done2904:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2823
+	JE     none2905
 	MOVQ   R8, R10
 	SUBQ   size+72(FP), R10
 	MOVQ   8(R9), R11
@@ -51673,7 +52986,7 @@ done2822:
 	VMULPS 64(R10), Y4, Y4
 	VMULPS 96(R10), Y5, Y5
 
-none2823:
+none2905:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -51693,13 +53006,13 @@ none2823:
 	VMOVUPS      Y5, 96(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2819
+	JNZ          loop2901
 	VZEROUPPER
 	RET
 
-other2818:
+other2900:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2824
+	JNE          other2906
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -51713,7 +53026,7 @@ other2818:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2825:
+loop2907:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -51721,9 +53034,9 @@ loop2825:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2827
+	JE     work2909
 
-fetch2826:
+fetch2908:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -51742,7 +53055,7 @@ fetch2826:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-work2827:
+work2909:
 	VMOVDDUP     -8(R10)(DI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -51774,15 +53087,15 @@ work2827:
 	VFMADD231PS  Y6, Y0, Y5
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2828
+	JZ           done2910
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2827
-	JMP          fetch2826
+	JE           work2909
+	JMP          fetch2908
 
-done2828:
+done2910:
 	MOVQ   shared+32(FP), R11
 	CMPQ   R11, $0x00
-	JE     none2829
+	JE     none2911
 	MOVQ   R10, R12
 	SUBQ   DI, R12
 	MOVQ   8(R11), R13
@@ -51795,7 +53108,7 @@ done2828:
 	VMULPS 64(R12), Y4, Y4
 	VMULPS 96(R12), Y5, Y5
 
-none2829:
+none2911:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -51815,13 +53128,13 @@ none2829:
 	VMOVUPS      Y5, 96(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2825
+	JNZ          loop2907
 	VZEROUPPER
 	RET
 
-other2824:
+other2906:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2830
+	JNE          other2912
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -51833,7 +53146,7 @@ other2824:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2831:
+loop2913:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -51841,9 +53154,9 @@ loop2831:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2833
+	JE     work2915
 
-fetch2832:
+fetch2914:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -51857,7 +53170,7 @@ fetch2832:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-work2833:
+work2915:
 	VMOVDDUP     -8(R8)(SI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -51882,15 +53195,15 @@ work2833:
 	VFMADD231PS  Y6, Y0, Y5
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2834
+	JZ           done2916
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2833
-	JMP          fetch2832
+	JE           work2915
+	JMP          fetch2914
 
-done2834:
+done2916:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2835
+	JE     none2917
 	MOVQ   R8, R10
 	SUBQ   SI, R10
 	MOVQ   8(R9), R11
@@ -51903,7 +53216,7 @@ done2834:
 	VMULPS 64(R10), Y4, Y4
 	VMULPS 96(R10), Y5, Y5
 
-none2835:
+none2917:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -51923,13 +53236,13 @@ none2835:
 	VMOVUPS      Y5, 96(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2831
+	JNZ          loop2913
 	VZEROUPPER
 	RET
 
-other2830:
+other2912:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2836
+	JNE          other2918
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -51939,7 +53252,7 @@ other2830:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2837:
+loop2919:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -51947,9 +53260,9 @@ loop2837:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2839
+	JE     work2921
 
-fetch2838:
+fetch2920:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -51958,7 +53271,7 @@ fetch2838:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-work2839:
+work2921:
 	VMOVDDUP     -8(SI)(BX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -51976,15 +53289,15 @@ work2839:
 	VFMADD231PS  Y6, Y0, Y5
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2840
+	JZ           done2922
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2839
-	JMP          fetch2838
+	JE           work2921
+	JMP          fetch2920
 
-done2840:
+done2922:
 	MOVQ   shared+32(FP), DI
 	CMPQ   DI, $0x00
-	JE     none2841
+	JE     none2923
 	MOVQ   SI, R8
 	SUBQ   BX, R8
 	MOVQ   8(DI), R9
@@ -51997,7 +53310,7 @@ done2840:
 	VMULPS 64(R8), Y4, Y4
 	VMULPS 96(R8), Y5, Y5
 
-none2841:
+none2923:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -52017,11 +53330,11 @@ none2841:
 	VMOVUPS      Y5, 96(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2837
+	JNZ          loop2919
 	VZEROUPPER
 	RET
 
-other2836:
+other2918:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -52029,7 +53342,7 @@ other2836:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2843:
+loop2925:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -52037,13 +53350,13 @@ loop2843:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2845
+	JE     work2927
 
-fetch2844:
+fetch2926:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2845:
+work2927:
 	VMOVDDUP     -8(BX)(DX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -52055,7 +53368,7 @@ work2845:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2847:
+loop2929:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -52067,22 +53380,22 @@ loop2847:
 	VMULPS      96(R9), Y9, Y9
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2847
+	JNZ         loop2929
 	VFMADD231PS Y6, Y0, Y2
 	VFMADD231PS Y7, Y0, Y3
 	VFMADD231PS Y8, Y0, Y4
 	VFMADD231PS Y9, Y0, Y5
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2846
+	JZ          done2928
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2845
-	JMP         fetch2844
+	JE          work2927
+	JMP         fetch2926
 
-done2846:
+done2928:
 	MOVQ   shared+32(FP), SI
 	CMPQ   SI, $0x00
-	JE     none2848
+	JE     none2930
 	MOVQ   BX, DI
 	SUBQ   DX, DI
 	MOVQ   8(SI), R8
@@ -52095,7 +53408,7 @@ done2846:
 	VMULPS 64(DI), Y4, Y4
 	VMULPS 96(DI), Y5, Y5
 
-none2848:
+none2930:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -52115,15 +53428,15 @@ none2848:
 	VMOVUPS      Y5, 96(SI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2843
+	JNZ          loop2925
 	VZEROUPPER
 	RET
 
-wider2811:
+wider2893:
 	CMPQ         AX, $0x00000028
-	JG           wider2849
+	JG           wider2931
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2850
+	JNE          other2932
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -52135,7 +53448,7 @@ wider2811:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2851:
+loop2933:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -52144,9 +53457,9 @@ loop2851:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2853
+	JE     work2935
 
-fetch2852:
+fetch2934:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -52180,7 +53493,7 @@ fetch2852:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-work2853:
+work2935:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VMOVDDUP     -8(R11), X0
@@ -52234,15 +53547,15 @@ work2853:
 	VFMADD231PS  Y7, Y0, Y6
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2854
+	JZ           done2936
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2853
-	JMP          fetch2852
+	JE           work2935
+	JMP          fetch2934
 
-done2854:
+done2936:
 	MOVQ   shared+32(FP), R10
 	CMPQ   R10, $0x00
-	JE     none2855
+	JE     none2937
 	MOVQ   R9, R11
 	SUBQ   size+72(FP), R11
 	MOVQ   8(R10), R12
@@ -52256,7 +53569,7 @@ done2854:
 	VMULPS 96(R11), Y5, Y5
 	VMULPS 128(R11), Y6, Y6
 
-none2855:
+none2937:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -52279,13 +53592,13 @@ none2855:
 	VMOVUPS      Y6, 128(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2851
+	JNZ          loop2933
 	VZEROUPPER
 	RET
 
-other2850:
+other2932:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2856
+	JNE          other2938
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -52296,7 +53609,7 @@ other2850:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2857:
+loop2939:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -52305,9 +53618,9 @@ loop2857:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2859
+	JE     work2941
 
-fetch2858:
+fetch2940:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -52335,7 +53648,7 @@ fetch2858:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-work2859:
+work2941:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VMOVDDUP     -8(R10), X0
@@ -52381,15 +53694,15 @@ work2859:
 	VFMADD231PS  Y7, Y0, Y6
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2860
+	JZ           done2942
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2859
-	JMP          fetch2858
+	JE           work2941
+	JMP          fetch2940
 
-done2860:
+done2942:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2861
+	JE     none2943
 	MOVQ   R8, R10
 	SUBQ   size+72(FP), R10
 	MOVQ   8(R9), R11
@@ -52403,7 +53716,7 @@ done2860:
 	VMULPS 96(R10), Y5, Y5
 	VMULPS 128(R10), Y6, Y6
 
-none2861:
+none2943:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -52426,13 +53739,13 @@ none2861:
 	VMOVUPS      Y6, 128(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2857
+	JNZ          loop2939
 	VZEROUPPER
 	RET
 
-other2856:
+other2938:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2862
+	JNE          other2944
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -52446,7 +53759,7 @@ other2856:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2863:
+loop2945:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -52455,9 +53768,9 @@ loop2863:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2865
+	JE     work2947
 
-fetch2864:
+fetch2946:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -52479,7 +53792,7 @@ fetch2864:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-work2865:
+work2947:
 	VMOVDDUP     -8(R10)(DI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -52515,15 +53828,15 @@ work2865:
 	VFMADD231PS  Y7, Y0, Y6
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2866
+	JZ           done2948
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2865
-	JMP          fetch2864
+	JE           work2947
+	JMP          fetch2946
 
-done2866:
+done2948:
 	MOVQ   shared+32(FP), R11
 	CMPQ   R11, $0x00
-	JE     none2867
+	JE     none2949
 	MOVQ   R10, R12
 	SUBQ   DI, R12
 	MOVQ   8(R11), R13
@@ -52537,7 +53850,7 @@ done2866:
 	VMULPS 96(R12), Y5, Y5
 	VMULPS 128(R12), Y6, Y6
 
-none2867:
+none2949:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -52560,13 +53873,13 @@ none2867:
 	VMOVUPS      Y6, 128(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2863
+	JNZ          loop2945
 	VZEROUPPER
 	RET
 
-other2862:
+other2944:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2868
+	JNE          other2950
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -52578,7 +53891,7 @@ other2862:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2869:
+loop2951:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -52587,9 +53900,9 @@ loop2869:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2871
+	JE     work2953
 
-fetch2870:
+fetch2952:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -52605,7 +53918,7 @@ fetch2870:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-work2871:
+work2953:
 	VMOVDDUP     -8(R8)(SI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -52633,15 +53946,15 @@ work2871:
 	VFMADD231PS  Y7, Y0, Y6
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2872
+	JZ           done2954
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2871
-	JMP          fetch2870
+	JE           work2953
+	JMP          fetch2952
 
-done2872:
+done2954:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2873
+	JE     none2955
 	MOVQ   R8, R10
 	SUBQ   SI, R10
 	MOVQ   8(R9), R11
@@ -52655,7 +53968,7 @@ done2872:
 	VMULPS 96(R10), Y5, Y5
 	VMULPS 128(R10), Y6, Y6
 
-none2873:
+none2955:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -52678,13 +53991,13 @@ none2873:
 	VMOVUPS      Y6, 128(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2869
+	JNZ          loop2951
 	VZEROUPPER
 	RET
 
-other2868:
+other2950:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2874
+	JNE          other2956
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -52694,7 +54007,7 @@ other2868:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2875:
+loop2957:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -52703,9 +54016,9 @@ loop2875:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2877
+	JE     work2959
 
-fetch2876:
+fetch2958:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -52715,7 +54028,7 @@ fetch2876:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-work2877:
+work2959:
 	VMOVDDUP     -8(SI)(BX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -52735,15 +54048,15 @@ work2877:
 	VFMADD231PS  Y7, Y0, Y6
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2878
+	JZ           done2960
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2877
-	JMP          fetch2876
+	JE           work2959
+	JMP          fetch2958
 
-done2878:
+done2960:
 	MOVQ   shared+32(FP), DI
 	CMPQ   DI, $0x00
-	JE     none2879
+	JE     none2961
 	MOVQ   SI, R8
 	SUBQ   BX, R8
 	MOVQ   8(DI), R9
@@ -52757,7 +54070,7 @@ done2878:
 	VMULPS 96(R8), Y5, Y5
 	VMULPS 128(R8), Y6, Y6
 
-none2879:
+none2961:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -52780,11 +54093,11 @@ none2879:
 	VMOVUPS      Y6, 128(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2875
+	JNZ          loop2957
 	VZEROUPPER
 	RET
 
-other2874:
+other2956:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -52792,7 +54105,7 @@ other2874:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2881:
+loop2963:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -52801,13 +54114,13 @@ loop2881:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2883
+	JE     work2965
 
-fetch2882:
+fetch2964:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2883:
+work2965:
 	VMOVDDUP     -8(BX)(DX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -52819,7 +54132,7 @@ work2883:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2885:
+loop2967:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -52831,7 +54144,7 @@ loop2885:
 	VMULPS      96(R9), Y10, Y10
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2885
+	JNZ         loop2967
 	VFMADD231PS Y7, Y0, Y2
 	VFMADD231PS Y8, Y0, Y3
 	VFMADD231PS Y9, Y0, Y4
@@ -52840,7 +54153,7 @@ loop2885:
 	MOVQ        AX, DI
 	MOVQ        count+56(FP), R8
 
-loop2886:
+loop2968:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -52849,19 +54162,19 @@ loop2886:
 	VMULPS      128(R9), Y7, Y7
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2886
+	JNZ         loop2968
 	VFMADD231PS Y7, Y0, Y6
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2884
+	JZ          done2966
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2883
-	JMP         fetch2882
+	JE          work2965
+	JMP         fetch2964
 
-done2884:
+done2966:
 	MOVQ   shared+32(FP), SI
 	CMPQ   SI, $0x00
-	JE     none2887
+	JE     none2969
 	MOVQ   BX, DI
 	SUBQ   DX, DI
 	MOVQ   8(SI), R8
@@ -52875,7 +54188,7 @@ done2884:
 	VMULPS 96(DI), Y5, Y5
 	VMULPS 128(DI), Y6, Y6
 
-none2887:
+none2969:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -52898,15 +54211,15 @@ none2887:
 	VMOVUPS      Y6, 128(SI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2881
+	JNZ          loop2963
 	VZEROUPPER
 	RET
 
-wider2849:
+wider2931:
 	CMPQ         AX, $0x00000030
-	JG           wider2888
+	JG           wider2970
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2889
+	JNE          other2971
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -52918,7 +54231,7 @@ wider2849:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2890:
+loop2972:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -52928,9 +54241,9 @@ loop2890:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2892
+	JE     work2974
 
-fetch2891:
+fetch2973:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -52964,7 +54277,7 @@ fetch2891:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-work2892:
+work2974:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VMOVDDUP     -8(R11), X0
@@ -53024,15 +54337,15 @@ work2892:
 	VFMADD231PS  Y8, Y0, Y7
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2893
+	JZ           done2975
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2892
-	JMP          fetch2891
+	JE           work2974
+	JMP          fetch2973
 
-done2893:
+done2975:
 	MOVQ   shared+32(FP), R10
 	CMPQ   R10, $0x00
-	JE     none2894
+	JE     none2976
 	MOVQ   R9, R11
 	SUBQ   size+72(FP), R11
 	MOVQ   8(R10), R12
@@ -53047,7 +54360,7 @@ done2893:
 	VMULPS 128(R11), Y6, Y6
 	VMULPS 160(R11), Y7, Y7
 
-none2894:
+none2976:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -53073,13 +54386,13 @@ none2894:
 	VMOVUPS      Y7, 160(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2890
+	JNZ          loop2972
 	VZEROUPPER
 	RET
 
-other2889:
+other2971:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2895
+	JNE          other2977
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -53090,7 +54403,7 @@ other2889:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2896:
+loop2978:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -53100,9 +54413,9 @@ loop2896:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2898
+	JE     work2980
 
-fetch2897:
+fetch2979:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -53130,7 +54443,7 @@ fetch2897:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-work2898:
+work2980:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VMOVDDUP     -8(R10), X0
@@ -53181,15 +54494,15 @@ work2898:
 	VFMADD231PS  Y8, Y0, Y7
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2899
+	JZ           done2981
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2898
-	JMP          fetch2897
+	JE           work2980
+	JMP          fetch2979
 
-done2899:
+done2981:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2900
+	JE     none2982
 	MOVQ   R8, R10
 	SUBQ   size+72(FP), R10
 	MOVQ   8(R9), R11
@@ -53204,7 +54517,7 @@ done2899:
 	VMULPS 128(R10), Y6, Y6
 	VMULPS 160(R10), Y7, Y7
 
-none2900:
+none2982:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -53230,13 +54543,13 @@ none2900:
 	VMOVUPS      Y7, 160(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2896
+	JNZ          loop2978
 	VZEROUPPER
 	RET
 
-other2895:
+other2977:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2901
+	JNE          other2983
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -53250,7 +54563,7 @@ other2895:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2902:
+loop2984:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -53260,9 +54573,9 @@ loop2902:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2904
+	JE     work2986
 
-fetch2903:
+fetch2985:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -53284,7 +54597,7 @@ fetch2903:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-work2904:
+work2986:
 	VMOVDDUP     -8(R10)(DI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -53324,15 +54637,15 @@ work2904:
 	VFMADD231PS  Y8, Y0, Y7
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2905
+	JZ           done2987
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2904
-	JMP          fetch2903
+	JE           work2986
+	JMP          fetch2985
 
-done2905:
+done2987:
 	MOVQ   shared+32(FP), R11
 	CMPQ   R11, $0x00
-	JE     none2906
+	JE     none2988
 	MOVQ   R10, R12
 	SUBQ   DI, R12
 	MOVQ   8(R11), R13
@@ -53347,7 +54660,7 @@ done2905:
 	VMULPS 128(R12), Y6, Y6
 	VMULPS 160(R12), Y7, Y7
 
-none2906:
+none2988:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -53373,13 +54686,13 @@ none2906:
 	VMOVUPS      Y7, 160(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2902
+	JNZ          loop2984
 	VZEROUPPER
 	RET
 
-other2901:
+other2983:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2907
+	JNE          other2989
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -53391,7 +54704,7 @@ other2901:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2908:
+loop2990:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -53401,9 +54714,9 @@ loop2908:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2910
+	JE     work2992
 
-fetch2909:
+fetch2991:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -53419,7 +54732,7 @@ fetch2909:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-work2910:
+work2992:
 	VMOVDDUP     -8(R8)(SI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -53450,15 +54763,15 @@ work2910:
 	VFMADD231PS  Y8, Y0, Y7
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2911
+	JZ           done2993
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2910
-	JMP          fetch2909
+	JE           work2992
+	JMP          fetch2991
 
-done2911:
+done2993:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2912
+	JE     none2994
 	MOVQ   R8, R10
 	SUBQ   SI, R10
 	MOVQ   8(R9), R11
@@ -53473,7 +54786,7 @@ done2911:
 	VMULPS 128(R10), Y6, Y6
 	VMULPS 160(R10), Y7, Y7
 
-none2912:
+none2994:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -53499,13 +54812,13 @@ none2912:
 	VMOVUPS      Y7, 160(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2908
+	JNZ          loop2990
 	VZEROUPPER
 	RET
 
-other2907:
+other2989:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2913
+	JNE          other2995
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -53515,7 +54828,7 @@ other2907:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2914:
+loop2996:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -53525,9 +54838,9 @@ loop2914:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2916
+	JE     work2998
 
-fetch2915:
+fetch2997:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -53537,7 +54850,7 @@ fetch2915:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-work2916:
+work2998:
 	VMOVDDUP     -8(SI)(BX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -53559,15 +54872,15 @@ work2916:
 	VFMADD231PS  Y8, Y0, Y7
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2917
+	JZ           done2999
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2916
-	JMP          fetch2915
+	JE           work2998
+	JMP          fetch2997
 
-done2917:
+done2999:
 	MOVQ   shared+32(FP), DI
 	CMPQ   DI, $0x00
-	JE     none2918
+	JE     none3000
 	MOVQ   SI, R8
 	SUBQ   BX, R8
 	MOVQ   8(DI), R9
@@ -53582,7 +54895,7 @@ done2917:
 	VMULPS 128(R8), Y6, Y6
 	VMULPS 160(R8), Y7, Y7
 
-none2918:
+none3000:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -53608,11 +54921,11 @@ none2918:
 	VMOVUPS      Y7, 160(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2914
+	JNZ          loop2996
 	VZEROUPPER
 	RET
 
-other2913:
+other2995:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -53620,7 +54933,7 @@ other2913:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2920:
+loop3002:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -53630,13 +54943,13 @@ loop2920:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2922
+	JE     work3004
 
-fetch2921:
+fetch3003:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2922:
+work3004:
 	VMOVDDUP     -8(BX)(DX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -53648,7 +54961,7 @@ work2922:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2924:
+loop3006:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -53660,7 +54973,7 @@ loop2924:
 	VMULPS      96(R9), Y11, Y11
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2924
+	JNZ         loop3006
 	VFMADD231PS Y8, Y0, Y2
 	VFMADD231PS Y9, Y0, Y3
 	VFMADD231PS Y10, Y0, Y4
@@ -53670,7 +54983,7 @@ loop2924:
 	MOVQ        AX, DI
 	MOVQ        count+56(FP), R8
 
-loop2925:
+loop3007:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -53680,20 +54993,20 @@ loop2925:
 	VMULPS      160(R9), Y9, Y9
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2925
+	JNZ         loop3007
 	VFMADD231PS Y8, Y0, Y6
 	VFMADD231PS Y9, Y0, Y7
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2923
+	JZ          done3005
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2922
-	JMP         fetch2921
+	JE          work3004
+	JMP         fetch3003
 
-done2923:
+done3005:
 	MOVQ   shared+32(FP), SI
 	CMPQ   SI, $0x00
-	JE     none2926
+	JE     none3008
 	MOVQ   BX, DI
 	SUBQ   DX, DI
 	MOVQ   8(SI), R8
@@ -53708,7 +55021,7 @@ done2923:
 	VMULPS 128(DI), Y6, Y6
 	VMULPS 160(DI), Y7, Y7
 
-none2926:
+none3008:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -53734,15 +55047,15 @@ none2926:
 	VMOVUPS      Y7, 160(SI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2920
+	JNZ          loop3002
 	VZEROUPPER
 	RET
 
-wider2888:
+wider2970:
 	CMPQ         AX, $0x00000038
-	JG           wider2927
+	JG           wider3009
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2928
+	JNE          other3010
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -53754,7 +55067,7 @@ wider2888:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2929:
+loop3011:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -53765,9 +55078,9 @@ loop2929:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2931
+	JE     work3013
 
-fetch2930:
+fetch3012:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -53806,7 +55119,7 @@ fetch2930:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-work2931:
+work3013:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VMOVDDUP     -8(R11), X0
@@ -53872,15 +55185,15 @@ work2931:
 	VFMADD231PS  Y9, Y0, Y8
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2932
+	JZ           done3014
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2931
-	JMP          fetch2930
+	JE           work3013
+	JMP          fetch3012
 
-done2932:
+done3014:
 	MOVQ   shared+32(FP), R10
 	CMPQ   R10, $0x00
-	JE     none2933
+	JE     none3015
 	MOVQ   R9, R11
 	SUBQ   size+72(FP), R11
 	MOVQ   8(R10), R12
@@ -53896,7 +55209,7 @@ done2932:
 	VMULPS 160(R11), Y7, Y7
 	VMULPS 192(R11), Y8, Y8
 
-none2933:
+none3015:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -53925,13 +55238,13 @@ none2933:
 	VMOVUPS      Y8, 192(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2929
+	JNZ          loop3011
 	VZEROUPPER
 	RET
 
-other2928:
+other3010:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2934
+	JNE          other3016
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -53942,7 +55255,7 @@ other2928:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2935:
+loop3017:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -53953,9 +55266,9 @@ loop2935:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2937
+	JE     work3019
 
-fetch2936:
+fetch3018:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -53987,7 +55300,7 @@ fetch2936:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-work2937:
+work3019:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VMOVDDUP     -8(R10), X0
@@ -54043,15 +55356,15 @@ work2937:
 	VFMADD231PS  Y9, Y0, Y8
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2938
+	JZ           done3020
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2937
-	JMP          fetch2936
+	JE           work3019
+	JMP          fetch3018
 
-done2938:
+done3020:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2939
+	JE     none3021
 	MOVQ   R8, R10
 	SUBQ   size+72(FP), R10
 	MOVQ   8(R9), R11
@@ -54067,7 +55380,7 @@ done2938:
 	VMULPS 160(R10), Y7, Y7
 	VMULPS 192(R10), Y8, Y8
 
-none2939:
+none3021:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -54096,13 +55409,13 @@ none2939:
 	VMOVUPS      Y8, 192(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2935
+	JNZ          loop3017
 	VZEROUPPER
 	RET
 
-other2934:
+other3016:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2940
+	JNE          other3022
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -54116,7 +55429,7 @@ other2934:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2941:
+loop3023:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -54127,9 +55440,9 @@ loop2941:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2943
+	JE     work3025
 
-fetch2942:
+fetch3024:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -54154,7 +55467,7 @@ fetch2942:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-work2943:
+work3025:
 	VMOVDDUP     -8(R10)(DI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -54198,15 +55511,15 @@ work2943:
 	VFMADD231PS  Y9, Y0, Y8
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2944
+	JZ           done3026
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2943
-	JMP          fetch2942
+	JE           work3025
+	JMP          fetch3024
 
-done2944:
+done3026:
 	MOVQ   shared+32(FP), R11
 	CMPQ   R11, $0x00
-	JE     none2945
+	JE     none3027
 	MOVQ   R10, R12
 	SUBQ   DI, R12
 	MOVQ   8(R11), R13
@@ -54222,7 +55535,7 @@ done2944:
 	VMULPS 160(R12), Y7, Y7
 	VMULPS 192(R12), Y8, Y8
 
-none2945:
+none3027:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -54251,13 +55564,13 @@ none2945:
 	VMOVUPS      Y8, 192(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2941
+	JNZ          loop3023
 	VZEROUPPER
 	RET
 
-other2940:
+other3022:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2946
+	JNE          other3028
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -54269,7 +55582,7 @@ other2940:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2947:
+loop3029:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -54280,9 +55593,9 @@ loop2947:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2949
+	JE     work3031
 
-fetch2948:
+fetch3030:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -54300,7 +55613,7 @@ fetch2948:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-work2949:
+work3031:
 	VMOVDDUP     -8(R8)(SI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -54334,15 +55647,15 @@ work2949:
 	VFMADD231PS  Y9, Y0, Y8
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2950
+	JZ           done3032
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2949
-	JMP          fetch2948
+	JE           work3031
+	JMP          fetch3030
 
-done2950:
+done3032:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2951
+	JE     none3033
 	MOVQ   R8, R10
 	SUBQ   SI, R10
 	MOVQ   8(R9), R11
@@ -54358,7 +55671,7 @@ done2950:
 	VMULPS 160(R10), Y7, Y7
 	VMULPS 192(R10), Y8, Y8
 
-none2951:
+none3033:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -54387,13 +55700,13 @@ none2951:
 	VMOVUPS      Y8, 192(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2947
+	JNZ          loop3029
 	VZEROUPPER
 	RET
 
-other2946:
+other3028:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2952
+	JNE          other3034
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -54403,7 +55716,7 @@ other2946:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2953:
+loop3035:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -54414,9 +55727,9 @@ loop2953:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2955
+	JE     work3037
 
-fetch2954:
+fetch3036:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -54427,7 +55740,7 @@ fetch2954:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-work2955:
+work3037:
 	VMOVDDUP     -8(SI)(BX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -54451,15 +55764,15 @@ work2955:
 	VFMADD231PS  Y9, Y0, Y8
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2956
+	JZ           done3038
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2955
-	JMP          fetch2954
+	JE           work3037
+	JMP          fetch3036
 
-done2956:
+done3038:
 	MOVQ   shared+32(FP), DI
 	CMPQ   DI, $0x00
-	JE     none2957
+	JE     none3039
 	MOVQ   SI, R8
 	SUBQ   BX, R8
 	MOVQ   8(DI), R9
@@ -54475,7 +55788,7 @@ done2956:
 	VMULPS 160(R8), Y7, Y7
 	VMULPS 192(R8), Y8, Y8
 
-none2957:
+none3039:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -54504,11 +55817,11 @@ none2957:
 	VMOVUPS      Y8, 192(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2953
+	JNZ          loop3035
 	VZEROUPPER
 	RET
 
-other2952:
+other3034:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -54516,7 +55829,7 @@ other2952:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2959:
+loop3041:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -54527,13 +55840,13 @@ loop2959:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2961
+	JE     work3043
 
-fetch2960:
+fetch3042:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work2961:
+work3043:
 	VMOVDDUP     -8(BX)(DX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -54545,7 +55858,7 @@ work2961:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop2963:
+loop3045:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -54557,7 +55870,7 @@ loop2963:
 	VMULPS      96(R9), Y12, Y12
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2963
+	JNZ         loop3045
 	VFMADD231PS Y9, Y0, Y2
 	VFMADD231PS Y10, Y0, Y3
 	VFMADD231PS Y11, Y0, Y4
@@ -54568,7 +55881,7 @@ loop2963:
 	MOVQ        AX, DI
 	MOVQ        count+56(FP), R8
 
-loop2964:
+loop3046:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -54579,21 +55892,21 @@ loop2964:
 	VMULPS      192(R9), Y11, Y11
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop2964
+	JNZ         loop3046
 	VFMADD231PS Y9, Y0, Y6
 	VFMADD231PS Y10, Y0, Y7
 	VFMADD231PS Y11, Y0, Y8
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done2962
+	JZ          done3044
 	CMPQ        ahead+88(FP), $0x00
-	JE          work2961
-	JMP         fetch2960
+	JE          work3043
+	JMP         fetch3042
 
-done2962:
+done3044:
 	MOVQ   shared+32(FP), SI
 	CMPQ   SI, $0x00
-	JE     none2965
+	JE     none3047
 	MOVQ   BX, DI
 	SUBQ   DX, DI
 	MOVQ   8(SI), R8
@@ -54609,7 +55922,7 @@ done2962:
 	VMULPS 160(DI), Y7, Y7
 	VMULPS 192(DI), Y8, Y8
 
-none2965:
+none3047:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -54638,13 +55951,13 @@ none2965:
 	VMOVUPS      Y8, 192(SI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2959
+	JNZ          loop3041
 	VZEROUPPER
 	RET
 
-wider2927:
+wider3009:
 	CMPQ         unrolled+64(FP), $0x05
-	JNE          other2967
+	JNE          other3049
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -54656,7 +55969,7 @@ wider2927:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R9
 
-loop2968:
+loop3050:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -54668,9 +55981,9 @@ loop2968:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2970
+	JE     work3052
 
-fetch2969:
+fetch3051:
 	MOVQ       ahead+88(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -54709,7 +56022,7 @@ fetch2969:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-work2970:
+work3052:
 	MOVQ         R9, R11
 	ADDQ         size+72(FP), R11
 	VMOVDDUP     -8(R11), X0
@@ -54781,15 +56094,15 @@ work2970:
 	VFMADD231PS  Y10, Y0, Y9
 	ADDQ         size+72(FP), R9
 	DECQ         R10
-	JZ           done2971
+	JZ           done3053
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2970
-	JMP          fetch2969
+	JE           work3052
+	JMP          fetch3051
 
-done2971:
+done3053:
 	MOVQ   shared+32(FP), R10
 	CMPQ   R10, $0x00
-	JE     none2972
+	JE     none3054
 	MOVQ   R9, R11
 	SUBQ   size+72(FP), R11
 	MOVQ   8(R10), R12
@@ -54806,7 +56119,7 @@ done2971:
 	VMULPS 192(R11), Y8, Y8
 	VMULPS 224(R11), Y9, Y9
 
-none2972:
+none3054:
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -54838,13 +56151,13 @@ none2972:
 	VMOVUPS      Y9, 224(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2968
+	JNZ          loop3050
 	VZEROUPPER
 	RET
 
-other2967:
+other3049:
 	CMPQ         unrolled+64(FP), $0x04
-	JNE          other2973
+	JNE          other3055
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -54855,7 +56168,7 @@ other2967:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2974:
+loop3056:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -54867,9 +56180,9 @@ loop2974:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2976
+	JE     work3058
 
-fetch2975:
+fetch3057:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -54901,7 +56214,7 @@ fetch2975:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-work2976:
+work3058:
 	MOVQ         R8, R10
 	ADDQ         size+72(FP), R10
 	VMOVDDUP     -8(R10), X0
@@ -54962,15 +56275,15 @@ work2976:
 	VFMADD231PS  Y10, Y0, Y9
 	ADDQ         size+72(FP), R8
 	DECQ         R9
-	JZ           done2977
+	JZ           done3059
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2976
-	JMP          fetch2975
+	JE           work3058
+	JMP          fetch3057
 
-done2977:
+done3059:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2978
+	JE     none3060
 	MOVQ   R8, R10
 	SUBQ   size+72(FP), R10
 	MOVQ   8(R9), R11
@@ -54987,7 +56300,7 @@ done2977:
 	VMULPS 192(R10), Y8, Y8
 	VMULPS 224(R10), Y9, Y9
 
-none2978:
+none3060:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -55019,13 +56332,13 @@ none2978:
 	VMOVUPS      Y9, 224(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2974
+	JNZ          loop3056
 	VZEROUPPER
 	RET
 
-other2973:
+other3055:
 	CMPQ         unrolled+64(FP), $0x03
-	JNE          other2979
+	JNE          other3061
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -55039,7 +56352,7 @@ other2973:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R10
 
-loop2980:
+loop3062:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -55051,9 +56364,9 @@ loop2980:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2982
+	JE     work3064
 
-fetch2981:
+fetch3063:
 	MOVQ       ahead+88(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -55078,7 +56391,7 @@ fetch2981:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-work2982:
+work3064:
 	VMOVDDUP     -8(R10)(DI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -55126,15 +56439,15 @@ work2982:
 	VFMADD231PS  Y10, Y0, Y9
 	ADDQ         DI, R10
 	DECQ         R11
-	JZ           done2983
+	JZ           done3065
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2982
-	JMP          fetch2981
+	JE           work3064
+	JMP          fetch3063
 
-done2983:
+done3065:
 	MOVQ   shared+32(FP), R11
 	CMPQ   R11, $0x00
-	JE     none2984
+	JE     none3066
 	MOVQ   R10, R12
 	SUBQ   DI, R12
 	MOVQ   8(R11), R13
@@ -55151,7 +56464,7 @@ done2983:
 	VMULPS 192(R12), Y8, Y8
 	VMULPS 224(R12), Y9, Y9
 
-none2984:
+none3066:
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -55183,13 +56496,13 @@ none2984:
 	VMOVUPS      Y9, 224(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2980
+	JNZ          loop3062
 	VZEROUPPER
 	RET
 
-other2979:
+other3061:
 	CMPQ         unrolled+64(FP), $0x02
-	JNE          other2985
+	JNE          other3067
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -55201,7 +56514,7 @@ other2979:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), R8
 
-loop2986:
+loop3068:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -55213,9 +56526,9 @@ loop2986:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2988
+	JE     work3070
 
-fetch2987:
+fetch3069:
 	MOVQ       ahead+88(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -55233,7 +56546,7 @@ fetch2987:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-work2988:
+work3070:
 	VMOVDDUP     -8(R8)(SI*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -55270,15 +56583,15 @@ work2988:
 	VFMADD231PS  Y10, Y0, Y9
 	ADDQ         SI, R8
 	DECQ         R9
-	JZ           done2989
+	JZ           done3071
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2988
-	JMP          fetch2987
+	JE           work3070
+	JMP          fetch3069
 
-done2989:
+done3071:
 	MOVQ   shared+32(FP), R9
 	CMPQ   R9, $0x00
-	JE     none2990
+	JE     none3072
 	MOVQ   R8, R10
 	SUBQ   SI, R10
 	MOVQ   8(R9), R11
@@ -55295,7 +56608,7 @@ done2989:
 	VMULPS 192(R10), Y8, Y8
 	VMULPS 224(R10), Y9, Y9
 
-none2990:
+none3072:
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -55327,13 +56640,13 @@ none2990:
 	VMOVUPS      Y9, 224(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2986
+	JNZ          loop3068
 	VZEROUPPER
 	RET
 
-other2985:
+other3067:
 	CMPQ         unrolled+64(FP), $0x01
-	JNE          other2991
+	JNE          other3073
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -55343,7 +56656,7 @@ other2985:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), SI
 
-loop2992:
+loop3074:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -55355,9 +56668,9 @@ loop2992:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work2994
+	JE     work3076
 
-fetch2993:
+fetch3075:
 	MOVQ       ahead+88(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -55368,7 +56681,7 @@ fetch2993:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-work2994:
+work3076:
 	VMOVDDUP     -8(SI)(BX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -55394,15 +56707,15 @@ work2994:
 	VFMADD231PS  Y10, Y0, Y9
 	ADDQ         BX, SI
 	DECQ         DI
-	JZ           done2995
+	JZ           done3077
 	CMPQ         ahead+88(FP), $0x00
-	JE           work2994
-	JMP          fetch2993
+	JE           work3076
+	JMP          fetch3075
 
-done2995:
+done3077:
 	MOVQ   shared+32(FP), DI
 	CMPQ   DI, $0x00
-	JE     none2996
+	JE     none3078
 	MOVQ   SI, R8
 	SUBQ   BX, R8
 	MOVQ   8(DI), R9
@@ -55419,7 +56732,7 @@ done2995:
 	VMULPS 192(R8), Y8, Y8
 	VMULPS 224(R8), Y9, Y9
 
-none2996:
+none3078:
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -55451,11 +56764,11 @@ none2996:
 	VMOVUPS      Y9, 224(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2992
+	JNZ          loop3074
 	VZEROUPPER
 	RET
 
-other2991:
+other3073:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+80(FP), CX
 	SHLQ         $0x02, CX
@@ -55463,7 +56776,7 @@ other2991:
 	VBROADCASTSD valueMask+96(FP), Y1
 	MOVQ         records+8(FP), BX
 
-loop2998:
+loop3080:
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
@@ -55475,13 +56788,13 @@ loop2998:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 	CMPQ   ahead+88(FP), $0x00
-	JE     work3000
+	JE     work3082
 
-fetch2999:
+fetch3081:
 	MOVQ ahead+88(FP), DI
 	ADDQ BX, DI
 
-work3000:
+work3082:
 	VMOVDDUP     -8(BX)(DX*1), X0
 	VANDPD       X1, X0, X0
 	VCVTPD2PSX   X0, X0
@@ -55493,7 +56806,7 @@ work3000:
 	MOVQ         AX, DI
 	MOVQ         count+56(FP), R8
 
-loop3002:
+loop3084:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -55505,7 +56818,7 @@ loop3002:
 	VMULPS      96(R9), Y13, Y13
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop3002
+	JNZ         loop3084
 	VFMADD231PS Y10, Y0, Y2
 	VFMADD231PS Y11, Y0, Y3
 	VFMADD231PS Y12, Y0, Y4
@@ -55517,7 +56830,7 @@ loop3002:
 	MOVQ        AX, DI
 	MOVQ        count+56(FP), R8
 
-loop3003:
+loop3085:
 	MOVQ        8(DI), R9
 	MOVQ        16(DI), R10
 	BEXTRQ      R10, (BX)(R9*1), R9
@@ -55529,22 +56842,22 @@ loop3003:
 	VMULPS      224(R9), Y13, Y13
 	ADDQ        $0x18, DI
 	DECQ        R8
-	JNZ         loop3003
+	JNZ         loop3085
 	VFMADD231PS Y10, Y0, Y6
 	VFMADD231PS Y11, Y0, Y7
 	VFMADD231PS Y12, Y0, Y8
 	VFMADD231PS Y13, Y0, Y9
 	ADDQ        DX, BX
 	DECQ        SI
-	JZ          done3001
+	JZ          done3083
 	CMPQ        ahead+88(FP), $0x00
-	JE          work3000
-	JMP         fetch2999
+	JE          work3082
+	JMP         fetch3081
 
-done3001:
+done3083:
 	MOVQ   shared+32(FP), SI
 	CMPQ   SI, $0x00
-	JE     none3004
+	JE     none3086
 	MOVQ   BX, DI
 	SUBQ   DX, DI
 	MOVQ   8(SI), R8
@@ -55561,7 +56874,7 @@ done3001:
 	VMULPS 192(DI), Y8, Y8
 	VMULPS 224(DI), Y9, Y9
 
-none3004:
+none3086:
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -55593,7 +56906,7 @@ none3004:
 	VMOVUPS      Y9, 224(SI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+40(FP)
-	JNZ          loop2998
+	JNZ          loop3080
 	VZEROUPPER
 	RET
 
@@ -55609,9 +56922,9 @@ TEXT ·gather64AVX2(SB), NOSPLIT, $0-88
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider3005
+	JG      wider3087
 	CMPQ    unrolled+48(FP), $0x05
-	JNE     other3006
+	JNE     other3088
 	MOVQ    operands+16(FP), AX
 	MOVQ    ld+64(FP), CX
 	SHLQ    $0x03, CX
@@ -55623,9 +56936,9 @@ TEXT ·gather64AVX2(SB), NOSPLIT, $0-88
 	MOVQ    records+8(FP), R9
 	MOVQ    z+0(FP), R10
 	CMPQ    ahead+80(FP), $0x00
-	JE      work3008
+	JE      work3090
 
-fetch3007:
+fetch3089:
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -55649,7 +56962,7 @@ fetch3007:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-work3008:
+work3090:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -55675,40 +56988,40 @@ work3008:
 	VMASKMOVPD (R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3010
+	JZ         whole3092
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3011
+	JZ         single3093
 	VMOVUPD    X0, (R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3012
+	JZ         done3094
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3012
+	JMP        done3094
 
-single3011:
+single3093:
 	VMOVSD X0, (R10)
-	JMP    done3012
+	JMP    done3094
 
-whole3010:
+whole3092:
 	VMOVUPD Y0, (R10)
 
-done3012:
+done3094:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JZ   done3009
+	JZ   done3091
 	CMPQ ahead+80(FP), $0x00
-	JE   work3008
-	JMP  fetch3007
+	JE   work3090
+	JMP  fetch3089
 
-done3009:
+done3091:
 	VZEROUPPER
 	RET
 
-other3006:
+other3088:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other3013
+	JNE  other3095
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -55719,9 +57032,9 @@ other3006:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3015
+	JE   work3097
 
-fetch3014:
+fetch3096:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -55741,7 +57054,7 @@ fetch3014:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-work3015:
+work3097:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -55762,40 +57075,40 @@ work3015:
 	VMASKMOVPD (R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3017
+	JZ         whole3099
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3018
+	JZ         single3100
 	VMOVUPD    X0, (R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3019
+	JZ         done3101
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3019
+	JMP        done3101
 
-single3018:
+single3100:
 	VMOVSD X0, (R9)
-	JMP    done3019
+	JMP    done3101
 
-whole3017:
+whole3099:
 	VMOVUPD Y0, (R9)
 
-done3019:
+done3101:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3016
+	JZ   done3098
 	CMPQ ahead+80(FP), $0x00
-	JE   work3015
-	JMP  fetch3014
+	JE   work3097
+	JMP  fetch3096
 
-done3016:
+done3098:
 	VZEROUPPER
 	RET
 
-other3013:
+other3095:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other3020
+	JNE  other3102
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -55809,9 +57122,9 @@ other3013:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 	CMPQ ahead+80(FP), $0x00
-	JE   work3022
+	JE   work3104
 
-fetch3021:
+fetch3103:
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -55824,7 +57137,7 @@ fetch3021:
 	IMULQ      CX, R12
 	PREFETCHT0 (AX)(R12*1)
 
-work3022:
+work3104:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	BEXTRQ     BX, (R10), R13
@@ -55837,40 +57150,40 @@ work3022:
 	VMASKMOVPD (AX)(R14*1), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3024
+	JZ         whole3106
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3025
+	JZ         single3107
 	VMOVUPD    X0, (R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3026
+	JZ         done3108
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3026
+	JMP        done3108
 
-single3025:
+single3107:
 	VMOVSD X0, (R11)
-	JMP    done3026
+	JMP    done3108
 
-whole3024:
+whole3106:
 	VMOVUPD Y0, (R11)
 
-done3026:
+done3108:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JZ   done3023
+	JZ   done3105
 	CMPQ ahead+80(FP), $0x00
-	JE   work3022
-	JMP  fetch3021
+	JE   work3104
+	JMP  fetch3103
 
-done3023:
+done3105:
 	VZEROUPPER
 	RET
 
-other3020:
+other3102:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other3027
+	JNE  other3109
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -55882,9 +57195,9 @@ other3020:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3029
+	JE   work3111
 
-fetch3028:
+fetch3110:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -55894,7 +57207,7 @@ fetch3028:
 	IMULQ      CX, R10
 	PREFETCHT0 (AX)(R10*1)
 
-work3029:
+work3111:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	BEXTRQ     BX, (R8), R11
@@ -55903,40 +57216,40 @@ work3029:
 	VMASKMOVPD (AX)(R11*1), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3031
+	JZ         whole3113
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3032
+	JZ         single3114
 	VMOVUPD    X0, (R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3033
+	JZ         done3115
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3033
+	JMP        done3115
 
-single3032:
+single3114:
 	VMOVSD X0, (R9)
-	JMP    done3033
+	JMP    done3115
 
-whole3031:
+whole3113:
 	VMOVUPD Y0, (R9)
 
-done3033:
+done3115:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3030
+	JZ   done3112
 	CMPQ ahead+80(FP), $0x00
-	JE   work3029
-	JMP  fetch3028
+	JE   work3111
+	JMP  fetch3110
 
-done3030:
+done3112:
 	VZEROUPPER
 	RET
 
-other3027:
+other3109:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other3034
+	JNE  other3116
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -55946,52 +57259,52 @@ other3027:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3036
+	JE   work3118
 
-fetch3035:
+fetch3117:
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
 	IMULQ      CX, R8
 	PREFETCHT0 (AX)(R8*1)
 
-work3036:
+work3118:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	VMASKMOVPD (AX)(R8*1), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3038
+	JZ         whole3120
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3039
+	JZ         single3121
 	VMOVUPD    X0, (DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3040
+	JZ         done3122
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3040
+	JMP        done3122
 
-single3039:
+single3121:
 	VMOVSD X0, (DI)
-	JMP    done3040
+	JMP    done3122
 
-whole3038:
+whole3120:
 	VMOVUPD Y0, (DI)
 
-done3040:
+done3122:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JZ   done3037
+	JZ   done3119
 	CMPQ ahead+80(FP), $0x00
-	JE   work3036
-	JMP  fetch3035
+	JE   work3118
+	JMP  fetch3117
 
-done3037:
+done3119:
 	VZEROUPPER
 	RET
 
-other3034:
+other3116:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -55999,18 +57312,18 @@ other3034:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3043
+	JE   work3125
 
-fetch3042:
+fetch3124:
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-work3043:
+work3125:
 	VMOVUPD constant0<>+0(SB), Y0
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop3045:
+loop3127:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -56020,44 +57333,44 @@ loop3045:
 	VMULPD     Y4, Y0, Y0
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop3045
+	JNZ        loop3127
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3046
+	JZ         whole3128
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3047
+	JZ         single3129
 	VMOVUPD    X0, (SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3048
+	JZ         done3130
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(SI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3048
+	JMP        done3130
 
-single3047:
+single3129:
 	VMOVSD X0, (SI)
-	JMP    done3048
+	JMP    done3130
 
-whole3046:
+whole3128:
 	VMOVUPD Y0, (SI)
 
-done3048:
+done3130:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JZ   done3044
+	JZ   done3126
 	CMPQ ahead+80(FP), $0x00
-	JE   work3043
-	JMP  fetch3042
+	JE   work3125
+	JMP  fetch3124
 
-done3044:
+done3126:
 	VZEROUPPER
 	RET
 
-wider3005:
+wider3087:
 	CMPQ AX, $0x00000008
-	JG   wider3049
+	JG   wider3131
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other3050
+	JNE  other3132
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -56069,9 +57382,9 @@ wider3005:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 	CMPQ ahead+80(FP), $0x00
-	JE   work3052
+	JE   work3134
 
-fetch3051:
+fetch3133:
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -56095,7 +57408,7 @@ fetch3051:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-work3052:
+work3134:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -56127,40 +57440,40 @@ work3052:
 	VMASKMOVPD 32(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3054
+	JZ         whole3136
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3055
+	JZ         single3137
 	VMOVUPD    X0, 32(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3056
+	JZ         done3138
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3056
+	JMP        done3138
 
-single3055:
+single3137:
 	VMOVSD X0, 32(R10)
-	JMP    done3056
+	JMP    done3138
 
-whole3054:
+whole3136:
 	VMOVUPD Y0, 32(R10)
 
-done3056:
+done3138:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JZ   done3053
+	JZ   done3135
 	CMPQ ahead+80(FP), $0x00
-	JE   work3052
-	JMP  fetch3051
+	JE   work3134
+	JMP  fetch3133
 
-done3053:
+done3135:
 	VZEROUPPER
 	RET
 
-other3050:
+other3132:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other3057
+	JNE  other3139
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -56171,9 +57484,9 @@ other3050:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3059
+	JE   work3141
 
-fetch3058:
+fetch3140:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -56193,7 +57506,7 @@ fetch3058:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-work3059:
+work3141:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -56219,40 +57532,40 @@ work3059:
 	VMASKMOVPD 32(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3061
+	JZ         whole3143
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3062
+	JZ         single3144
 	VMOVUPD    X0, 32(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3063
+	JZ         done3145
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3063
+	JMP        done3145
 
-single3062:
+single3144:
 	VMOVSD X0, 32(R9)
-	JMP    done3063
+	JMP    done3145
 
-whole3061:
+whole3143:
 	VMOVUPD Y0, 32(R9)
 
-done3063:
+done3145:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3060
+	JZ   done3142
 	CMPQ ahead+80(FP), $0x00
-	JE   work3059
-	JMP  fetch3058
+	JE   work3141
+	JMP  fetch3140
 
-done3060:
+done3142:
 	VZEROUPPER
 	RET
 
-other3057:
+other3139:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other3064
+	JNE  other3146
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -56266,9 +57579,9 @@ other3057:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 	CMPQ ahead+80(FP), $0x00
-	JE   work3066
+	JE   work3148
 
-fetch3065:
+fetch3147:
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -56281,7 +57594,7 @@ fetch3065:
 	IMULQ      CX, R12
 	PREFETCHT0 (AX)(R12*1)
 
-work3066:
+work3148:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	BEXTRQ     BX, (R10), R13
@@ -56298,40 +57611,40 @@ work3066:
 	VMASKMOVPD 32(AX)(R14*1), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3068
+	JZ         whole3150
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3069
+	JZ         single3151
 	VMOVUPD    X0, 32(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3070
+	JZ         done3152
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3070
+	JMP        done3152
 
-single3069:
+single3151:
 	VMOVSD X0, 32(R11)
-	JMP    done3070
+	JMP    done3152
 
-whole3068:
+whole3150:
 	VMOVUPD Y0, 32(R11)
 
-done3070:
+done3152:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JZ   done3067
+	JZ   done3149
 	CMPQ ahead+80(FP), $0x00
-	JE   work3066
-	JMP  fetch3065
+	JE   work3148
+	JMP  fetch3147
 
-done3067:
+done3149:
 	VZEROUPPER
 	RET
 
-other3064:
+other3146:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other3071
+	JNE  other3153
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -56343,9 +57656,9 @@ other3064:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3073
+	JE   work3155
 
-fetch3072:
+fetch3154:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -56355,7 +57668,7 @@ fetch3072:
 	IMULQ      CX, R10
 	PREFETCHT0 (AX)(R10*1)
 
-work3073:
+work3155:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	BEXTRQ     BX, (R8), R11
@@ -56367,40 +57680,40 @@ work3073:
 	VMASKMOVPD 32(AX)(R11*1), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3075
+	JZ         whole3157
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3076
+	JZ         single3158
 	VMOVUPD    X0, 32(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3077
+	JZ         done3159
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3077
+	JMP        done3159
 
-single3076:
+single3158:
 	VMOVSD X0, 32(R9)
-	JMP    done3077
+	JMP    done3159
 
-whole3075:
+whole3157:
 	VMOVUPD Y0, 32(R9)
 
-done3077:
+done3159:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3074
+	JZ   done3156
 	CMPQ ahead+80(FP), $0x00
-	JE   work3073
-	JMP  fetch3072
+	JE   work3155
+	JMP  fetch3154
 
-done3074:
+done3156:
 	VZEROUPPER
 	RET
 
-other3071:
+other3153:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other3078
+	JNE  other3160
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -56410,54 +57723,54 @@ other3071:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3080
+	JE   work3162
 
-fetch3079:
+fetch3161:
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
 	IMULQ      CX, R8
 	PREFETCHT0 (AX)(R8*1)
 
-work3080:
+work3162:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	VMOVUPD    (AX)(R8*1), Y0
 	VMOVUPD    Y0, (DI)
 	VMASKMOVPD 32(AX)(R8*1), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3082
+	JZ         whole3164
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3083
+	JZ         single3165
 	VMOVUPD    X0, 32(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3084
+	JZ         done3166
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3084
+	JMP        done3166
 
-single3083:
+single3165:
 	VMOVSD X0, 32(DI)
-	JMP    done3084
+	JMP    done3166
 
-whole3082:
+whole3164:
 	VMOVUPD Y0, 32(DI)
 
-done3084:
+done3166:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JZ   done3081
+	JZ   done3163
 	CMPQ ahead+80(FP), $0x00
-	JE   work3080
-	JMP  fetch3079
+	JE   work3162
+	JMP  fetch3161
 
-done3081:
+done3163:
 	VZEROUPPER
 	RET
 
-other3078:
+other3160:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -56465,19 +57778,19 @@ other3078:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3087
+	JE   work3169
 
-fetch3086:
+fetch3168:
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-work3087:
+work3169:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop3089:
+loop3171:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -56488,45 +57801,45 @@ loop3089:
 	VMULPD     Y4, Y1, Y1
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop3089
+	JNZ        loop3171
 	VMOVUPD    Y0, (SI)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3090
+	JZ         whole3172
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3091
+	JZ         single3173
 	VMOVUPD    X1, 32(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3092
+	JZ         done3174
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 48(SI)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done3092
+	JMP        done3174
 
-single3091:
+single3173:
 	VMOVSD X1, 32(SI)
-	JMP    done3092
+	JMP    done3174
 
-whole3090:
+whole3172:
 	VMOVUPD Y1, 32(SI)
 
-done3092:
+done3174:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JZ   done3088
+	JZ   done3170
 	CMPQ ahead+80(FP), $0x00
-	JE   work3087
-	JMP  fetch3086
+	JE   work3169
+	JMP  fetch3168
 
-done3088:
+done3170:
 	VZEROUPPER
 	RET
 
-wider3049:
+wider3131:
 	CMPQ AX, $0x0000000c
-	JG   wider3093
+	JG   wider3175
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other3094
+	JNE  other3176
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -56538,9 +57851,9 @@ wider3049:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 	CMPQ ahead+80(FP), $0x00
-	JE   work3096
+	JE   work3178
 
-fetch3095:
+fetch3177:
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -56569,7 +57882,7 @@ fetch3095:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-work3096:
+work3178:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -56607,40 +57920,40 @@ work3096:
 	VMASKMOVPD 64(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3098
+	JZ         whole3180
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3099
+	JZ         single3181
 	VMOVUPD    X0, 64(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3100
+	JZ         done3182
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3100
+	JMP        done3182
 
-single3099:
+single3181:
 	VMOVSD X0, 64(R10)
-	JMP    done3100
+	JMP    done3182
 
-whole3098:
+whole3180:
 	VMOVUPD Y0, 64(R10)
 
-done3100:
+done3182:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JZ   done3097
+	JZ   done3179
 	CMPQ ahead+80(FP), $0x00
-	JE   work3096
-	JMP  fetch3095
+	JE   work3178
+	JMP  fetch3177
 
-done3097:
+done3179:
 	VZEROUPPER
 	RET
 
-other3094:
+other3176:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other3101
+	JNE  other3183
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -56651,9 +57964,9 @@ other3094:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3103
+	JE   work3185
 
-fetch3102:
+fetch3184:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -56677,7 +57990,7 @@ fetch3102:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-work3103:
+work3185:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -56708,40 +58021,40 @@ work3103:
 	VMASKMOVPD 64(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3105
+	JZ         whole3187
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3106
+	JZ         single3188
 	VMOVUPD    X0, 64(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3107
+	JZ         done3189
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3107
+	JMP        done3189
 
-single3106:
+single3188:
 	VMOVSD X0, 64(R9)
-	JMP    done3107
+	JMP    done3189
 
-whole3105:
+whole3187:
 	VMOVUPD Y0, 64(R9)
 
-done3107:
+done3189:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3104
+	JZ   done3186
 	CMPQ ahead+80(FP), $0x00
-	JE   work3103
-	JMP  fetch3102
+	JE   work3185
+	JMP  fetch3184
 
-done3104:
+done3186:
 	VZEROUPPER
 	RET
 
-other3101:
+other3183:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other3108
+	JNE  other3190
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -56755,9 +58068,9 @@ other3101:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 	CMPQ ahead+80(FP), $0x00
-	JE   work3110
+	JE   work3192
 
-fetch3109:
+fetch3191:
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -56776,7 +58089,7 @@ fetch3109:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-work3110:
+work3192:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -56800,40 +58113,40 @@ work3110:
 	VMASKMOVPD 64(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3112
+	JZ         whole3194
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3113
+	JZ         single3195
 	VMOVUPD    X0, 64(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3114
+	JZ         done3196
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3114
+	JMP        done3196
 
-single3113:
+single3195:
 	VMOVSD X0, 64(R11)
-	JMP    done3114
+	JMP    done3196
 
-whole3112:
+whole3194:
 	VMOVUPD Y0, 64(R11)
 
-done3114:
+done3196:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JZ   done3111
+	JZ   done3193
 	CMPQ ahead+80(FP), $0x00
-	JE   work3110
-	JMP  fetch3109
+	JE   work3192
+	JMP  fetch3191
 
-done3111:
+done3193:
 	VZEROUPPER
 	RET
 
-other3108:
+other3190:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other3115
+	JNE  other3197
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -56845,9 +58158,9 @@ other3108:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3117
+	JE   work3199
 
-fetch3116:
+fetch3198:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -56861,7 +58174,7 @@ fetch3116:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-work3117:
+work3199:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -56878,40 +58191,40 @@ work3117:
 	VMASKMOVPD 64(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3119
+	JZ         whole3201
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3120
+	JZ         single3202
 	VMOVUPD    X0, 64(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3121
+	JZ         done3203
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3121
+	JMP        done3203
 
-single3120:
+single3202:
 	VMOVSD X0, 64(R9)
-	JMP    done3121
+	JMP    done3203
 
-whole3119:
+whole3201:
 	VMOVUPD Y0, 64(R9)
 
-done3121:
+done3203:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3118
+	JZ   done3200
 	CMPQ ahead+80(FP), $0x00
-	JE   work3117
-	JMP  fetch3116
+	JE   work3199
+	JMP  fetch3198
 
-done3118:
+done3200:
 	VZEROUPPER
 	RET
 
-other3115:
+other3197:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other3122
+	JNE  other3204
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -56921,9 +58234,9 @@ other3115:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3124
+	JE   work3206
 
-fetch3123:
+fetch3205:
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -56932,7 +58245,7 @@ fetch3123:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-work3124:
+work3206:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -56942,38 +58255,38 @@ work3124:
 	VMOVUPD    Y0, 32(DI)
 	VMASKMOVPD 64(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3126
+	JZ         whole3208
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3127
+	JZ         single3209
 	VMOVUPD    X0, 64(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3128
+	JZ         done3210
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3128
+	JMP        done3210
 
-single3127:
+single3209:
 	VMOVSD X0, 64(DI)
-	JMP    done3128
+	JMP    done3210
 
-whole3126:
+whole3208:
 	VMOVUPD Y0, 64(DI)
 
-done3128:
+done3210:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JZ   done3125
+	JZ   done3207
 	CMPQ ahead+80(FP), $0x00
-	JE   work3124
-	JMP  fetch3123
+	JE   work3206
+	JMP  fetch3205
 
-done3125:
+done3207:
 	VZEROUPPER
 	RET
 
-other3122:
+other3204:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -56981,20 +58294,20 @@ other3122:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3131
+	JE   work3213
 
-fetch3130:
+fetch3212:
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-work3131:
+work3213:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop3133:
+loop3215:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -57006,46 +58319,46 @@ loop3133:
 	VMULPD     Y4, Y2, Y2
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop3133
+	JNZ        loop3215
 	VMOVUPD    Y0, (SI)
 	VMOVUPD    Y1, 32(SI)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3134
+	JZ         whole3216
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3135
+	JZ         single3217
 	VMOVUPD    X2, 64(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3136
+	JZ         done3218
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 80(SI)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done3136
+	JMP        done3218
 
-single3135:
+single3217:
 	VMOVSD X2, 64(SI)
-	JMP    done3136
+	JMP    done3218
 
-whole3134:
+whole3216:
 	VMOVUPD Y2, 64(SI)
 
-done3136:
+done3218:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JZ   done3132
+	JZ   done3214
 	CMPQ ahead+80(FP), $0x00
-	JE   work3131
-	JMP  fetch3130
+	JE   work3213
+	JMP  fetch3212
 
-done3132:
+done3214:
 	VZEROUPPER
 	RET
 
-wider3093:
+wider3175:
 	CMPQ AX, $0x00000010
-	JG   wider3137
+	JG   wider3219
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other3138
+	JNE  other3220
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -57057,9 +58370,9 @@ wider3093:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 	CMPQ ahead+80(FP), $0x00
-	JE   work3140
+	JE   work3222
 
-fetch3139:
+fetch3221:
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -57088,7 +58401,7 @@ fetch3139:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-work3140:
+work3222:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -57132,40 +58445,40 @@ work3140:
 	VMASKMOVPD 96(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3142
+	JZ         whole3224
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3143
+	JZ         single3225
 	VMOVUPD    X0, 96(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3144
+	JZ         done3226
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3144
+	JMP        done3226
 
-single3143:
+single3225:
 	VMOVSD X0, 96(R10)
-	JMP    done3144
+	JMP    done3226
 
-whole3142:
+whole3224:
 	VMOVUPD Y0, 96(R10)
 
-done3144:
+done3226:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JZ   done3141
+	JZ   done3223
 	CMPQ ahead+80(FP), $0x00
-	JE   work3140
-	JMP  fetch3139
+	JE   work3222
+	JMP  fetch3221
 
-done3141:
+done3223:
 	VZEROUPPER
 	RET
 
-other3138:
+other3220:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other3145
+	JNE  other3227
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -57176,9 +58489,9 @@ other3138:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3147
+	JE   work3229
 
-fetch3146:
+fetch3228:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -57202,7 +58515,7 @@ fetch3146:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-work3147:
+work3229:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -57238,40 +58551,40 @@ work3147:
 	VMASKMOVPD 96(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3149
+	JZ         whole3231
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3150
+	JZ         single3232
 	VMOVUPD    X0, 96(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3151
+	JZ         done3233
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3151
+	JMP        done3233
 
-single3150:
+single3232:
 	VMOVSD X0, 96(R9)
-	JMP    done3151
+	JMP    done3233
 
-whole3149:
+whole3231:
 	VMOVUPD Y0, 96(R9)
 
-done3151:
+done3233:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3148
+	JZ   done3230
 	CMPQ ahead+80(FP), $0x00
-	JE   work3147
-	JMP  fetch3146
+	JE   work3229
+	JMP  fetch3228
 
-done3148:
+done3230:
 	VZEROUPPER
 	RET
 
-other3145:
+other3227:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other3152
+	JNE  other3234
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -57285,9 +58598,9 @@ other3145:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 	CMPQ ahead+80(FP), $0x00
-	JE   work3154
+	JE   work3236
 
-fetch3153:
+fetch3235:
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -57306,7 +58619,7 @@ fetch3153:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-work3154:
+work3236:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -57334,40 +58647,40 @@ work3154:
 	VMASKMOVPD 96(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3156
+	JZ         whole3238
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3157
+	JZ         single3239
 	VMOVUPD    X0, 96(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3158
+	JZ         done3240
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3158
+	JMP        done3240
 
-single3157:
+single3239:
 	VMOVSD X0, 96(R11)
-	JMP    done3158
+	JMP    done3240
 
-whole3156:
+whole3238:
 	VMOVUPD Y0, 96(R11)
 
-done3158:
+done3240:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JZ   done3155
+	JZ   done3237
 	CMPQ ahead+80(FP), $0x00
-	JE   work3154
-	JMP  fetch3153
+	JE   work3236
+	JMP  fetch3235
 
-done3155:
+done3237:
 	VZEROUPPER
 	RET
 
-other3152:
+other3234:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other3159
+	JNE  other3241
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -57379,9 +58692,9 @@ other3152:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3161
+	JE   work3243
 
-fetch3160:
+fetch3242:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -57395,7 +58708,7 @@ fetch3160:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-work3161:
+work3243:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -57415,40 +58728,40 @@ work3161:
 	VMASKMOVPD 96(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3163
+	JZ         whole3245
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3164
+	JZ         single3246
 	VMOVUPD    X0, 96(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3165
+	JZ         done3247
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3165
+	JMP        done3247
 
-single3164:
+single3246:
 	VMOVSD X0, 96(R9)
-	JMP    done3165
+	JMP    done3247
 
-whole3163:
+whole3245:
 	VMOVUPD Y0, 96(R9)
 
-done3165:
+done3247:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3162
+	JZ   done3244
 	CMPQ ahead+80(FP), $0x00
-	JE   work3161
-	JMP  fetch3160
+	JE   work3243
+	JMP  fetch3242
 
-done3162:
+done3244:
 	VZEROUPPER
 	RET
 
-other3159:
+other3241:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other3166
+	JNE  other3248
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -57458,9 +58771,9 @@ other3159:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3168
+	JE   work3250
 
-fetch3167:
+fetch3249:
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -57469,7 +58782,7 @@ fetch3167:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-work3168:
+work3250:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -57481,38 +58794,38 @@ work3168:
 	VMOVUPD    Y0, 64(DI)
 	VMASKMOVPD 96(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3170
+	JZ         whole3252
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3171
+	JZ         single3253
 	VMOVUPD    X0, 96(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3172
+	JZ         done3254
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3172
+	JMP        done3254
 
-single3171:
+single3253:
 	VMOVSD X0, 96(DI)
-	JMP    done3172
+	JMP    done3254
 
-whole3170:
+whole3252:
 	VMOVUPD Y0, 96(DI)
 
-done3172:
+done3254:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JZ   done3169
+	JZ   done3251
 	CMPQ ahead+80(FP), $0x00
-	JE   work3168
-	JMP  fetch3167
+	JE   work3250
+	JMP  fetch3249
 
-done3169:
+done3251:
 	VZEROUPPER
 	RET
 
-other3166:
+other3248:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -57520,13 +58833,13 @@ other3166:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3175
+	JE   work3257
 
-fetch3174:
+fetch3256:
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-work3175:
+work3257:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -57534,7 +58847,7 @@ work3175:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop3177:
+loop3259:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -57547,47 +58860,47 @@ loop3177:
 	VMULPD     Y4, Y3, Y3
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop3177
+	JNZ        loop3259
 	VMOVUPD    Y0, (SI)
 	VMOVUPD    Y1, 32(SI)
 	VMOVUPD    Y2, 64(SI)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3178
+	JZ         whole3260
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3179
+	JZ         single3261
 	VMOVUPD    X3, 96(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3180
+	JZ         done3262
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 112(SI)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done3180
+	JMP        done3262
 
-single3179:
+single3261:
 	VMOVSD X3, 96(SI)
-	JMP    done3180
+	JMP    done3262
 
-whole3178:
+whole3260:
 	VMOVUPD Y3, 96(SI)
 
-done3180:
+done3262:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JZ   done3176
+	JZ   done3258
 	CMPQ ahead+80(FP), $0x00
-	JE   work3175
-	JMP  fetch3174
+	JE   work3257
+	JMP  fetch3256
 
-done3176:
+done3258:
 	VZEROUPPER
 	RET
 
-wider3137:
+wider3219:
 	CMPQ AX, $0x00000014
-	JG   wider3181
+	JG   wider3263
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other3182
+	JNE  other3264
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -57599,9 +58912,9 @@ wider3137:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 	CMPQ ahead+80(FP), $0x00
-	JE   work3184
+	JE   work3266
 
-fetch3183:
+fetch3265:
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -57635,7 +58948,7 @@ fetch3183:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-work3184:
+work3266:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -57685,40 +58998,40 @@ work3184:
 	VMASKMOVPD 128(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3186
+	JZ         whole3268
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3187
+	JZ         single3269
 	VMOVUPD    X0, 128(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3188
+	JZ         done3270
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3188
+	JMP        done3270
 
-single3187:
+single3269:
 	VMOVSD X0, 128(R10)
-	JMP    done3188
+	JMP    done3270
 
-whole3186:
+whole3268:
 	VMOVUPD Y0, 128(R10)
 
-done3188:
+done3270:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JZ   done3185
+	JZ   done3267
 	CMPQ ahead+80(FP), $0x00
-	JE   work3184
-	JMP  fetch3183
+	JE   work3266
+	JMP  fetch3265
 
-done3185:
+done3267:
 	VZEROUPPER
 	RET
 
-other3182:
+other3264:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other3189
+	JNE  other3271
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -57729,9 +59042,9 @@ other3182:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3191
+	JE   work3273
 
-fetch3190:
+fetch3272:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -57759,7 +59072,7 @@ fetch3190:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-work3191:
+work3273:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -57800,40 +59113,40 @@ work3191:
 	VMASKMOVPD 128(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3193
+	JZ         whole3275
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3194
+	JZ         single3276
 	VMOVUPD    X0, 128(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3195
+	JZ         done3277
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3195
+	JMP        done3277
 
-single3194:
+single3276:
 	VMOVSD X0, 128(R9)
-	JMP    done3195
+	JMP    done3277
 
-whole3193:
+whole3275:
 	VMOVUPD Y0, 128(R9)
 
-done3195:
+done3277:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3192
+	JZ   done3274
 	CMPQ ahead+80(FP), $0x00
-	JE   work3191
-	JMP  fetch3190
+	JE   work3273
+	JMP  fetch3272
 
-done3192:
+done3274:
 	VZEROUPPER
 	RET
 
-other3189:
+other3271:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other3196
+	JNE  other3278
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -57847,9 +59160,9 @@ other3189:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 	CMPQ ahead+80(FP), $0x00
-	JE   work3198
+	JE   work3280
 
-fetch3197:
+fetch3279:
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -57871,7 +59184,7 @@ fetch3197:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-work3198:
+work3280:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -57903,40 +59216,40 @@ work3198:
 	VMASKMOVPD 128(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3200
+	JZ         whole3282
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3201
+	JZ         single3283
 	VMOVUPD    X0, 128(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3202
+	JZ         done3284
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3202
+	JMP        done3284
 
-single3201:
+single3283:
 	VMOVSD X0, 128(R11)
-	JMP    done3202
+	JMP    done3284
 
-whole3200:
+whole3282:
 	VMOVUPD Y0, 128(R11)
 
-done3202:
+done3284:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JZ   done3199
+	JZ   done3281
 	CMPQ ahead+80(FP), $0x00
-	JE   work3198
-	JMP  fetch3197
+	JE   work3280
+	JMP  fetch3279
 
-done3199:
+done3281:
 	VZEROUPPER
 	RET
 
-other3196:
+other3278:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other3203
+	JNE  other3285
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -57948,9 +59261,9 @@ other3196:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3205
+	JE   work3287
 
-fetch3204:
+fetch3286:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -57966,7 +59279,7 @@ fetch3204:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-work3205:
+work3287:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -57989,40 +59302,40 @@ work3205:
 	VMASKMOVPD 128(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3207
+	JZ         whole3289
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3208
+	JZ         single3290
 	VMOVUPD    X0, 128(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3209
+	JZ         done3291
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3209
+	JMP        done3291
 
-single3208:
+single3290:
 	VMOVSD X0, 128(R9)
-	JMP    done3209
+	JMP    done3291
 
-whole3207:
+whole3289:
 	VMOVUPD Y0, 128(R9)
 
-done3209:
+done3291:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3206
+	JZ   done3288
 	CMPQ ahead+80(FP), $0x00
-	JE   work3205
-	JMP  fetch3204
+	JE   work3287
+	JMP  fetch3286
 
-done3206:
+done3288:
 	VZEROUPPER
 	RET
 
-other3203:
+other3285:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other3210
+	JNE  other3292
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -58032,9 +59345,9 @@ other3203:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3212
+	JE   work3294
 
-fetch3211:
+fetch3293:
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -58044,7 +59357,7 @@ fetch3211:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-work3212:
+work3294:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -58058,38 +59371,38 @@ work3212:
 	VMOVUPD    Y0, 96(DI)
 	VMASKMOVPD 128(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3214
+	JZ         whole3296
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3215
+	JZ         single3297
 	VMOVUPD    X0, 128(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3216
+	JZ         done3298
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3216
+	JMP        done3298
 
-single3215:
+single3297:
 	VMOVSD X0, 128(DI)
-	JMP    done3216
+	JMP    done3298
 
-whole3214:
+whole3296:
 	VMOVUPD Y0, 128(DI)
 
-done3216:
+done3298:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JZ   done3213
+	JZ   done3295
 	CMPQ ahead+80(FP), $0x00
-	JE   work3212
-	JMP  fetch3211
+	JE   work3294
+	JMP  fetch3293
 
-done3213:
+done3295:
 	VZEROUPPER
 	RET
 
-other3210:
+other3292:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -58097,13 +59410,13 @@ other3210:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3219
+	JE   work3301
 
-fetch3218:
+fetch3300:
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-work3219:
+work3301:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -58111,7 +59424,7 @@ work3219:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop3221:
+loop3303:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -58123,7 +59436,7 @@ loop3221:
 	VMULPD  96(R9), Y3, Y3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop3221
+	JNZ     loop3303
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -58132,7 +59445,7 @@ loop3221:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop3222:
+loop3304:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -58142,44 +59455,44 @@ loop3222:
 	VMULPD     Y4, Y0, Y0
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop3222
+	JNZ        loop3304
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3223
+	JZ         whole3305
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3224
+	JZ         single3306
 	VMOVUPD    X0, 128(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3225
+	JZ         done3307
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(SI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3225
+	JMP        done3307
 
-single3224:
+single3306:
 	VMOVSD X0, 128(SI)
-	JMP    done3225
+	JMP    done3307
 
-whole3223:
+whole3305:
 	VMOVUPD Y0, 128(SI)
 
-done3225:
+done3307:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JZ   done3220
+	JZ   done3302
 	CMPQ ahead+80(FP), $0x00
-	JE   work3219
-	JMP  fetch3218
+	JE   work3301
+	JMP  fetch3300
 
-done3220:
+done3302:
 	VZEROUPPER
 	RET
 
-wider3181:
+wider3263:
 	CMPQ AX, $0x00000018
-	JG   wider3226
+	JG   wider3308
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other3227
+	JNE  other3309
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -58191,9 +59504,9 @@ wider3181:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 	CMPQ ahead+80(FP), $0x00
-	JE   work3229
+	JE   work3311
 
-fetch3228:
+fetch3310:
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -58227,7 +59540,7 @@ fetch3228:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-work3229:
+work3311:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -58283,40 +59596,40 @@ work3229:
 	VMASKMOVPD 160(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3231
+	JZ         whole3313
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3232
+	JZ         single3314
 	VMOVUPD    X0, 160(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3233
+	JZ         done3315
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3233
+	JMP        done3315
 
-single3232:
+single3314:
 	VMOVSD X0, 160(R10)
-	JMP    done3233
+	JMP    done3315
 
-whole3231:
+whole3313:
 	VMOVUPD Y0, 160(R10)
 
-done3233:
+done3315:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JZ   done3230
+	JZ   done3312
 	CMPQ ahead+80(FP), $0x00
-	JE   work3229
-	JMP  fetch3228
+	JE   work3311
+	JMP  fetch3310
 
-done3230:
+done3312:
 	VZEROUPPER
 	RET
 
-other3227:
+other3309:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other3234
+	JNE  other3316
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -58327,9 +59640,9 @@ other3227:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3236
+	JE   work3318
 
-fetch3235:
+fetch3317:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -58357,7 +59670,7 @@ fetch3235:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-work3236:
+work3318:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -58403,40 +59716,40 @@ work3236:
 	VMASKMOVPD 160(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3238
+	JZ         whole3320
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3239
+	JZ         single3321
 	VMOVUPD    X0, 160(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3240
+	JZ         done3322
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3240
+	JMP        done3322
 
-single3239:
+single3321:
 	VMOVSD X0, 160(R9)
-	JMP    done3240
+	JMP    done3322
 
-whole3238:
+whole3320:
 	VMOVUPD Y0, 160(R9)
 
-done3240:
+done3322:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3237
+	JZ   done3319
 	CMPQ ahead+80(FP), $0x00
-	JE   work3236
-	JMP  fetch3235
+	JE   work3318
+	JMP  fetch3317
 
-done3237:
+done3319:
 	VZEROUPPER
 	RET
 
-other3234:
+other3316:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other3241
+	JNE  other3323
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -58450,9 +59763,9 @@ other3234:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 	CMPQ ahead+80(FP), $0x00
-	JE   work3243
+	JE   work3325
 
-fetch3242:
+fetch3324:
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -58474,7 +59787,7 @@ fetch3242:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-work3243:
+work3325:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -58510,40 +59823,40 @@ work3243:
 	VMASKMOVPD 160(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3245
+	JZ         whole3327
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3246
+	JZ         single3328
 	VMOVUPD    X0, 160(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3247
+	JZ         done3329
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3247
+	JMP        done3329
 
-single3246:
+single3328:
 	VMOVSD X0, 160(R11)
-	JMP    done3247
+	JMP    done3329
 
-whole3245:
+whole3327:
 	VMOVUPD Y0, 160(R11)
 
-done3247:
+done3329:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JZ   done3244
+	JZ   done3326
 	CMPQ ahead+80(FP), $0x00
-	JE   work3243
-	JMP  fetch3242
+	JE   work3325
+	JMP  fetch3324
 
-done3244:
+done3326:
 	VZEROUPPER
 	RET
 
-other3241:
+other3323:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other3248
+	JNE  other3330
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -58555,9 +59868,9 @@ other3241:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3250
+	JE   work3332
 
-fetch3249:
+fetch3331:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -58573,7 +59886,7 @@ fetch3249:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-work3250:
+work3332:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -58599,40 +59912,40 @@ work3250:
 	VMASKMOVPD 160(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3252
+	JZ         whole3334
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3253
+	JZ         single3335
 	VMOVUPD    X0, 160(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3254
+	JZ         done3336
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3254
+	JMP        done3336
 
-single3253:
+single3335:
 	VMOVSD X0, 160(R9)
-	JMP    done3254
+	JMP    done3336
 
-whole3252:
+whole3334:
 	VMOVUPD Y0, 160(R9)
 
-done3254:
+done3336:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3251
+	JZ   done3333
 	CMPQ ahead+80(FP), $0x00
-	JE   work3250
-	JMP  fetch3249
+	JE   work3332
+	JMP  fetch3331
 
-done3251:
+done3333:
 	VZEROUPPER
 	RET
 
-other3248:
+other3330:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other3255
+	JNE  other3337
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -58642,9 +59955,9 @@ other3248:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3257
+	JE   work3339
 
-fetch3256:
+fetch3338:
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -58654,7 +59967,7 @@ fetch3256:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-work3257:
+work3339:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -58670,38 +59983,38 @@ work3257:
 	VMOVUPD    Y0, 128(DI)
 	VMASKMOVPD 160(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3259
+	JZ         whole3341
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3260
+	JZ         single3342
 	VMOVUPD    X0, 160(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3261
+	JZ         done3343
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3261
+	JMP        done3343
 
-single3260:
+single3342:
 	VMOVSD X0, 160(DI)
-	JMP    done3261
+	JMP    done3343
 
-whole3259:
+whole3341:
 	VMOVUPD Y0, 160(DI)
 
-done3261:
+done3343:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JZ   done3258
+	JZ   done3340
 	CMPQ ahead+80(FP), $0x00
-	JE   work3257
-	JMP  fetch3256
+	JE   work3339
+	JMP  fetch3338
 
-done3258:
+done3340:
 	VZEROUPPER
 	RET
 
-other3255:
+other3337:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -58709,13 +60022,13 @@ other3255:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3264
+	JE   work3346
 
-fetch3263:
+fetch3345:
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-work3264:
+work3346:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -58723,7 +60036,7 @@ work3264:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop3266:
+loop3348:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -58735,7 +60048,7 @@ loop3266:
 	VMULPD  96(R9), Y3, Y3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop3266
+	JNZ     loop3348
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -58745,7 +60058,7 @@ loop3266:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop3267:
+loop3349:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -58756,45 +60069,45 @@ loop3267:
 	VMULPD     Y4, Y1, Y1
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop3267
+	JNZ        loop3349
 	VMOVUPD    Y0, 128(SI)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3268
+	JZ         whole3350
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3269
+	JZ         single3351
 	VMOVUPD    X1, 160(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3270
+	JZ         done3352
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 176(SI)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done3270
+	JMP        done3352
 
-single3269:
+single3351:
 	VMOVSD X1, 160(SI)
-	JMP    done3270
+	JMP    done3352
 
-whole3268:
+whole3350:
 	VMOVUPD Y1, 160(SI)
 
-done3270:
+done3352:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JZ   done3265
+	JZ   done3347
 	CMPQ ahead+80(FP), $0x00
-	JE   work3264
-	JMP  fetch3263
+	JE   work3346
+	JMP  fetch3345
 
-done3265:
+done3347:
 	VZEROUPPER
 	RET
 
-wider3226:
+wider3308:
 	CMPQ AX, $0x0000001c
-	JG   wider3271
+	JG   wider3353
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other3272
+	JNE  other3354
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -58806,9 +60119,9 @@ wider3226:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 	CMPQ ahead+80(FP), $0x00
-	JE   work3274
+	JE   work3356
 
-fetch3273:
+fetch3355:
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -58847,7 +60160,7 @@ fetch3273:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-work3274:
+work3356:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -58909,40 +60222,40 @@ work3274:
 	VMASKMOVPD 192(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3276
+	JZ         whole3358
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3277
+	JZ         single3359
 	VMOVUPD    X0, 192(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3278
+	JZ         done3360
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3278
+	JMP        done3360
 
-single3277:
+single3359:
 	VMOVSD X0, 192(R10)
-	JMP    done3278
+	JMP    done3360
 
-whole3276:
+whole3358:
 	VMOVUPD Y0, 192(R10)
 
-done3278:
+done3360:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JZ   done3275
+	JZ   done3357
 	CMPQ ahead+80(FP), $0x00
-	JE   work3274
-	JMP  fetch3273
+	JE   work3356
+	JMP  fetch3355
 
-done3275:
+done3357:
 	VZEROUPPER
 	RET
 
-other3272:
+other3354:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other3279
+	JNE  other3361
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -58953,9 +60266,9 @@ other3272:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3281
+	JE   work3363
 
-fetch3280:
+fetch3362:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -58987,7 +60300,7 @@ fetch3280:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-work3281:
+work3363:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -59038,40 +60351,40 @@ work3281:
 	VMASKMOVPD 192(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3283
+	JZ         whole3365
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3284
+	JZ         single3366
 	VMOVUPD    X0, 192(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3285
+	JZ         done3367
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3285
+	JMP        done3367
 
-single3284:
+single3366:
 	VMOVSD X0, 192(R9)
-	JMP    done3285
+	JMP    done3367
 
-whole3283:
+whole3365:
 	VMOVUPD Y0, 192(R9)
 
-done3285:
+done3367:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3282
+	JZ   done3364
 	CMPQ ahead+80(FP), $0x00
-	JE   work3281
-	JMP  fetch3280
+	JE   work3363
+	JMP  fetch3362
 
-done3282:
+done3364:
 	VZEROUPPER
 	RET
 
-other3279:
+other3361:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other3286
+	JNE  other3368
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -59085,9 +60398,9 @@ other3279:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 	CMPQ ahead+80(FP), $0x00
-	JE   work3288
+	JE   work3370
 
-fetch3287:
+fetch3369:
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -59112,7 +60425,7 @@ fetch3287:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-work3288:
+work3370:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -59152,40 +60465,40 @@ work3288:
 	VMASKMOVPD 192(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3290
+	JZ         whole3372
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3291
+	JZ         single3373
 	VMOVUPD    X0, 192(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3292
+	JZ         done3374
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3292
+	JMP        done3374
 
-single3291:
+single3373:
 	VMOVSD X0, 192(R11)
-	JMP    done3292
+	JMP    done3374
 
-whole3290:
+whole3372:
 	VMOVUPD Y0, 192(R11)
 
-done3292:
+done3374:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JZ   done3289
+	JZ   done3371
 	CMPQ ahead+80(FP), $0x00
-	JE   work3288
-	JMP  fetch3287
+	JE   work3370
+	JMP  fetch3369
 
-done3289:
+done3371:
 	VZEROUPPER
 	RET
 
-other3286:
+other3368:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other3293
+	JNE  other3375
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -59197,9 +60510,9 @@ other3286:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3295
+	JE   work3377
 
-fetch3294:
+fetch3376:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -59217,7 +60530,7 @@ fetch3294:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-work3295:
+work3377:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -59246,40 +60559,40 @@ work3295:
 	VMASKMOVPD 192(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3297
+	JZ         whole3379
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3298
+	JZ         single3380
 	VMOVUPD    X0, 192(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3299
+	JZ         done3381
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3299
+	JMP        done3381
 
-single3298:
+single3380:
 	VMOVSD X0, 192(R9)
-	JMP    done3299
+	JMP    done3381
 
-whole3297:
+whole3379:
 	VMOVUPD Y0, 192(R9)
 
-done3299:
+done3381:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3296
+	JZ   done3378
 	CMPQ ahead+80(FP), $0x00
-	JE   work3295
-	JMP  fetch3294
+	JE   work3377
+	JMP  fetch3376
 
-done3296:
+done3378:
 	VZEROUPPER
 	RET
 
-other3293:
+other3375:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other3300
+	JNE  other3382
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -59289,9 +60602,9 @@ other3293:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3302
+	JE   work3384
 
-fetch3301:
+fetch3383:
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -59302,7 +60615,7 @@ fetch3301:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-work3302:
+work3384:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -59320,38 +60633,38 @@ work3302:
 	VMOVUPD    Y0, 160(DI)
 	VMASKMOVPD 192(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3304
+	JZ         whole3386
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3305
+	JZ         single3387
 	VMOVUPD    X0, 192(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3306
+	JZ         done3388
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3306
+	JMP        done3388
 
-single3305:
+single3387:
 	VMOVSD X0, 192(DI)
-	JMP    done3306
+	JMP    done3388
 
-whole3304:
+whole3386:
 	VMOVUPD Y0, 192(DI)
 
-done3306:
+done3388:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JZ   done3303
+	JZ   done3385
 	CMPQ ahead+80(FP), $0x00
-	JE   work3302
-	JMP  fetch3301
+	JE   work3384
+	JMP  fetch3383
 
-done3303:
+done3385:
 	VZEROUPPER
 	RET
 
-other3300:
+other3382:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -59359,13 +60672,13 @@ other3300:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3309
+	JE   work3391
 
-fetch3308:
+fetch3390:
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-work3309:
+work3391:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -59373,7 +60686,7 @@ work3309:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop3311:
+loop3393:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -59385,7 +60698,7 @@ loop3311:
 	VMULPD  96(R9), Y3, Y3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop3311
+	JNZ     loop3393
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -59396,7 +60709,7 @@ loop3311:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop3312:
+loop3394:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -59408,44 +60721,44 @@ loop3312:
 	VMULPD     Y4, Y2, Y2
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop3312
+	JNZ        loop3394
 	VMOVUPD    Y0, 128(SI)
 	VMOVUPD    Y1, 160(SI)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3313
+	JZ         whole3395
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3314
+	JZ         single3396
 	VMOVUPD    X2, 192(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3315
+	JZ         done3397
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 208(SI)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done3315
+	JMP        done3397
 
-single3314:
+single3396:
 	VMOVSD X2, 192(SI)
-	JMP    done3315
+	JMP    done3397
 
-whole3313:
+whole3395:
 	VMOVUPD Y2, 192(SI)
 
-done3315:
+done3397:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JZ   done3310
+	JZ   done3392
 	CMPQ ahead+80(FP), $0x00
-	JE   work3309
-	JMP  fetch3308
+	JE   work3391
+	JMP  fetch3390
 
-done3310:
+done3392:
 	VZEROUPPER
 	RET
 
-wider3271:
+wider3353:
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other3317
+	JNE  other3399
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -59457,9 +60770,9 @@ wider3271:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 	CMPQ ahead+80(FP), $0x00
-	JE   work3319
+	JE   work3401
 
-fetch3318:
+fetch3400:
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -59498,7 +60811,7 @@ fetch3318:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-work3319:
+work3401:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -59566,40 +60879,40 @@ work3319:
 	VMASKMOVPD 224(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3321
+	JZ         whole3403
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3322
+	JZ         single3404
 	VMOVUPD    X0, 224(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3323
+	JZ         done3405
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3323
+	JMP        done3405
 
-single3322:
+single3404:
 	VMOVSD X0, 224(R10)
-	JMP    done3323
+	JMP    done3405
 
-whole3321:
+whole3403:
 	VMOVUPD Y0, 224(R10)
 
-done3323:
+done3405:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JZ   done3320
+	JZ   done3402
 	CMPQ ahead+80(FP), $0x00
-	JE   work3319
-	JMP  fetch3318
+	JE   work3401
+	JMP  fetch3400
 
-done3320:
+done3402:
 	VZEROUPPER
 	RET
 
-other3317:
+other3399:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other3324
+	JNE  other3406
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -59610,9 +60923,9 @@ other3317:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3326
+	JE   work3408
 
-fetch3325:
+fetch3407:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -59644,7 +60957,7 @@ fetch3325:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-work3326:
+work3408:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -59700,40 +61013,40 @@ work3326:
 	VMASKMOVPD 224(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3328
+	JZ         whole3410
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3329
+	JZ         single3411
 	VMOVUPD    X0, 224(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3330
+	JZ         done3412
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3330
+	JMP        done3412
 
-single3329:
+single3411:
 	VMOVSD X0, 224(R9)
-	JMP    done3330
+	JMP    done3412
 
-whole3328:
+whole3410:
 	VMOVUPD Y0, 224(R9)
 
-done3330:
+done3412:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3327
+	JZ   done3409
 	CMPQ ahead+80(FP), $0x00
-	JE   work3326
-	JMP  fetch3325
+	JE   work3408
+	JMP  fetch3407
 
-done3327:
+done3409:
 	VZEROUPPER
 	RET
 
-other3324:
+other3406:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other3331
+	JNE  other3413
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -59747,9 +61060,9 @@ other3324:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 	CMPQ ahead+80(FP), $0x00
-	JE   work3333
+	JE   work3415
 
-fetch3332:
+fetch3414:
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -59774,7 +61087,7 @@ fetch3332:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-work3333:
+work3415:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -59818,40 +61131,40 @@ work3333:
 	VMASKMOVPD 224(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3335
+	JZ         whole3417
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3336
+	JZ         single3418
 	VMOVUPD    X0, 224(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3337
+	JZ         done3419
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3337
+	JMP        done3419
 
-single3336:
+single3418:
 	VMOVSD X0, 224(R11)
-	JMP    done3337
+	JMP    done3419
 
-whole3335:
+whole3417:
 	VMOVUPD Y0, 224(R11)
 
-done3337:
+done3419:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JZ   done3334
+	JZ   done3416
 	CMPQ ahead+80(FP), $0x00
-	JE   work3333
-	JMP  fetch3332
+	JE   work3415
+	JMP  fetch3414
 
-done3334:
+done3416:
 	VZEROUPPER
 	RET
 
-other3331:
+other3413:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other3338
+	JNE  other3420
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -59863,9 +61176,9 @@ other3331:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 	CMPQ ahead+80(FP), $0x00
-	JE   work3340
+	JE   work3422
 
-fetch3339:
+fetch3421:
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -59883,7 +61196,7 @@ fetch3339:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-work3340:
+work3422:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -59915,40 +61228,40 @@ work3340:
 	VMASKMOVPD 224(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3342
+	JZ         whole3424
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3343
+	JZ         single3425
 	VMOVUPD    X0, 224(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3344
+	JZ         done3426
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3344
+	JMP        done3426
 
-single3343:
+single3425:
 	VMOVSD X0, 224(R9)
-	JMP    done3344
+	JMP    done3426
 
-whole3342:
+whole3424:
 	VMOVUPD Y0, 224(R9)
 
-done3344:
+done3426:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JZ   done3341
+	JZ   done3423
 	CMPQ ahead+80(FP), $0x00
-	JE   work3340
-	JMP  fetch3339
+	JE   work3422
+	JMP  fetch3421
 
-done3341:
+done3423:
 	VZEROUPPER
 	RET
 
-other3338:
+other3420:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other3345
+	JNE  other3427
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -59958,9 +61271,9 @@ other3338:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3347
+	JE   work3429
 
-fetch3346:
+fetch3428:
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -59971,7 +61284,7 @@ fetch3346:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-work3347:
+work3429:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -59991,38 +61304,38 @@ work3347:
 	VMOVUPD    Y0, 192(DI)
 	VMASKMOVPD 224(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3349
+	JZ         whole3431
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3350
+	JZ         single3432
 	VMOVUPD    X0, 224(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3351
+	JZ         done3433
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3351
+	JMP        done3433
 
-single3350:
+single3432:
 	VMOVSD X0, 224(DI)
-	JMP    done3351
+	JMP    done3433
 
-whole3349:
+whole3431:
 	VMOVUPD Y0, 224(DI)
 
-done3351:
+done3433:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JZ   done3348
+	JZ   done3430
 	CMPQ ahead+80(FP), $0x00
-	JE   work3347
-	JMP  fetch3346
+	JE   work3429
+	JMP  fetch3428
 
-done3348:
+done3430:
 	VZEROUPPER
 	RET
 
-other3345:
+other3427:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -60030,13 +61343,13 @@ other3345:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 	CMPQ ahead+80(FP), $0x00
-	JE   work3354
+	JE   work3436
 
-fetch3353:
+fetch3435:
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-work3354:
+work3436:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -60044,7 +61357,7 @@ work3354:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop3356:
+loop3438:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -60056,7 +61369,7 @@ loop3356:
 	VMULPD  96(R9), Y3, Y3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop3356
+	JNZ     loop3438
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -60068,7 +61381,7 @@ loop3356:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop3357:
+loop3439:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -60081,39 +61394,39 @@ loop3357:
 	VMULPD     Y4, Y3, Y3
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop3357
+	JNZ        loop3439
 	VMOVUPD    Y0, 128(SI)
 	VMOVUPD    Y1, 160(SI)
 	VMOVUPD    Y2, 192(SI)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3358
+	JZ         whole3440
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3359
+	JZ         single3441
 	VMOVUPD    X3, 224(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3360
+	JZ         done3442
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 240(SI)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done3360
+	JMP        done3442
 
-single3359:
+single3441:
 	VMOVSD X3, 224(SI)
-	JMP    done3360
+	JMP    done3442
 
-whole3358:
+whole3440:
 	VMOVUPD Y3, 224(SI)
 
-done3360:
+done3442:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JZ   done3355
+	JZ   done3437
 	CMPQ ahead+80(FP), $0x00
-	JE   work3354
-	JMP  fetch3353
+	JE   work3436
+	JMP  fetch3435
 
-done3355:
+done3437:
 	VZEROUPPER
 	RET
 
@@ -60129,7 +61442,7 @@ TEXT ·descend64AVX2(SB), NOSPLIT, $0-56
 	MOVQ   coordinates+32(FP), SI
 	MOVQ   rank+40(FP), DI
 
-loop3361:
+loop3443:
 	VBROADCASTSD (SI), Y10
 	VMULPD       (DX), Y10, Y0
 	VMULPD       32(DX), Y10, Y1
@@ -60142,7 +61455,7 @@ loop3361:
 	MOVQ         a+8(FP), R8
 	MOVQ         rank+40(FP), R9
 
-loop3362:
+loop3444:
 	VBROADCASTSD (BX), Y10
 	VFMADD231PD  (R8), Y10, Y0
 	VFMADD231PD  32(R8), Y10, Y1
@@ -60155,7 +61468,7 @@ loop3362:
 	ADDQ         $0x08, BX
 	ADDQ         $0x00000100, R8
 	DECQ         R9
-	JNZ          loop3362
+	JNZ          loop3444
 	VBROADCASTSD 8(SI), Y11
 	VBROADCASTSD 16(SI), Y12
 	VBROADCASTSD 24(SI), Y10
@@ -60220,7 +61533,7 @@ loop3362:
 	ADDQ         $0x00000100, DX
 	ADDQ         $0x20, SI
 	DECQ         DI
-	JNZ          loop3361
+	JNZ          loop3443
 	VADDPD       Y9, Y8, Y8
 	VEXTRACTF128 $0x01, Y8, X9
 	VADDPD       X9, X8, X8
@@ -60247,9 +61560,9 @@ TEXT ·extrapolate64AVX2(SB), NOSPLIT, $0-48
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop3363:
+loop3445:
 	CMPQ        BX, $0x00000004
-	JL          done3364
+	JL          done3446
 	VMOVUPD     (CX), Y2
 	VMOVUPD     (DX), Y3
 	VSUBPD      Y3, Y2, Y3
@@ -60260,34 +61573,34 @@ loop3363:
 	ADDQ        $0x20, CX
 	ADDQ        $0x20, DX
 	SUBQ        $0x00000004, BX
-	JMP         loop3363
+	JMP         loop3445
 
-done3364:
+done3446:
 	VMASKMOVPD  (CX), Y15, Y2
 	VMASKMOVPD  (DX), Y15, Y3
 	VSUBPD      Y3, Y2, Y3
 	VFMADD231PD Y3, Y0, Y2
 	VMAXPD      Y1, Y2, Y2
 	TESTQ       $0x00000003, n+24(FP)
-	JZ          whole3365
+	JZ          whole3447
 	TESTQ       $0x00000002, n+24(FP)
-	JZ          single3366
+	JZ          single3448
 	VMOVUPD     X2, (AX)
 	TESTQ       $0x00000001, n+24(FP)
-	JZ          done3367
+	JZ          done3449
 	VPERM2F128  $0x01, Y2, Y2, Y2
 	VMOVSD      X2, 16(AX)
 	VPERM2F128  $0x01, Y2, Y2, Y2
-	JMP         done3367
+	JMP         done3449
 
-single3366:
+single3448:
 	VMOVSD X2, (AX)
-	JMP    done3367
+	JMP    done3449
 
-whole3365:
+whole3447:
 	VMOVUPD Y2, (AX)
 
-done3367:
+done3449:
 	VZEROUPPER
 	RET
 
@@ -60307,9 +61620,9 @@ TEXT ·lift64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop3368:
+loop3450:
 	CMPQ    BX, $0x00000004
-	JL      done3369
+	JL      done3451
 	VMOVUPD (CX), Y1
 	VMOVUPD (DX), Y2
 	VANDPD  constant2<>+0(SB), Y2, Y2
@@ -60320,34 +61633,34 @@ loop3368:
 	ADDQ    $0x20, CX
 	ADDQ    $0x20, DX
 	SUBQ    $0x00000004, BX
-	JMP     loop3368
+	JMP     loop3450
 
-done3369:
+done3451:
 	VMASKMOVPD (CX), Y15, Y1
 	VMASKMOVPD (DX), Y15, Y2
 	VANDPD     constant2<>+0(SB), Y2, Y2
 	VMULPD     Y0, Y2, Y2
 	VMAXPD     Y2, Y1, Y1
 	TESTQ      $0x00000003, n+24(FP)
-	JZ         whole3370
+	JZ         whole3452
 	TESTQ      $0x00000002, n+24(FP)
-	JZ         single3371
+	JZ         single3453
 	VMOVUPD    X1, (AX)
 	TESTQ      $0x00000001, n+24(FP)
-	JZ         done3372
+	JZ         done3454
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(AX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done3372
+	JMP        done3454
 
-single3371:
+single3453:
 	VMOVSD X1, (AX)
-	JMP    done3372
+	JMP    done3454
 
-whole3370:
+whole3452:
 	VMOVUPD Y1, (AX)
 
-done3372:
+done3454:
 	VZEROUPPER
 	RET
 
@@ -60368,9 +61681,9 @@ TEXT ·rescale64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU 32(R9)(R8*8), Y15
 	DECQ    DI
 
-loop3373:
+loop3455:
 	CMPQ        DI, $0x00000004
-	JL          done3374
+	JL          done3456
 	VMOVUPD     (CX), Y0
 	VMOVUPD     (DX), Y1
 	VMOVUPD     (BX), Y2
@@ -60386,9 +61699,9 @@ loop3373:
 	ADDQ        $0x20, BX
 	ADDQ        $0x20, SI
 	SUBQ        $0x00000004, DI
-	JMP         loop3373
+	JMP         loop3455
 
-done3374:
+done3456:
 	VMASKMOVPD  (CX), Y15, Y0
 	VMASKMOVPD  (DX), Y15, Y1
 	VMASKMOVPD  (BX), Y15, Y2
@@ -60398,25 +61711,25 @@ done3374:
 	VFMADD231PD Y1, Y2, Y0
 	VMAXPD      constant4<>+0(SB), Y0, Y0
 	TESTQ       $0x00000003, n+32(FP)
-	JZ          whole3375
+	JZ          whole3457
 	TESTQ       $0x00000002, n+32(FP)
-	JZ          single3376
+	JZ          single3458
 	VMOVUPD     X0, (AX)
 	TESTQ       $0x00000001, n+32(FP)
-	JZ          done3377
+	JZ          done3459
 	VPERM2F128  $0x01, Y0, Y0, Y0
 	VMOVSD      X0, 16(AX)
 	VPERM2F128  $0x01, Y0, Y0, Y0
-	JMP         done3377
+	JMP         done3459
 
-single3376:
+single3458:
 	VMOVSD X0, (AX)
-	JMP    done3377
+	JMP    done3459
 
-whole3375:
+whole3457:
 	VMOVUPD Y0, (AX)
 
-done3377:
+done3459:
 	VZEROUPPER
 	RET
 
@@ -60434,7 +61747,7 @@ TEXT ·substitute64AVX2(SB), NOSPLIT, $0-48
 	XORQ DX, DX
 	MOVQ n+16(FP), R8
 
-loop3378:
+loop3460:
 	MOVQ    CX, R9
 	MOVQ    x+0(FP), R10
 	VMOVUPD (AX), Y0
@@ -60443,9 +61756,9 @@ loop3378:
 	VMOVUPD 96(AX), Y3
 	MOVQ    DX, R11
 
-loop3379:
+loop3461:
 	CMPQ         R11, $0x00000001
-	JL           done3380
+	JL           done3462
 	VMOVUPD      (R10), Y4
 	VFNMADD231PD (R9), Y4, Y0
 	VMOVUPD      32(R10), Y4
@@ -60457,9 +61770,9 @@ loop3379:
 	ADDQ         BX, R10
 	ADDQ         DI, R9
 	SUBQ         $0x00000001, R11
-	JMP          loop3379
+	JMP          loop3461
 
-done3380:
+done3462:
 	VMULPD  (R9), Y0, Y0
 	VMOVUPD Y0, (AX)
 	VMULPD  32(R9), Y1, Y1
@@ -60472,7 +61785,7 @@ done3380:
 	ADDQ    SI, CX
 	INCQ    DX
 	DECQ    R8
-	JNZ     loop3378
+	JNZ     loop3460
 	VZEROUPPER
 	RET
 
@@ -60492,9 +61805,9 @@ TEXT ·pivot64AVX2(SB), NOSPLIT, $0-24
 	VMOVUPD      64(CX), Y2
 	VMOVUPD      96(CX), Y3
 
-loop3381:
+loop3463:
 	CMPQ         AX, $0x00000001
-	JL           done3382
+	JL           done3464
 	VMOVUPD      (DX), Y4
 	VFNMADD231PD (BX), Y4, Y0
 	VMOVUPD      32(DX), Y4
@@ -60506,9 +61819,9 @@ loop3381:
 	ADDQ         $0x00000080, DX
 	ADDQ         $0x00000080, BX
 	SUBQ         $0x00000001, AX
-	JMP          loop3381
+	JMP          loop3463
 
-done3382:
+done3464:
 	VMULPD    (CX), Y6, Y5
 	VMAXPD    Y8, Y5, Y5
 	VSUBPD    Y5, Y0, Y5
@@ -60566,9 +61879,9 @@ TEXT ·sumSquares64AVX2(SB), NOSPLIT, $0-32
 	VMOVDQU      32(BX)(DX*8), Y15
 	DECQ         CX
 
-loop3383:
+loop3465:
 	CMPQ        CX, $0x00000020
-	JL          done3384
+	JL          done3466
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	VMULPD      32(AX), Y8, Y9
@@ -60587,19 +61900,19 @@ loop3383:
 	VFMADD231PD Y9, Y9, Y7
 	ADDQ        $0x00000100, AX
 	SUBQ        $0x00000020, CX
-	JMP         loop3383
+	JMP         loop3465
 
-done3384:
-loop3385:
+done3466:
+loop3467:
 	CMPQ        CX, $0x00000004
-	JL          done3386
+	JL          done3468
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x00000004, CX
-	JMP         loop3385
+	JMP         loop3467
 
-done3386:
+done3468:
 	VMASKMOVPD   (AX), Y15, Y9
 	VMULPD       Y9, Y8, Y9
 	VFMADD231PD  Y9, Y9, Y0
@@ -60634,9 +61947,9 @@ TEXT ·exp64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop3387:
+loop3469:
 	CMPQ         DX, $0x00000004
-	JL           done3388
+	JL           done3470
 	VMOVUPD      (CX), Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
@@ -60659,10 +61972,10 @@ loop3387:
 	VFMADD213PD  constant22<>+0(SB), Y0, Y1
 	VFMADD213PD  constant0<>+0(SB), Y0, Y1
 	VFMADD213PD  constant0<>+0(SB), Y0, Y1
-	VMOVUPD      constant63<>+0(SB), Y0
+	VMOVUPD      constant64<>+0(SB), Y0
 	VFMADD231PD  constant22<>+0(SB), Y2, Y0
 	VSUBPD       Y0, Y2, Y2
-	VADDPD       constant64<>+0(SB), Y2, Y2
+	VADDPD       constant65<>+0(SB), Y2, Y2
 	VPSLLQ       $0x34, Y0, Y0
 	VMULPD       Y0, Y1, Y1
 	VPSLLQ       $0x34, Y2, Y2
@@ -60671,9 +61984,9 @@ loop3387:
 	ADDQ         $0x20, AX
 	ADDQ         $0x20, CX
 	SUBQ         $0x00000004, DX
-	JMP          loop3387
+	JMP          loop3469
 
-done3388:
+done3470:
 	VMASKMOVPD   (CX), Y15, Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
@@ -60696,56 +62009,56 @@ done3388:
 	VFMADD213PD  constant22<>+0(SB), Y0, Y1
 	VFMADD213PD  constant0<>+0(SB), Y0, Y1
 	VFMADD213PD  constant0<>+0(SB), Y0, Y1
-	VMOVUPD      constant63<>+0(SB), Y0
+	VMOVUPD      constant64<>+0(SB), Y0
 	VFMADD231PD  constant22<>+0(SB), Y2, Y0
 	VSUBPD       Y0, Y2, Y2
-	VADDPD       constant64<>+0(SB), Y2, Y2
+	VADDPD       constant65<>+0(SB), Y2, Y2
 	VPSLLQ       $0x34, Y0, Y0
 	VMULPD       Y0, Y1, Y1
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y1, Y1
 	TESTQ        $0x00000003, n+16(FP)
-	JZ           whole3389
+	JZ           whole3471
 	TESTQ        $0x00000002, n+16(FP)
-	JZ           single3390
+	JZ           single3472
 	VMOVUPD      X1, (AX)
 	TESTQ        $0x00000001, n+16(FP)
-	JZ           done3391
+	JZ           done3473
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 16(AX)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done3391
+	JMP          done3473
 
-single3390:
+single3472:
 	VMOVSD X1, (AX)
-	JMP    done3391
+	JMP    done3473
 
-whole3389:
+whole3471:
 	VMOVUPD Y1, (AX)
 
-done3391:
+done3473:
 	VZEROUPPER
 	RET
 
-DATA constant63<>+0(SB)/8, $0x43380000000003ff
-DATA constant63<>+8(SB)/8, $0x43380000000003ff
-DATA constant63<>+16(SB)/8, $0x43380000000003ff
-DATA constant63<>+24(SB)/8, $0x43380000000003ff
-DATA constant63<>+32(SB)/8, $0x43380000000003ff
-DATA constant63<>+40(SB)/8, $0x43380000000003ff
-DATA constant63<>+48(SB)/8, $0x43380000000003ff
-DATA constant63<>+56(SB)/8, $0x43380000000003ff
-GLOBL constant63<>(SB), RODATA|NOPTR, $64
-
-DATA constant64<>+0(SB)/8, $0x43480000000003ff
-DATA constant64<>+8(SB)/8, $0x43480000000003ff
-DATA constant64<>+16(SB)/8, $0x43480000000003ff
-DATA constant64<>+24(SB)/8, $0x43480000000003ff
-DATA constant64<>+32(SB)/8, $0x43480000000003ff
-DATA constant64<>+40(SB)/8, $0x43480000000003ff
-DATA constant64<>+48(SB)/8, $0x43480000000003ff
-DATA constant64<>+56(SB)/8, $0x43480000000003ff
+DATA constant64<>+0(SB)/8, $0x43380000000003ff
+DATA constant64<>+8(SB)/8, $0x43380000000003ff
+DATA constant64<>+16(SB)/8, $0x43380000000003ff
+DATA constant64<>+24(SB)/8, $0x43380000000003ff
+DATA constant64<>+32(SB)/8, $0x43380000000003ff
+DATA constant64<>+40(SB)/8, $0x43380000000003ff
+DATA constant64<>+48(SB)/8, $0x43380000000003ff
+DATA constant64<>+56(SB)/8, $0x43380000000003ff
 GLOBL constant64<>(SB), RODATA|NOPTR, $64
+
+DATA constant65<>+0(SB)/8, $0x43480000000003ff
+DATA constant65<>+8(SB)/8, $0x43480000000003ff
+DATA constant65<>+16(SB)/8, $0x43480000000003ff
+DATA constant65<>+24(SB)/8, $0x43480000000003ff
+DATA constant65<>+32(SB)/8, $0x43480000000003ff
+DATA constant65<>+40(SB)/8, $0x43480000000003ff
+DATA constant65<>+48(SB)/8, $0x43480000000003ff
+DATA constant65<>+56(SB)/8, $0x43480000000003ff
+GLOBL constant65<>(SB), RODATA|NOPTR, $64
 
 // func log64AVX2(dst *float64, src *float64, n int)
 // Requires: AVX, AVX2, FMA3
@@ -60761,9 +62074,9 @@ TEXT ·log64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop3392:
+loop3474:
 	CMPQ        DX, $0x00000004
-	JL          done3393
+	JL          done3475
 	VMOVUPD     (CX), Y0
 	VMOVUPD     constant0<>+0(SB), Y1
 	VCMPPD      $0x11, constant3<>+0(SB), Y0, Y3
@@ -60810,9 +62123,9 @@ loop3392:
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, CX
 	SUBQ        $0x00000004, DX
-	JMP         loop3392
+	JMP         loop3474
 
-done3393:
+done3475:
 	VMASKMOVPD  (CX), Y15, Y0
 	VMOVUPD     constant0<>+0(SB), Y1
 	VCMPPD      $0x11, constant3<>+0(SB), Y0, Y3
@@ -60856,25 +62169,25 @@ done3393:
 	VCMPPD      $0x15, constant43<>+0(SB), Y0, Y3
 	VBLENDVPD   Y3, Y0, Y2, Y2
 	TESTQ       $0x00000003, n+16(FP)
-	JZ          whole3394
+	JZ          whole3476
 	TESTQ       $0x00000002, n+16(FP)
-	JZ          single3395
+	JZ          single3477
 	VMOVUPD     X2, (AX)
 	TESTQ       $0x00000001, n+16(FP)
-	JZ          done3396
+	JZ          done3478
 	VPERM2F128  $0x01, Y2, Y2, Y2
 	VMOVSD      X2, 16(AX)
 	VPERM2F128  $0x01, Y2, Y2, Y2
-	JMP         done3396
+	JMP         done3478
 
-single3395:
+single3477:
 	VMOVSD X2, (AX)
-	JMP    done3396
+	JMP    done3478
 
-whole3394:
+whole3476:
 	VMOVUPD Y2, (AX)
 
-done3396:
+done3478:
 	VZEROUPPER
 	RET
 
@@ -60895,9 +62208,9 @@ TEXT ·quotient64AVX2(SB), NOSPLIT, $0-48
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop3397:
+loop3479:
 	CMPQ    BX, $0x00000004
-	JL      done3398
+	JL      done3480
 	VMOVUPD (CX), Y0
 	VMOVUPD (DX), Y1
 	VMULPD  Y2, Y0, Y0
@@ -60908,34 +62221,34 @@ loop3397:
 	ADDQ    $0x20, CX
 	ADDQ    $0x20, DX
 	SUBQ    $0x00000004, BX
-	JMP     loop3397
+	JMP     loop3479
 
-done3398:
+done3480:
 	VMASKMOVPD (CX), Y15, Y0
 	VMASKMOVPD (DX), Y15, Y1
 	VMULPD     Y2, Y0, Y0
 	VADDPD     Y3, Y1, Y1
 	VDIVPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+24(FP)
-	JZ         whole3399
+	JZ         whole3481
 	TESTQ      $0x00000002, n+24(FP)
-	JZ         single3400
+	JZ         single3482
 	VMOVUPD    X0, (AX)
 	TESTQ      $0x00000001, n+24(FP)
-	JZ         done3401
+	JZ         done3483
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(AX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done3401
+	JMP        done3483
 
-single3400:
+single3482:
 	VMOVSD X0, (AX)
-	JMP    done3401
+	JMP    done3483
 
-whole3399:
+whole3481:
 	VMOVUPD Y0, (AX)
 
-done3401:
+done3483:
 	VZEROUPPER
 	RET
 
@@ -60944,7 +62257,7 @@ done3401:
 TEXT ·sumLogs64AVX2(SB), NOSPLIT, $0-40
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
-	VBROADCASTSD floor+24(FP), Y4
+	VBROADCASTSD floor+24(FP), Y2
 	MOVQ         x+0(FP), AX
 	MOVQ         m+8(FP), CX
 	MOVQ         n+16(FP), DX
@@ -60956,81 +62269,181 @@ TEXT ·sumLogs64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU      32(SI)(BX*8), Y15
 	DECQ         DX
 
-loop3402:
-	CMPQ        DX, $0x00000004
-	JL          done3403
-	VMOVUPD     (CX), Y2
-	VADDPD      Y4, Y2, Y2
-	VMOVUPD     constant24<>+0(SB), Y3
-	VPADDQ      constant26<>+0(SB), Y2, Y2
-	VPSRLQ      $0x34, Y2, Y5
-	VORPD       constant27<>+0(SB), Y5, Y5
-	VSUBPD      Y3, Y5, Y5
-	VANDPD      constant28<>+0(SB), Y2, Y2
-	VPADDQ      constant29<>+0(SB), Y2, Y2
-	VSUBPD      constant0<>+0(SB), Y2, Y2
-	VADDPD      constant30<>+0(SB), Y2, Y6
-	VDIVPD      Y6, Y2, Y6
-	VMULPD      Y6, Y6, Y8
-	VMOVUPD     constant31<>+0(SB), Y3
-	VFMADD213PD constant32<>+0(SB), Y8, Y3
-	VFMADD213PD constant33<>+0(SB), Y8, Y3
-	VFMADD213PD constant34<>+0(SB), Y8, Y3
-	VFMADD213PD constant35<>+0(SB), Y8, Y3
-	VFMADD213PD constant36<>+0(SB), Y8, Y3
-	VFMADD213PD constant37<>+0(SB), Y8, Y3
-	VFMADD213PD constant38<>+0(SB), Y8, Y3
-	VFMADD213PD constant39<>+0(SB), Y8, Y3
-	VFMADD213PD constant40<>+0(SB), Y8, Y3
-	VMULPD      constant22<>+0(SB), Y2, Y7
-	VMULPD      Y2, Y7, Y7
-	VFMADD213PD Y7, Y8, Y3
-	VMULPD      constant10<>+0(SB), Y5, Y8
-	VFMADD213PD Y8, Y6, Y3
-	VSUBPD      Y7, Y3, Y3
+loop3484:
+	CMPQ        DX, $0x00000010
+	JL          done3485
+	VMOVUPD     (CX), Y3
+	VMOVUPD     (AX), Y11
 	VADDPD      Y2, Y3, Y3
-	VFMADD231PD constant9<>+0(SB), Y5, Y3
-	VMOVUPD     (AX), Y2
-	VFMADD231PD Y2, Y3, Y0
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, CX
-	SUBQ        $0x00000004, DX
-	JMP         loop3402
+	VPADDQ      constant26<>+0(SB), Y3, Y3
+	VPSRLQ      $0x34, Y3, Y7
+	VORPD       constant27<>+0(SB), Y7, Y7
+	VSUBPD      constant24<>+0(SB), Y7, Y7
+	VANDPD      constant28<>+0(SB), Y3, Y3
+	VPADDQ      constant29<>+0(SB), Y3, Y3
+	VFMADD231PD Y11, Y7, Y1
+	VADDPD      constant0<>+0(SB), Y3, Y7
+	VSUBPD      constant0<>+0(SB), Y3, Y3
+	VDIVPD      Y7, Y3, Y3
+	VMULPD      Y3, Y3, Y7
+	VMULPD      Y11, Y3, Y3
+	VMOVUPD     32(CX), Y4
+	VMOVUPD     32(AX), Y12
+	VADDPD      Y2, Y4, Y4
+	VPADDQ      constant26<>+0(SB), Y4, Y4
+	VPSRLQ      $0x34, Y4, Y8
+	VORPD       constant27<>+0(SB), Y8, Y8
+	VSUBPD      constant24<>+0(SB), Y8, Y8
+	VANDPD      constant28<>+0(SB), Y4, Y4
+	VPADDQ      constant29<>+0(SB), Y4, Y4
+	VFMADD231PD Y12, Y8, Y1
+	VADDPD      constant0<>+0(SB), Y4, Y8
+	VSUBPD      constant0<>+0(SB), Y4, Y4
+	VDIVPD      Y8, Y4, Y4
+	VMULPD      Y4, Y4, Y8
+	VMULPD      Y12, Y4, Y4
+	VMOVUPD     64(CX), Y5
+	VMOVUPD     64(AX), Y13
+	VADDPD      Y2, Y5, Y5
+	VPADDQ      constant26<>+0(SB), Y5, Y5
+	VPSRLQ      $0x34, Y5, Y9
+	VORPD       constant27<>+0(SB), Y9, Y9
+	VSUBPD      constant24<>+0(SB), Y9, Y9
+	VANDPD      constant28<>+0(SB), Y5, Y5
+	VPADDQ      constant29<>+0(SB), Y5, Y5
+	VFMADD231PD Y13, Y9, Y1
+	VADDPD      constant0<>+0(SB), Y5, Y9
+	VSUBPD      constant0<>+0(SB), Y5, Y5
+	VDIVPD      Y9, Y5, Y5
+	VMULPD      Y5, Y5, Y9
+	VMULPD      Y13, Y5, Y5
+	VMOVUPD     96(CX), Y6
+	VMOVUPD     96(AX), Y14
+	VADDPD      Y2, Y6, Y6
+	VPADDQ      constant26<>+0(SB), Y6, Y6
+	VPSRLQ      $0x34, Y6, Y10
+	VORPD       constant27<>+0(SB), Y10, Y10
+	VSUBPD      constant24<>+0(SB), Y10, Y10
+	VANDPD      constant28<>+0(SB), Y6, Y6
+	VPADDQ      constant29<>+0(SB), Y6, Y6
+	VFMADD231PD Y14, Y10, Y1
+	VADDPD      constant0<>+0(SB), Y6, Y10
+	VSUBPD      constant0<>+0(SB), Y6, Y6
+	VDIVPD      Y10, Y6, Y6
+	VMULPD      Y6, Y6, Y10
+	VMULPD      Y14, Y6, Y6
+	VMOVUPD     constant32<>+0(SB), Y11
+	VMOVUPD     constant32<>+0(SB), Y12
+	VMOVUPD     constant32<>+0(SB), Y13
+	VMOVUPD     constant32<>+0(SB), Y14
+	VFMADD213PD constant33<>+0(SB), Y7, Y11
+	VFMADD213PD constant33<>+0(SB), Y8, Y12
+	VFMADD213PD constant33<>+0(SB), Y9, Y13
+	VFMADD213PD constant33<>+0(SB), Y10, Y14
+	VFMADD213PD constant34<>+0(SB), Y7, Y11
+	VFMADD213PD constant34<>+0(SB), Y8, Y12
+	VFMADD213PD constant34<>+0(SB), Y9, Y13
+	VFMADD213PD constant34<>+0(SB), Y10, Y14
+	VFMADD213PD constant35<>+0(SB), Y7, Y11
+	VFMADD213PD constant35<>+0(SB), Y8, Y12
+	VFMADD213PD constant35<>+0(SB), Y9, Y13
+	VFMADD213PD constant35<>+0(SB), Y10, Y14
+	VFMADD213PD constant36<>+0(SB), Y7, Y11
+	VFMADD213PD constant36<>+0(SB), Y8, Y12
+	VFMADD213PD constant36<>+0(SB), Y9, Y13
+	VFMADD213PD constant36<>+0(SB), Y10, Y14
+	VFMADD213PD constant37<>+0(SB), Y7, Y11
+	VFMADD213PD constant37<>+0(SB), Y8, Y12
+	VFMADD213PD constant37<>+0(SB), Y9, Y13
+	VFMADD213PD constant37<>+0(SB), Y10, Y14
+	VFMADD213PD constant38<>+0(SB), Y7, Y11
+	VFMADD213PD constant38<>+0(SB), Y8, Y12
+	VFMADD213PD constant38<>+0(SB), Y9, Y13
+	VFMADD213PD constant38<>+0(SB), Y10, Y14
+	VFMADD213PD constant39<>+0(SB), Y7, Y11
+	VFMADD213PD constant39<>+0(SB), Y8, Y12
+	VFMADD213PD constant39<>+0(SB), Y9, Y13
+	VFMADD213PD constant39<>+0(SB), Y10, Y14
+	VFMADD213PD constant40<>+0(SB), Y7, Y11
+	VFMADD213PD constant40<>+0(SB), Y8, Y12
+	VFMADD213PD constant40<>+0(SB), Y9, Y13
+	VFMADD213PD constant40<>+0(SB), Y10, Y14
+	VFMADD213PD constant30<>+0(SB), Y7, Y11
+	VFMADD213PD constant30<>+0(SB), Y8, Y12
+	VFMADD213PD constant30<>+0(SB), Y9, Y13
+	VFMADD213PD constant30<>+0(SB), Y10, Y14
+	VFMADD231PD Y3, Y11, Y0
+	VFMADD231PD Y4, Y12, Y0
+	VFMADD231PD Y5, Y13, Y0
+	VFMADD231PD Y6, Y14, Y0
+	ADDQ        $0x00000080, AX
+	ADDQ        $0x00000080, CX
+	SUBQ        $0x00000010, DX
+	JMP         loop3484
 
-done3403:
-	VMASKMOVPD   (CX), Y15, Y2
-	VADDPD       Y4, Y2, Y2
-	VMOVUPD      constant24<>+0(SB), Y3
-	VPADDQ       constant26<>+0(SB), Y2, Y2
-	VPSRLQ       $0x34, Y2, Y5
-	VORPD        constant27<>+0(SB), Y5, Y5
-	VSUBPD       Y3, Y5, Y5
-	VANDPD       constant28<>+0(SB), Y2, Y2
-	VPADDQ       constant29<>+0(SB), Y2, Y2
-	VSUBPD       constant0<>+0(SB), Y2, Y2
-	VADDPD       constant30<>+0(SB), Y2, Y6
-	VDIVPD       Y6, Y2, Y6
-	VMULPD       Y6, Y6, Y8
-	VMOVUPD      constant31<>+0(SB), Y3
-	VFMADD213PD  constant32<>+0(SB), Y8, Y3
-	VFMADD213PD  constant33<>+0(SB), Y8, Y3
-	VFMADD213PD  constant34<>+0(SB), Y8, Y3
-	VFMADD213PD  constant35<>+0(SB), Y8, Y3
-	VFMADD213PD  constant36<>+0(SB), Y8, Y3
-	VFMADD213PD  constant37<>+0(SB), Y8, Y3
-	VFMADD213PD  constant38<>+0(SB), Y8, Y3
-	VFMADD213PD  constant39<>+0(SB), Y8, Y3
-	VFMADD213PD  constant40<>+0(SB), Y8, Y3
-	VMULPD       constant22<>+0(SB), Y2, Y7
-	VMULPD       Y2, Y7, Y7
-	VFMADD213PD  Y7, Y8, Y3
-	VMULPD       constant10<>+0(SB), Y5, Y8
-	VFMADD213PD  Y8, Y6, Y3
-	VSUBPD       Y7, Y3, Y3
+done3485:
+loop3486:
+	CMPQ        DX, $0x00000004
+	JL          done3487
+	VMOVUPD     (CX), Y3
+	VMOVUPD     (AX), Y11
+	VADDPD      Y2, Y3, Y3
+	VPADDQ      constant26<>+0(SB), Y3, Y3
+	VPSRLQ      $0x34, Y3, Y7
+	VORPD       constant27<>+0(SB), Y7, Y7
+	VSUBPD      constant24<>+0(SB), Y7, Y7
+	VANDPD      constant28<>+0(SB), Y3, Y3
+	VPADDQ      constant29<>+0(SB), Y3, Y3
+	VFMADD231PD Y11, Y7, Y1
+	VADDPD      constant0<>+0(SB), Y3, Y7
+	VSUBPD      constant0<>+0(SB), Y3, Y3
+	VDIVPD      Y7, Y3, Y3
+	VMULPD      Y3, Y3, Y7
+	VMULPD      Y11, Y3, Y3
+	VMOVUPD     constant32<>+0(SB), Y11
+	VFMADD213PD constant33<>+0(SB), Y7, Y11
+	VFMADD213PD constant34<>+0(SB), Y7, Y11
+	VFMADD213PD constant35<>+0(SB), Y7, Y11
+	VFMADD213PD constant36<>+0(SB), Y7, Y11
+	VFMADD213PD constant37<>+0(SB), Y7, Y11
+	VFMADD213PD constant38<>+0(SB), Y7, Y11
+	VFMADD213PD constant39<>+0(SB), Y7, Y11
+	VFMADD213PD constant40<>+0(SB), Y7, Y11
+	VFMADD213PD constant30<>+0(SB), Y7, Y11
+	VFMADD231PD Y3, Y11, Y0
+	ADDQ        $0x00000020, AX
+	ADDQ        $0x00000020, CX
+	SUBQ        $0x00000004, DX
+	JMP         loop3486
+
+done3487:
+	VMASKMOVPD   (CX), Y15, Y3
+	VMASKMOVPD   (AX), Y15, Y11
 	VADDPD       Y2, Y3, Y3
-	VFMADD231PD  constant9<>+0(SB), Y5, Y3
-	VMASKMOVPD   (AX), Y15, Y2
-	VFMADD231PD  Y2, Y3, Y0
+	VPADDQ       constant26<>+0(SB), Y3, Y3
+	VPSRLQ       $0x34, Y3, Y7
+	VORPD        constant27<>+0(SB), Y7, Y7
+	VSUBPD       constant24<>+0(SB), Y7, Y7
+	VANDPD       constant28<>+0(SB), Y3, Y3
+	VPADDQ       constant29<>+0(SB), Y3, Y3
+	VFMADD231PD  Y11, Y7, Y1
+	VADDPD       constant0<>+0(SB), Y3, Y7
+	VSUBPD       constant0<>+0(SB), Y3, Y3
+	VDIVPD       Y7, Y3, Y3
+	VMULPD       Y3, Y3, Y7
+	VMULPD       Y11, Y3, Y3
+	VMOVUPD      constant32<>+0(SB), Y11
+	VFMADD213PD  constant33<>+0(SB), Y7, Y11
+	VFMADD213PD  constant34<>+0(SB), Y7, Y11
+	VFMADD213PD  constant35<>+0(SB), Y7, Y11
+	VFMADD213PD  constant36<>+0(SB), Y7, Y11
+	VFMADD213PD  constant37<>+0(SB), Y7, Y11
+	VFMADD213PD  constant38<>+0(SB), Y7, Y11
+	VFMADD213PD  constant39<>+0(SB), Y7, Y11
+	VFMADD213PD  constant40<>+0(SB), Y7, Y11
+	VFMADD213PD  constant30<>+0(SB), Y7, Y11
+	VFMADD231PD  Y3, Y11, Y0
+	VMULPD       constant44<>+0(SB), Y1, Y1
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
@@ -61051,7 +62464,7 @@ TEXT ·dots64AVX2(SB), NOSPLIT, $0-57
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider3404
+	JG      wider3488
 	MOVQ    z+8(FP), AX
 	MOVQ    out+0(FP), CX
 	MOVQ    runs+24(FP), DX
@@ -61059,14 +62472,14 @@ TEXT ·dots64AVX2(SB), NOSPLIT, $0-57
 	SHLQ    $0x03, BX
 	MOVQ    m+32(FP), SI
 
-loop3405:
+loop3489:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
 	VMASKMOVPD (DI), Y15, Y2
 	MOVL       4(DX), DI
 
-loop3406:
+loop3490:
 	VXORPD       Y0, Y0, Y0
 	VMASKMOVPD   (AX), Y15, Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -61075,24 +62488,24 @@ loop3406:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip3407
+	JE           skip3491
 	VADDSD       (CX), X0, X0
 
-skip3407:
+skip3491:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop3406
+	JNZ    loop3490
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop3405
+	JNZ    loop3489
 	VZEROUPPER
 	RET
 
-wider3404:
+wider3488:
 	CMPQ AX, $0x00000008
-	JG   wider3408
+	JG   wider3492
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -61100,7 +62513,7 @@ wider3404:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop3409:
+loop3493:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
@@ -61108,7 +62521,7 @@ loop3409:
 	VMASKMOVPD 32(DI), Y15, Y3
 	MOVL       4(DX), DI
 
-loop3410:
+loop3494:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -61119,24 +62532,24 @@ loop3410:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip3411
+	JE           skip3495
 	VADDSD       (CX), X0, X0
 
-skip3411:
+skip3495:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop3410
+	JNZ    loop3494
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop3409
+	JNZ    loop3493
 	VZEROUPPER
 	RET
 
-wider3408:
+wider3492:
 	CMPQ AX, $0x0000000c
-	JG   wider3412
+	JG   wider3496
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -61144,7 +62557,7 @@ wider3408:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop3413:
+loop3497:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
@@ -61153,7 +62566,7 @@ loop3413:
 	VMASKMOVPD 64(DI), Y15, Y4
 	MOVL       4(DX), DI
 
-loop3414:
+loop3498:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -61166,22 +62579,22 @@ loop3414:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip3415
+	JE           skip3499
 	VADDSD       (CX), X0, X0
 
-skip3415:
+skip3499:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop3414
+	JNZ    loop3498
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop3413
+	JNZ    loop3497
 	VZEROUPPER
 	RET
 
-wider3412:
+wider3496:
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -61189,7 +62602,7 @@ wider3412:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop3417:
+loop3501:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
@@ -61199,7 +62612,7 @@ loop3417:
 	VMASKMOVPD 96(DI), Y15, Y5
 	MOVL       4(DX), DI
 
-loop3418:
+loop3502:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -61214,18 +62627,18 @@ loop3418:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip3419
+	JE           skip3503
 	VADDSD       (CX), X0, X0
 
-skip3419:
+skip3503:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop3418
+	JNZ    loop3502
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop3417
+	JNZ    loop3501
 	VZEROUPPER
 	RET
 
@@ -61240,7 +62653,7 @@ TEXT ·combine64AVX2(SB), NOSPLIT, $0-56
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider3420
+	JG      wider3504
 	MOVQ    z+8(FP), AX
 	MOVQ    y+16(FP), CX
 	MOVQ    runs+24(FP), DX
@@ -61248,50 +62661,50 @@ TEXT ·combine64AVX2(SB), NOSPLIT, $0-56
 	SHLQ    $0x03, BX
 	MOVQ    m+32(FP), SI
 
-loop3421:
+loop3505:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
 	VMASKMOVPD (DI), Y15, Y0
 	MOVL       4(DX), R8
 
-loop3422:
+loop3506:
 	VBROADCASTSD (CX), Y1
 	VMASKMOVPD   (AX), Y15, Y2
 	VFMADD231PD  Y2, Y1, Y0
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop3422
+	JNZ          loop3506
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole3423
+	JZ           whole3507
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single3424
+	JZ           single3508
 	VMOVUPD      X0, (DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done3425
+	JZ           done3509
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(DI)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done3425
+	JMP          done3509
 
-single3424:
+single3508:
 	VMOVSD X0, (DI)
-	JMP    done3425
+	JMP    done3509
 
-whole3423:
+whole3507:
 	VMOVUPD Y0, (DI)
 
-done3425:
+done3509:
 	ADDQ $0x08, DX
 	DECQ SI
-	JNZ  loop3421
+	JNZ  loop3505
 	VZEROUPPER
 	RET
 
-wider3420:
+wider3504:
 	CMPQ AX, $0x00000008
-	JG   wider3426
+	JG   wider3510
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -61299,7 +62712,7 @@ wider3420:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop3427:
+loop3511:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
@@ -61307,7 +62720,7 @@ loop3427:
 	VMASKMOVPD 32(DI), Y15, Y1
 	MOVL       4(DX), R8
 
-loop3428:
+loop3512:
 	VBROADCASTSD (CX), Y2
 	VFMADD231PD  (AX), Y2, Y0
 	VMASKMOVPD   32(AX), Y15, Y3
@@ -61315,37 +62728,37 @@ loop3428:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop3428
+	JNZ          loop3512
 	VMOVUPD      Y0, (DI)
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole3429
+	JZ           whole3513
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single3430
+	JZ           single3514
 	VMOVUPD      X1, 32(DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done3431
+	JZ           done3515
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(DI)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done3431
+	JMP          done3515
 
-single3430:
+single3514:
 	VMOVSD X1, 32(DI)
-	JMP    done3431
+	JMP    done3515
 
-whole3429:
+whole3513:
 	VMOVUPD Y1, 32(DI)
 
-done3431:
+done3515:
 	ADDQ $0x08, DX
 	DECQ SI
-	JNZ  loop3427
+	JNZ  loop3511
 	VZEROUPPER
 	RET
 
-wider3426:
+wider3510:
 	CMPQ AX, $0x0000000c
-	JG   wider3432
+	JG   wider3516
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -61353,7 +62766,7 @@ wider3426:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop3433:
+loop3517:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
@@ -61362,7 +62775,7 @@ loop3433:
 	VMASKMOVPD 64(DI), Y15, Y2
 	MOVL       4(DX), R8
 
-loop3434:
+loop3518:
 	VBROADCASTSD (CX), Y3
 	VFMADD231PD  (AX), Y3, Y0
 	VFMADD231PD  32(AX), Y3, Y1
@@ -61371,36 +62784,36 @@ loop3434:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop3434
+	JNZ          loop3518
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole3435
+	JZ           whole3519
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single3436
+	JZ           single3520
 	VMOVUPD      X2, 64(DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done3437
+	JZ           done3521
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(DI)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done3437
+	JMP          done3521
 
-single3436:
+single3520:
 	VMOVSD X2, 64(DI)
-	JMP    done3437
+	JMP    done3521
 
-whole3435:
+whole3519:
 	VMOVUPD Y2, 64(DI)
 
-done3437:
+done3521:
 	ADDQ $0x08, DX
 	DECQ SI
-	JNZ  loop3433
+	JNZ  loop3517
 	VZEROUPPER
 	RET
 
-wider3432:
+wider3516:
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -61408,7 +62821,7 @@ wider3432:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop3439:
+loop3523:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
@@ -61418,7 +62831,7 @@ loop3439:
 	VMASKMOVPD 96(DI), Y15, Y3
 	MOVL       4(DX), R8
 
-loop3440:
+loop3524:
 	VBROADCASTSD (CX), Y4
 	VFMADD231PD  (AX), Y4, Y0
 	VFMADD231PD  32(AX), Y4, Y1
@@ -61428,33 +62841,33 @@ loop3440:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop3440
+	JNZ          loop3524
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole3441
+	JZ           whole3525
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single3442
+	JZ           single3526
 	VMOVUPD      X3, 96(DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done3443
+	JZ           done3527
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(DI)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done3443
+	JMP          done3527
 
-single3442:
+single3526:
 	VMOVSD X3, 96(DI)
-	JMP    done3443
+	JMP    done3527
 
-whole3441:
+whole3525:
 	VMOVUPD Y3, 96(DI)
 
-done3443:
+done3527:
 	ADDQ $0x08, DX
 	DECQ SI
-	JNZ  loop3439
+	JNZ  loop3523
 	VZEROUPPER
 	RET
 
@@ -61469,1143 +62882,2303 @@ TEXT ·dotRuns64AVX2(SB), NOSPLIT, $0-90
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider3444
+	JG      wider3528
 	CMPB    pair+88(FP), $0x00
-	JE      skip3445
+	JE      skip3529
+	CMPB    add+89(FP), $0x00
+	JE      skip3530
 	MOVQ    out+0(FP), AX
-	MOVQ    ahead+80(FP), CX
-	MOVQ    ld+72(FP), DX
-	SHLQ    $0x03, DX
-	MOVQ    z+16(FP), SI
-	MOVQ    index+32(FP), DI
-	MOVQ    z2+24(FP), R8
-	MOVQ    index2+40(FP), R9
-	XORQ    BX, BX
+	MOVQ    ld+72(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    z+16(FP), BX
+	MOVQ    index+32(FP), SI
+	MOVQ    z2+24(FP), DI
+	MOVQ    index2+40(FP), R8
+	XORQ    DX, DX
 
-loop3446:
+loop3531:
+	MOVQ       runs+48(FP), R9
+	MOVL       4(R9), R9
 	MOVQ       runs+48(FP), R10
-	MOVL       4(R10), R10
-	MOVQ       runs+48(FP), R11
-	MOVL       (R11), R11
-	IMULQ      DX, R11
-	ADDQ       a+8(FP), R11
-	VMASKMOVPD (R11), Y15, Y3
+	MOVL       (R10), R10
+	IMULQ      CX, R10
+	ADDQ       a+8(FP), R10
+	VMASKMOVPD (R10), Y15, Y3
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3533
 
-loop3447:
-	CMPQ       CX, $0x00
-	JE         skip3448
-	LEAQ       (BX)(CX*1), R11
-	MOVL       (DI)(R11*4), R11
-	IMULQ      DX, R11
-	ADDQ       SI, R11
-	PREFETCHT0 (R11)
+fetch3532:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
 
-skip3448:
-	MOVL         (DI)(BX*4), R11
-	IMULQ        DX, R11
-	ADDQ         SI, R11
-	MOVL         (R9)(BX*4), R12
-	IMULQ        DX, R12
-	ADDQ         R8, R12
+work3533:
+	MOVL         (SI)(DX*4), R10
+	IMULQ        CX, R10
+	ADDQ         BX, R10
+	MOVL         (R8)(DX*4), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
 	VXORPD       Y0, Y0, Y0
-	VMASKMOVPD   (R11), Y15, Y1
+	VMASKMOVPD   (R10), Y15, Y1
 	VMULPD       Y3, Y1, Y1
-	VMASKMOVPD   (R12), Y15, Y2
+	VMASKMOVPD   (R11), Y15, Y2
 	VFMADD231PD  Y2, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
-	CMPB         add+89(FP), $0x00
-	JE           skip3449
-	VADDSD       (AX)(BX*8), X0, X0
+	VADDSD       (AX)(DX*8), X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         R9
+	JZ           done3534
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3533
+	JMP          fetch3532
 
-skip3449:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R10
-	JNZ    loop3447
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop3446
+done3534:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3531
 	VZEROUPPER
 	RET
 
-skip3445:
+skip3530:
 	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	XORQ BX, BX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
 
-loop3450:
-	MOVQ       runs+48(FP), R8
-	MOVL       4(R8), R8
+loop3535:
 	MOVQ       runs+48(FP), R9
-	MOVL       (R9), R9
-	IMULQ      DX, R9
-	ADDQ       a+8(FP), R9
-	VMASKMOVPD (R9), Y15, Y3
+	MOVL       4(R9), R9
+	MOVQ       runs+48(FP), R10
+	MOVL       (R10), R10
+	IMULQ      CX, R10
+	ADDQ       a+8(FP), R10
+	VMASKMOVPD (R10), Y15, Y3
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3537
 
-loop3451:
-	CMPQ       CX, $0x00
-	JE         skip3452
-	LEAQ       (BX)(CX*1), R9
-	MOVL       (DI)(R9*4), R9
-	IMULQ      DX, R9
-	ADDQ       SI, R9
-	PREFETCHT0 (R9)
+fetch3536:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
 
-skip3452:
-	MOVL         (DI)(BX*4), R9
-	IMULQ        DX, R9
-	ADDQ         SI, R9
+work3537:
+	MOVL         (SI)(DX*4), R10
+	IMULQ        CX, R10
+	ADDQ         BX, R10
+	MOVL         (R8)(DX*4), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
 	VXORPD       Y0, Y0, Y0
-	VMASKMOVPD   (R9), Y15, Y2
+	VMASKMOVPD   (R10), Y15, Y1
+	VMULPD       Y3, Y1, Y1
+	VMASKMOVPD   (R11), Y15, Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         R9
+	JZ           done3538
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3537
+	JMP          fetch3536
+
+done3538:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3535
+	VZEROUPPER
+	RET
+
+skip3529:
+	CMPB add+89(FP), $0x00
+	JE   skip3539
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
+
+loop3540:
+	MOVQ       runs+48(FP), DI
+	MOVL       4(DI), DI
+	MOVQ       runs+48(FP), R8
+	MOVL       (R8), R8
+	IMULQ      CX, R8
+	ADDQ       a+8(FP), R8
+	VMASKMOVPD (R8), Y15, Y3
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3542
+
+fetch3541:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+
+work3542:
+	MOVL         (SI)(DX*4), R8
+	IMULQ        CX, R8
+	ADDQ         BX, R8
+	VXORPD       Y0, Y0, Y0
+	VMASKMOVPD   (R8), Y15, Y2
 	VFMADD231PD  Y2, Y3, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
-	CMPB         add+89(FP), $0x00
-	JE           skip3453
-	VADDSD       (AX)(BX*8), X0, X0
+	VADDSD       (AX)(DX*8), X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         DI
+	JZ           done3543
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3542
+	JMP          fetch3541
 
-skip3453:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R8
-	JNZ    loop3451
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop3450
+done3543:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3540
 	VZEROUPPER
 	RET
 
-wider3444:
-	CMPQ AX, $0x00000008
-	JG   wider3454
-	CMPB pair+88(FP), $0x00
-	JE   skip3455
+skip3539:
 	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	MOVQ z2+24(FP), R8
-	MOVQ index2+40(FP), R9
-	XORQ BX, BX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
 
-loop3456:
-	MOVQ       runs+48(FP), R10
-	MOVL       4(R10), R10
-	MOVQ       runs+48(FP), R11
-	MOVL       (R11), R11
-	IMULQ      DX, R11
-	ADDQ       a+8(FP), R11
-	VMOVUPD    (R11), Y3
-	VMASKMOVPD 32(R11), Y15, Y4
+loop3544:
+	MOVQ       runs+48(FP), DI
+	MOVL       4(DI), DI
+	MOVQ       runs+48(FP), R8
+	MOVL       (R8), R8
+	IMULQ      CX, R8
+	ADDQ       a+8(FP), R8
+	VMASKMOVPD (R8), Y15, Y3
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3546
 
-loop3457:
-	CMPQ       CX, $0x00
-	JE         skip3458
-	LEAQ       (BX)(CX*1), R11
-	MOVL       (DI)(R11*4), R11
-	IMULQ      DX, R11
-	ADDQ       SI, R11
-	PREFETCHT0 (R11)
+fetch3545:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
 
-skip3458:
-	MOVL         (DI)(BX*4), R11
-	IMULQ        DX, R11
-	ADDQ         SI, R11
-	MOVL         (R9)(BX*4), R12
-	IMULQ        DX, R12
-	ADDQ         R8, R12
+work3546:
+	MOVL         (SI)(DX*4), R8
+	IMULQ        CX, R8
+	ADDQ         BX, R8
 	VXORPD       Y0, Y0, Y0
-	VMOVUPD      (R11), Y1
+	VMASKMOVPD   (R8), Y15, Y2
+	VFMADD231PD  Y2, Y3, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         DI
+	JZ           done3547
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3546
+	JMP          fetch3545
+
+done3547:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3544
+	VZEROUPPER
+	RET
+
+wider3528:
+	CMPQ AX, $0x00000008
+	JG   wider3548
+	CMPB pair+88(FP), $0x00
+	JE   skip3549
+	CMPB add+89(FP), $0x00
+	JE   skip3550
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
+
+loop3551:
+	MOVQ       runs+48(FP), R9
+	MOVL       4(R9), R9
+	MOVQ       runs+48(FP), R10
+	MOVL       (R10), R10
+	IMULQ      CX, R10
+	ADDQ       a+8(FP), R10
+	VMOVUPD    (R10), Y3
+	VMASKMOVPD 32(R10), Y15, Y4
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3553
+
+fetch3552:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+
+work3553:
+	MOVL         (SI)(DX*4), R10
+	IMULQ        CX, R10
+	ADDQ         BX, R10
+	MOVL         (R8)(DX*4), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
+	VXORPD       Y0, Y0, Y0
+	VMOVUPD      (R10), Y1
 	VMULPD       Y3, Y1, Y1
-	VFMADD231PD  (R12), Y1, Y0
-	VMASKMOVPD   32(R11), Y15, Y1
+	VFMADD231PD  (R11), Y1, Y0
+	VMASKMOVPD   32(R10), Y15, Y1
 	VMULPD       Y4, Y1, Y1
-	VMASKMOVPD   32(R12), Y15, Y2
+	VMASKMOVPD   32(R11), Y15, Y2
 	VFMADD231PD  Y2, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
-	CMPB         add+89(FP), $0x00
-	JE           skip3459
-	VADDSD       (AX)(BX*8), X0, X0
+	VADDSD       (AX)(DX*8), X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         R9
+	JZ           done3554
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3553
+	JMP          fetch3552
 
-skip3459:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R10
-	JNZ    loop3457
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop3456
+done3554:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3551
 	VZEROUPPER
 	RET
 
-skip3455:
+skip3550:
 	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	XORQ BX, BX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
 
-loop3460:
-	MOVQ       runs+48(FP), R8
-	MOVL       4(R8), R8
+loop3555:
 	MOVQ       runs+48(FP), R9
-	MOVL       (R9), R9
-	IMULQ      DX, R9
-	ADDQ       a+8(FP), R9
-	VMOVUPD    (R9), Y3
-	VMASKMOVPD 32(R9), Y15, Y4
+	MOVL       4(R9), R9
+	MOVQ       runs+48(FP), R10
+	MOVL       (R10), R10
+	IMULQ      CX, R10
+	ADDQ       a+8(FP), R10
+	VMOVUPD    (R10), Y3
+	VMASKMOVPD 32(R10), Y15, Y4
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3557
 
-loop3461:
-	CMPQ       CX, $0x00
-	JE         skip3462
-	LEAQ       (BX)(CX*1), R9
-	MOVL       (DI)(R9*4), R9
-	IMULQ      DX, R9
-	ADDQ       SI, R9
-	PREFETCHT0 (R9)
+fetch3556:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
 
-skip3462:
-	MOVL         (DI)(BX*4), R9
-	IMULQ        DX, R9
-	ADDQ         SI, R9
+work3557:
+	MOVL         (SI)(DX*4), R10
+	IMULQ        CX, R10
+	ADDQ         BX, R10
+	MOVL         (R8)(DX*4), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
 	VXORPD       Y0, Y0, Y0
-	VFMADD231PD  (R9), Y3, Y0
-	VMASKMOVPD   32(R9), Y15, Y2
+	VMOVUPD      (R10), Y1
+	VMULPD       Y3, Y1, Y1
+	VFMADD231PD  (R11), Y1, Y0
+	VMASKMOVPD   32(R10), Y15, Y1
+	VMULPD       Y4, Y1, Y1
+	VMASKMOVPD   32(R11), Y15, Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         R9
+	JZ           done3558
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3557
+	JMP          fetch3556
+
+done3558:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3555
+	VZEROUPPER
+	RET
+
+skip3549:
+	CMPB add+89(FP), $0x00
+	JE   skip3559
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
+
+loop3560:
+	MOVQ       runs+48(FP), DI
+	MOVL       4(DI), DI
+	MOVQ       runs+48(FP), R8
+	MOVL       (R8), R8
+	IMULQ      CX, R8
+	ADDQ       a+8(FP), R8
+	VMOVUPD    (R8), Y3
+	VMASKMOVPD 32(R8), Y15, Y4
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3562
+
+fetch3561:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+
+work3562:
+	MOVL         (SI)(DX*4), R8
+	IMULQ        CX, R8
+	ADDQ         BX, R8
+	VXORPD       Y0, Y0, Y0
+	VFMADD231PD  (R8), Y3, Y0
+	VMASKMOVPD   32(R8), Y15, Y2
 	VFMADD231PD  Y2, Y4, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
-	CMPB         add+89(FP), $0x00
-	JE           skip3463
-	VADDSD       (AX)(BX*8), X0, X0
+	VADDSD       (AX)(DX*8), X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         DI
+	JZ           done3563
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3562
+	JMP          fetch3561
 
-skip3463:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R8
-	JNZ    loop3461
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop3460
+done3563:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3560
 	VZEROUPPER
 	RET
 
-wider3454:
-	CMPQ AX, $0x0000000c
-	JG   wider3464
-	CMPB pair+88(FP), $0x00
-	JE   skip3465
+skip3559:
 	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	MOVQ z2+24(FP), R8
-	MOVQ index2+40(FP), R9
-	XORQ BX, BX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
 
-loop3466:
-	MOVQ       runs+48(FP), R10
-	MOVL       4(R10), R10
-	MOVQ       runs+48(FP), R11
-	MOVL       (R11), R11
-	IMULQ      DX, R11
-	ADDQ       a+8(FP), R11
-	VMOVUPD    (R11), Y3
-	VMOVUPD    32(R11), Y4
-	VMASKMOVPD 64(R11), Y15, Y5
+loop3564:
+	MOVQ       runs+48(FP), DI
+	MOVL       4(DI), DI
+	MOVQ       runs+48(FP), R8
+	MOVL       (R8), R8
+	IMULQ      CX, R8
+	ADDQ       a+8(FP), R8
+	VMOVUPD    (R8), Y3
+	VMASKMOVPD 32(R8), Y15, Y4
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3566
 
-loop3467:
-	CMPQ       CX, $0x00
-	JE         skip3468
-	LEAQ       (BX)(CX*1), R11
-	MOVL       (DI)(R11*4), R11
-	IMULQ      DX, R11
-	ADDQ       SI, R11
-	PREFETCHT0 (R11)
-	PREFETCHT0 64(R11)
+fetch3565:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
 
-skip3468:
-	MOVL         (DI)(BX*4), R11
-	IMULQ        DX, R11
-	ADDQ         SI, R11
-	MOVL         (R9)(BX*4), R12
-	IMULQ        DX, R12
-	ADDQ         R8, R12
+work3566:
+	MOVL         (SI)(DX*4), R8
+	IMULQ        CX, R8
+	ADDQ         BX, R8
 	VXORPD       Y0, Y0, Y0
-	VMOVUPD      (R11), Y1
+	VFMADD231PD  (R8), Y3, Y0
+	VMASKMOVPD   32(R8), Y15, Y2
+	VFMADD231PD  Y2, Y4, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         DI
+	JZ           done3567
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3566
+	JMP          fetch3565
+
+done3567:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3564
+	VZEROUPPER
+	RET
+
+wider3548:
+	CMPQ AX, $0x0000000c
+	JG   wider3568
+	CMPB pair+88(FP), $0x00
+	JE   skip3569
+	CMPB add+89(FP), $0x00
+	JE   skip3570
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
+
+loop3571:
+	MOVQ       runs+48(FP), R9
+	MOVL       4(R9), R9
+	MOVQ       runs+48(FP), R10
+	MOVL       (R10), R10
+	IMULQ      CX, R10
+	ADDQ       a+8(FP), R10
+	VMOVUPD    (R10), Y3
+	VMOVUPD    32(R10), Y4
+	VMASKMOVPD 64(R10), Y15, Y5
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3573
+
+fetch3572:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+
+work3573:
+	MOVL         (SI)(DX*4), R10
+	IMULQ        CX, R10
+	ADDQ         BX, R10
+	MOVL         (R8)(DX*4), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
+	VXORPD       Y0, Y0, Y0
+	VMOVUPD      (R10), Y1
 	VMULPD       Y3, Y1, Y1
-	VFMADD231PD  (R12), Y1, Y0
-	VMOVUPD      32(R11), Y1
+	VFMADD231PD  (R11), Y1, Y0
+	VMOVUPD      32(R10), Y1
 	VMULPD       Y4, Y1, Y1
-	VFMADD231PD  32(R12), Y1, Y0
-	VMASKMOVPD   64(R11), Y15, Y1
+	VFMADD231PD  32(R11), Y1, Y0
+	VMASKMOVPD   64(R10), Y15, Y1
 	VMULPD       Y5, Y1, Y1
-	VMASKMOVPD   64(R12), Y15, Y2
+	VMASKMOVPD   64(R11), Y15, Y2
 	VFMADD231PD  Y2, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
-	CMPB         add+89(FP), $0x00
-	JE           skip3469
-	VADDSD       (AX)(BX*8), X0, X0
+	VADDSD       (AX)(DX*8), X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         R9
+	JZ           done3574
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3573
+	JMP          fetch3572
 
-skip3469:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R10
-	JNZ    loop3467
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop3466
+done3574:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3571
 	VZEROUPPER
 	RET
 
-skip3465:
+skip3570:
 	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	XORQ BX, BX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
 
-loop3470:
-	MOVQ       runs+48(FP), R8
-	MOVL       4(R8), R8
+loop3575:
 	MOVQ       runs+48(FP), R9
-	MOVL       (R9), R9
-	IMULQ      DX, R9
-	ADDQ       a+8(FP), R9
-	VMOVUPD    (R9), Y3
-	VMOVUPD    32(R9), Y4
-	VMASKMOVPD 64(R9), Y15, Y5
+	MOVL       4(R9), R9
+	MOVQ       runs+48(FP), R10
+	MOVL       (R10), R10
+	IMULQ      CX, R10
+	ADDQ       a+8(FP), R10
+	VMOVUPD    (R10), Y3
+	VMOVUPD    32(R10), Y4
+	VMASKMOVPD 64(R10), Y15, Y5
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3577
 
-loop3471:
-	CMPQ       CX, $0x00
-	JE         skip3472
-	LEAQ       (BX)(CX*1), R9
-	MOVL       (DI)(R9*4), R9
-	IMULQ      DX, R9
-	ADDQ       SI, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
+fetch3576:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
 
-skip3472:
-	MOVL         (DI)(BX*4), R9
-	IMULQ        DX, R9
-	ADDQ         SI, R9
+work3577:
+	MOVL         (SI)(DX*4), R10
+	IMULQ        CX, R10
+	ADDQ         BX, R10
+	MOVL         (R8)(DX*4), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
 	VXORPD       Y0, Y0, Y0
-	VFMADD231PD  (R9), Y3, Y0
-	VFMADD231PD  32(R9), Y4, Y0
-	VMASKMOVPD   64(R9), Y15, Y2
+	VMOVUPD      (R10), Y1
+	VMULPD       Y3, Y1, Y1
+	VFMADD231PD  (R11), Y1, Y0
+	VMOVUPD      32(R10), Y1
+	VMULPD       Y4, Y1, Y1
+	VFMADD231PD  32(R11), Y1, Y0
+	VMASKMOVPD   64(R10), Y15, Y1
+	VMULPD       Y5, Y1, Y1
+	VMASKMOVPD   64(R11), Y15, Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         R9
+	JZ           done3578
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3577
+	JMP          fetch3576
+
+done3578:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3575
+	VZEROUPPER
+	RET
+
+skip3569:
+	CMPB add+89(FP), $0x00
+	JE   skip3579
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
+
+loop3580:
+	MOVQ       runs+48(FP), DI
+	MOVL       4(DI), DI
+	MOVQ       runs+48(FP), R8
+	MOVL       (R8), R8
+	IMULQ      CX, R8
+	ADDQ       a+8(FP), R8
+	VMOVUPD    (R8), Y3
+	VMOVUPD    32(R8), Y4
+	VMASKMOVPD 64(R8), Y15, Y5
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3582
+
+fetch3581:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+
+work3582:
+	MOVL         (SI)(DX*4), R8
+	IMULQ        CX, R8
+	ADDQ         BX, R8
+	VXORPD       Y0, Y0, Y0
+	VFMADD231PD  (R8), Y3, Y0
+	VFMADD231PD  32(R8), Y4, Y0
+	VMASKMOVPD   64(R8), Y15, Y2
 	VFMADD231PD  Y2, Y5, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
-	CMPB         add+89(FP), $0x00
-	JE           skip3473
-	VADDSD       (AX)(BX*8), X0, X0
+	VADDSD       (AX)(DX*8), X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         DI
+	JZ           done3583
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3582
+	JMP          fetch3581
 
-skip3473:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R8
-	JNZ    loop3471
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop3470
+done3583:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3580
 	VZEROUPPER
 	RET
 
-wider3464:
-	CMPQ AX, $0x00000010
-	JG   wider3474
-	CMPB pair+88(FP), $0x00
-	JE   skip3475
+skip3579:
 	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	MOVQ z2+24(FP), R8
-	MOVQ index2+40(FP), R9
-	XORQ BX, BX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
 
-loop3476:
-	MOVQ       runs+48(FP), R10
-	MOVL       4(R10), R10
-	MOVQ       runs+48(FP), R11
-	MOVL       (R11), R11
-	IMULQ      DX, R11
-	ADDQ       a+8(FP), R11
-	VMOVUPD    (R11), Y3
-	VMOVUPD    32(R11), Y4
-	VMOVUPD    64(R11), Y5
-	VMASKMOVPD 96(R11), Y15, Y6
+loop3584:
+	MOVQ       runs+48(FP), DI
+	MOVL       4(DI), DI
+	MOVQ       runs+48(FP), R8
+	MOVL       (R8), R8
+	IMULQ      CX, R8
+	ADDQ       a+8(FP), R8
+	VMOVUPD    (R8), Y3
+	VMOVUPD    32(R8), Y4
+	VMASKMOVPD 64(R8), Y15, Y5
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3586
 
-loop3477:
-	CMPQ       CX, $0x00
-	JE         skip3478
-	LEAQ       (BX)(CX*1), R11
-	MOVL       (DI)(R11*4), R11
-	IMULQ      DX, R11
-	ADDQ       SI, R11
-	PREFETCHT0 (R11)
-	PREFETCHT0 64(R11)
+fetch3585:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
 
-skip3478:
-	MOVL         (DI)(BX*4), R11
-	IMULQ        DX, R11
-	ADDQ         SI, R11
-	MOVL         (R9)(BX*4), R12
-	IMULQ        DX, R12
-	ADDQ         R8, R12
+work3586:
+	MOVL         (SI)(DX*4), R8
+	IMULQ        CX, R8
+	ADDQ         BX, R8
 	VXORPD       Y0, Y0, Y0
-	VMOVUPD      (R11), Y1
+	VFMADD231PD  (R8), Y3, Y0
+	VFMADD231PD  32(R8), Y4, Y0
+	VMASKMOVPD   64(R8), Y15, Y2
+	VFMADD231PD  Y2, Y5, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         DI
+	JZ           done3587
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3586
+	JMP          fetch3585
+
+done3587:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3584
+	VZEROUPPER
+	RET
+
+wider3568:
+	CMPQ AX, $0x00000010
+	JG   wider3588
+	CMPB pair+88(FP), $0x00
+	JE   skip3589
+	CMPB add+89(FP), $0x00
+	JE   skip3590
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
+
+loop3591:
+	MOVQ       runs+48(FP), R9
+	MOVL       4(R9), R9
+	MOVQ       runs+48(FP), R10
+	MOVL       (R10), R10
+	IMULQ      CX, R10
+	ADDQ       a+8(FP), R10
+	VMOVUPD    (R10), Y3
+	VMOVUPD    32(R10), Y4
+	VMOVUPD    64(R10), Y5
+	VMASKMOVPD 96(R10), Y15, Y6
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3593
+
+fetch3592:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+
+work3593:
+	MOVL         (SI)(DX*4), R10
+	IMULQ        CX, R10
+	ADDQ         BX, R10
+	MOVL         (R8)(DX*4), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
+	VXORPD       Y0, Y0, Y0
+	VMOVUPD      (R10), Y1
 	VMULPD       Y3, Y1, Y1
-	VFMADD231PD  (R12), Y1, Y0
-	VMOVUPD      32(R11), Y1
+	VFMADD231PD  (R11), Y1, Y0
+	VMOVUPD      32(R10), Y1
 	VMULPD       Y4, Y1, Y1
-	VFMADD231PD  32(R12), Y1, Y0
-	VMOVUPD      64(R11), Y1
+	VFMADD231PD  32(R11), Y1, Y0
+	VMOVUPD      64(R10), Y1
 	VMULPD       Y5, Y1, Y1
-	VFMADD231PD  64(R12), Y1, Y0
-	VMASKMOVPD   96(R11), Y15, Y1
+	VFMADD231PD  64(R11), Y1, Y0
+	VMASKMOVPD   96(R10), Y15, Y1
 	VMULPD       Y6, Y1, Y1
-	VMASKMOVPD   96(R12), Y15, Y2
+	VMASKMOVPD   96(R11), Y15, Y2
 	VFMADD231PD  Y2, Y1, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
-	CMPB         add+89(FP), $0x00
-	JE           skip3479
-	VADDSD       (AX)(BX*8), X0, X0
+	VADDSD       (AX)(DX*8), X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         R9
+	JZ           done3594
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3593
+	JMP          fetch3592
 
-skip3479:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R10
-	JNZ    loop3477
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop3476
+done3594:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3591
 	VZEROUPPER
 	RET
 
-skip3475:
+skip3590:
 	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	XORQ BX, BX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
 
-loop3480:
-	MOVQ       runs+48(FP), R8
-	MOVL       4(R8), R8
+loop3595:
 	MOVQ       runs+48(FP), R9
-	MOVL       (R9), R9
-	IMULQ      DX, R9
-	ADDQ       a+8(FP), R9
-	VMOVUPD    (R9), Y3
-	VMOVUPD    32(R9), Y4
-	VMOVUPD    64(R9), Y5
-	VMASKMOVPD 96(R9), Y15, Y6
+	MOVL       4(R9), R9
+	MOVQ       runs+48(FP), R10
+	MOVL       (R10), R10
+	IMULQ      CX, R10
+	ADDQ       a+8(FP), R10
+	VMOVUPD    (R10), Y3
+	VMOVUPD    32(R10), Y4
+	VMOVUPD    64(R10), Y5
+	VMASKMOVPD 96(R10), Y15, Y6
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3597
 
-loop3481:
-	CMPQ       CX, $0x00
-	JE         skip3482
-	LEAQ       (BX)(CX*1), R9
-	MOVL       (DI)(R9*4), R9
-	IMULQ      DX, R9
-	ADDQ       SI, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
+fetch3596:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
 
-skip3482:
-	MOVL         (DI)(BX*4), R9
-	IMULQ        DX, R9
-	ADDQ         SI, R9
+work3597:
+	MOVL         (SI)(DX*4), R10
+	IMULQ        CX, R10
+	ADDQ         BX, R10
+	MOVL         (R8)(DX*4), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
 	VXORPD       Y0, Y0, Y0
-	VFMADD231PD  (R9), Y3, Y0
-	VFMADD231PD  32(R9), Y4, Y0
-	VFMADD231PD  64(R9), Y5, Y0
-	VMASKMOVPD   96(R9), Y15, Y2
+	VMOVUPD      (R10), Y1
+	VMULPD       Y3, Y1, Y1
+	VFMADD231PD  (R11), Y1, Y0
+	VMOVUPD      32(R10), Y1
+	VMULPD       Y4, Y1, Y1
+	VFMADD231PD  32(R11), Y1, Y0
+	VMOVUPD      64(R10), Y1
+	VMULPD       Y5, Y1, Y1
+	VFMADD231PD  64(R11), Y1, Y0
+	VMASKMOVPD   96(R10), Y15, Y1
+	VMULPD       Y6, Y1, Y1
+	VMASKMOVPD   96(R11), Y15, Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         R9
+	JZ           done3598
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3597
+	JMP          fetch3596
+
+done3598:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3595
+	VZEROUPPER
+	RET
+
+skip3589:
+	CMPB add+89(FP), $0x00
+	JE   skip3599
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
+
+loop3600:
+	MOVQ       runs+48(FP), DI
+	MOVL       4(DI), DI
+	MOVQ       runs+48(FP), R8
+	MOVL       (R8), R8
+	IMULQ      CX, R8
+	ADDQ       a+8(FP), R8
+	VMOVUPD    (R8), Y3
+	VMOVUPD    32(R8), Y4
+	VMOVUPD    64(R8), Y5
+	VMASKMOVPD 96(R8), Y15, Y6
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3602
+
+fetch3601:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+
+work3602:
+	MOVL         (SI)(DX*4), R8
+	IMULQ        CX, R8
+	ADDQ         BX, R8
+	VXORPD       Y0, Y0, Y0
+	VFMADD231PD  (R8), Y3, Y0
+	VFMADD231PD  32(R8), Y4, Y0
+	VFMADD231PD  64(R8), Y5, Y0
+	VMASKMOVPD   96(R8), Y15, Y2
 	VFMADD231PD  Y2, Y6, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
-	CMPB         add+89(FP), $0x00
-	JE           skip3483
-	VADDSD       (AX)(BX*8), X0, X0
+	VADDSD       (AX)(DX*8), X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         DI
+	JZ           done3603
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3602
+	JMP          fetch3601
 
-skip3483:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R8
-	JNZ    loop3481
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop3480
+done3603:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3600
 	VZEROUPPER
 	RET
 
-wider3474:
-	CMPQ AX, $0x00000014
-	JG   wider3484
-	CMPB pair+88(FP), $0x00
-	JE   skip3485
+skip3599:
 	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	MOVQ z2+24(FP), R8
-	MOVQ index2+40(FP), R9
-	XORQ BX, BX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
 
-loop3486:
+loop3604:
+	MOVQ       runs+48(FP), DI
+	MOVL       4(DI), DI
+	MOVQ       runs+48(FP), R8
+	MOVL       (R8), R8
+	IMULQ      CX, R8
+	ADDQ       a+8(FP), R8
+	VMOVUPD    (R8), Y3
+	VMOVUPD    32(R8), Y4
+	VMOVUPD    64(R8), Y5
+	VMASKMOVPD 96(R8), Y15, Y6
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3606
+
+fetch3605:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+
+work3606:
+	MOVL         (SI)(DX*4), R8
+	IMULQ        CX, R8
+	ADDQ         BX, R8
+	VXORPD       Y0, Y0, Y0
+	VFMADD231PD  (R8), Y3, Y0
+	VFMADD231PD  32(R8), Y4, Y0
+	VFMADD231PD  64(R8), Y5, Y0
+	VMASKMOVPD   96(R8), Y15, Y2
+	VFMADD231PD  Y2, Y6, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         DI
+	JZ           done3607
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3606
+	JMP          fetch3605
+
+done3607:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3604
+	VZEROUPPER
+	RET
+
+wider3588:
+	CMPQ AX, $0x00000014
+	JG   wider3608
+	CMPB pair+88(FP), $0x00
+	JE   skip3609
+	CMPB add+89(FP), $0x00
+	JE   skip3610
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
+
+loop3611:
+	MOVQ       runs+48(FP), R9
+	MOVL       4(R9), R9
 	MOVQ       runs+48(FP), R10
-	MOVL       4(R10), R10
-	MOVQ       runs+48(FP), R11
-	MOVL       (R11), R11
-	IMULQ      DX, R11
-	ADDQ       a+8(FP), R11
-	VMOVUPD    (R11), Y4
-	VMOVUPD    32(R11), Y5
-	VMOVUPD    64(R11), Y6
-	VMOVUPD    96(R11), Y7
-	VMASKMOVPD 128(R11), Y15, Y8
+	MOVL       (R10), R10
+	IMULQ      CX, R10
+	ADDQ       a+8(FP), R10
+	VMOVUPD    (R10), Y4
+	VMOVUPD    32(R10), Y5
+	VMOVUPD    64(R10), Y6
+	VMOVUPD    96(R10), Y7
+	VMASKMOVPD 128(R10), Y15, Y8
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3613
 
-loop3487:
-	CMPQ       CX, $0x00
-	JE         skip3488
-	LEAQ       (BX)(CX*1), R11
-	MOVL       (DI)(R11*4), R11
-	IMULQ      DX, R11
-	ADDQ       SI, R11
-	PREFETCHT0 (R11)
-	PREFETCHT0 64(R11)
-	PREFETCHT0 128(R11)
+fetch3612:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
 
-skip3488:
-	MOVL         (DI)(BX*4), R11
-	IMULQ        DX, R11
-	ADDQ         SI, R11
-	MOVL         (R9)(BX*4), R12
-	IMULQ        DX, R12
-	ADDQ         R8, R12
+work3613:
+	MOVL         (SI)(DX*4), R10
+	IMULQ        CX, R10
+	ADDQ         BX, R10
+	MOVL         (R8)(DX*4), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
-	VMOVUPD      (R11), Y2
+	VMOVUPD      (R10), Y2
 	VMULPD       Y4, Y2, Y2
-	VFMADD231PD  (R12), Y2, Y0
-	VMOVUPD      32(R11), Y2
+	VFMADD231PD  (R11), Y2, Y0
+	VMOVUPD      32(R10), Y2
 	VMULPD       Y5, Y2, Y2
-	VFMADD231PD  32(R12), Y2, Y1
-	VMOVUPD      64(R11), Y2
+	VFMADD231PD  32(R11), Y2, Y1
+	VMOVUPD      64(R10), Y2
 	VMULPD       Y6, Y2, Y2
-	VFMADD231PD  64(R12), Y2, Y0
-	VMOVUPD      96(R11), Y2
+	VFMADD231PD  64(R11), Y2, Y0
+	VMOVUPD      96(R10), Y2
 	VMULPD       Y7, Y2, Y2
-	VFMADD231PD  96(R12), Y2, Y1
-	VMASKMOVPD   128(R11), Y15, Y2
+	VFMADD231PD  96(R11), Y2, Y1
+	VMASKMOVPD   128(R10), Y15, Y2
 	VMULPD       Y8, Y2, Y2
-	VMASKMOVPD   128(R12), Y15, Y3
+	VMASKMOVPD   128(R11), Y15, Y3
 	VFMADD231PD  Y3, Y2, Y0
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPD       X2, X0, X0
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
-	CMPB         add+89(FP), $0x00
-	JE           skip3489
-	VADDSD       (AX)(BX*8), X0, X0
+	VADDSD       (AX)(DX*8), X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         R9
+	JZ           done3614
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3613
+	JMP          fetch3612
 
-skip3489:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R10
-	JNZ    loop3487
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop3486
+done3614:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3611
 	VZEROUPPER
 	RET
 
-skip3485:
+skip3610:
 	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	XORQ BX, BX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
 
-loop3490:
-	MOVQ       runs+48(FP), R8
-	MOVL       4(R8), R8
+loop3615:
 	MOVQ       runs+48(FP), R9
-	MOVL       (R9), R9
-	IMULQ      DX, R9
-	ADDQ       a+8(FP), R9
-	VMOVUPD    (R9), Y4
-	VMOVUPD    32(R9), Y5
-	VMOVUPD    64(R9), Y6
-	VMOVUPD    96(R9), Y7
-	VMASKMOVPD 128(R9), Y15, Y8
+	MOVL       4(R9), R9
+	MOVQ       runs+48(FP), R10
+	MOVL       (R10), R10
+	IMULQ      CX, R10
+	ADDQ       a+8(FP), R10
+	VMOVUPD    (R10), Y4
+	VMOVUPD    32(R10), Y5
+	VMOVUPD    64(R10), Y6
+	VMOVUPD    96(R10), Y7
+	VMASKMOVPD 128(R10), Y15, Y8
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3617
 
-loop3491:
-	CMPQ       CX, $0x00
-	JE         skip3492
-	LEAQ       (BX)(CX*1), R9
-	MOVL       (DI)(R9*4), R9
-	IMULQ      DX, R9
-	ADDQ       SI, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
+fetch3616:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
 
-skip3492:
-	MOVL         (DI)(BX*4), R9
-	IMULQ        DX, R9
-	ADDQ         SI, R9
+work3617:
+	MOVL         (SI)(DX*4), R10
+	IMULQ        CX, R10
+	ADDQ         BX, R10
+	MOVL         (R8)(DX*4), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
-	VFMADD231PD  (R9), Y4, Y0
-	VFMADD231PD  32(R9), Y5, Y1
-	VFMADD231PD  64(R9), Y6, Y0
-	VFMADD231PD  96(R9), Y7, Y1
-	VMASKMOVPD   128(R9), Y15, Y3
+	VMOVUPD      (R10), Y2
+	VMULPD       Y4, Y2, Y2
+	VFMADD231PD  (R11), Y2, Y0
+	VMOVUPD      32(R10), Y2
+	VMULPD       Y5, Y2, Y2
+	VFMADD231PD  32(R11), Y2, Y1
+	VMOVUPD      64(R10), Y2
+	VMULPD       Y6, Y2, Y2
+	VFMADD231PD  64(R11), Y2, Y0
+	VMOVUPD      96(R10), Y2
+	VMULPD       Y7, Y2, Y2
+	VFMADD231PD  96(R11), Y2, Y1
+	VMASKMOVPD   128(R10), Y15, Y2
+	VMULPD       Y8, Y2, Y2
+	VMASKMOVPD   128(R11), Y15, Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X2
+	VADDPD       X2, X0, X0
+	VUNPCKHPD    X0, X0, X2
+	VADDSD       X2, X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         R9
+	JZ           done3618
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3617
+	JMP          fetch3616
+
+done3618:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3615
+	VZEROUPPER
+	RET
+
+skip3609:
+	CMPB add+89(FP), $0x00
+	JE   skip3619
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
+
+loop3620:
+	MOVQ       runs+48(FP), DI
+	MOVL       4(DI), DI
+	MOVQ       runs+48(FP), R8
+	MOVL       (R8), R8
+	IMULQ      CX, R8
+	ADDQ       a+8(FP), R8
+	VMOVUPD    (R8), Y4
+	VMOVUPD    32(R8), Y5
+	VMOVUPD    64(R8), Y6
+	VMOVUPD    96(R8), Y7
+	VMASKMOVPD 128(R8), Y15, Y8
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3622
+
+fetch3621:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+
+work3622:
+	MOVL         (SI)(DX*4), R8
+	IMULQ        CX, R8
+	ADDQ         BX, R8
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VFMADD231PD  (R8), Y4, Y0
+	VFMADD231PD  32(R8), Y5, Y1
+	VFMADD231PD  64(R8), Y6, Y0
+	VFMADD231PD  96(R8), Y7, Y1
+	VMASKMOVPD   128(R8), Y15, Y3
 	VFMADD231PD  Y3, Y8, Y0
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPD       X2, X0, X0
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
-	CMPB         add+89(FP), $0x00
-	JE           skip3493
-	VADDSD       (AX)(BX*8), X0, X0
+	VADDSD       (AX)(DX*8), X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         DI
+	JZ           done3623
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3622
+	JMP          fetch3621
 
-skip3493:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R8
-	JNZ    loop3491
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop3490
+done3623:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3620
 	VZEROUPPER
 	RET
 
-wider3484:
-	CMPQ AX, $0x00000018
-	JG   wider3494
-	CMPB pair+88(FP), $0x00
-	JE   skip3495
+skip3619:
 	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	MOVQ z2+24(FP), R8
-	MOVQ index2+40(FP), R9
-	XORQ BX, BX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
 
-loop3496:
-	MOVQ       runs+48(FP), R10
-	MOVL       4(R10), R10
-	MOVQ       runs+48(FP), R11
-	MOVL       (R11), R11
-	IMULQ      DX, R11
-	ADDQ       a+8(FP), R11
-	VMOVUPD    (R11), Y4
-	VMOVUPD    32(R11), Y5
-	VMOVUPD    64(R11), Y6
-	VMOVUPD    96(R11), Y7
-	VMOVUPD    128(R11), Y8
-	VMASKMOVPD 160(R11), Y15, Y9
+loop3624:
+	MOVQ       runs+48(FP), DI
+	MOVL       4(DI), DI
+	MOVQ       runs+48(FP), R8
+	MOVL       (R8), R8
+	IMULQ      CX, R8
+	ADDQ       a+8(FP), R8
+	VMOVUPD    (R8), Y4
+	VMOVUPD    32(R8), Y5
+	VMOVUPD    64(R8), Y6
+	VMOVUPD    96(R8), Y7
+	VMASKMOVPD 128(R8), Y15, Y8
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3626
 
-loop3497:
-	CMPQ       CX, $0x00
-	JE         skip3498
-	LEAQ       (BX)(CX*1), R11
-	MOVL       (DI)(R11*4), R11
-	IMULQ      DX, R11
-	ADDQ       SI, R11
-	PREFETCHT0 (R11)
-	PREFETCHT0 64(R11)
-	PREFETCHT0 128(R11)
+fetch3625:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
 
-skip3498:
-	MOVL         (DI)(BX*4), R11
-	IMULQ        DX, R11
-	ADDQ         SI, R11
-	MOVL         (R9)(BX*4), R12
-	IMULQ        DX, R12
-	ADDQ         R8, R12
+work3626:
+	MOVL         (SI)(DX*4), R8
+	IMULQ        CX, R8
+	ADDQ         BX, R8
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
-	VMOVUPD      (R11), Y2
+	VFMADD231PD  (R8), Y4, Y0
+	VFMADD231PD  32(R8), Y5, Y1
+	VFMADD231PD  64(R8), Y6, Y0
+	VFMADD231PD  96(R8), Y7, Y1
+	VMASKMOVPD   128(R8), Y15, Y3
+	VFMADD231PD  Y3, Y8, Y0
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X2
+	VADDPD       X2, X0, X0
+	VUNPCKHPD    X0, X0, X2
+	VADDSD       X2, X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         DI
+	JZ           done3627
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3626
+	JMP          fetch3625
+
+done3627:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3624
+	VZEROUPPER
+	RET
+
+wider3608:
+	CMPQ AX, $0x00000018
+	JG   wider3628
+	CMPB pair+88(FP), $0x00
+	JE   skip3629
+	CMPB add+89(FP), $0x00
+	JE   skip3630
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
+
+loop3631:
+	MOVQ       runs+48(FP), R9
+	MOVL       4(R9), R9
+	MOVQ       runs+48(FP), R10
+	MOVL       (R10), R10
+	IMULQ      CX, R10
+	ADDQ       a+8(FP), R10
+	VMOVUPD    (R10), Y4
+	VMOVUPD    32(R10), Y5
+	VMOVUPD    64(R10), Y6
+	VMOVUPD    96(R10), Y7
+	VMOVUPD    128(R10), Y8
+	VMASKMOVPD 160(R10), Y15, Y9
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3633
+
+fetch3632:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+
+work3633:
+	MOVL         (SI)(DX*4), R10
+	IMULQ        CX, R10
+	ADDQ         BX, R10
+	MOVL         (R8)(DX*4), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VMOVUPD      (R10), Y2
 	VMULPD       Y4, Y2, Y2
-	VFMADD231PD  (R12), Y2, Y0
-	VMOVUPD      32(R11), Y2
+	VFMADD231PD  (R11), Y2, Y0
+	VMOVUPD      32(R10), Y2
 	VMULPD       Y5, Y2, Y2
-	VFMADD231PD  32(R12), Y2, Y1
-	VMOVUPD      64(R11), Y2
+	VFMADD231PD  32(R11), Y2, Y1
+	VMOVUPD      64(R10), Y2
 	VMULPD       Y6, Y2, Y2
-	VFMADD231PD  64(R12), Y2, Y0
-	VMOVUPD      96(R11), Y2
+	VFMADD231PD  64(R11), Y2, Y0
+	VMOVUPD      96(R10), Y2
 	VMULPD       Y7, Y2, Y2
-	VFMADD231PD  96(R12), Y2, Y1
-	VMOVUPD      128(R11), Y2
+	VFMADD231PD  96(R11), Y2, Y1
+	VMOVUPD      128(R10), Y2
 	VMULPD       Y8, Y2, Y2
-	VFMADD231PD  128(R12), Y2, Y0
-	VMASKMOVPD   160(R11), Y15, Y2
+	VFMADD231PD  128(R11), Y2, Y0
+	VMASKMOVPD   160(R10), Y15, Y2
 	VMULPD       Y9, Y2, Y2
-	VMASKMOVPD   160(R12), Y15, Y3
+	VMASKMOVPD   160(R11), Y15, Y3
 	VFMADD231PD  Y3, Y2, Y1
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPD       X2, X0, X0
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
-	CMPB         add+89(FP), $0x00
-	JE           skip3499
-	VADDSD       (AX)(BX*8), X0, X0
+	VADDSD       (AX)(DX*8), X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         R9
+	JZ           done3634
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3633
+	JMP          fetch3632
 
-skip3499:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R10
-	JNZ    loop3497
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop3496
+done3634:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3631
 	VZEROUPPER
 	RET
 
-skip3495:
+skip3630:
 	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	XORQ BX, BX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
 
-loop3500:
-	MOVQ       runs+48(FP), R8
-	MOVL       4(R8), R8
+loop3635:
 	MOVQ       runs+48(FP), R9
-	MOVL       (R9), R9
-	IMULQ      DX, R9
-	ADDQ       a+8(FP), R9
-	VMOVUPD    (R9), Y4
-	VMOVUPD    32(R9), Y5
-	VMOVUPD    64(R9), Y6
-	VMOVUPD    96(R9), Y7
-	VMOVUPD    128(R9), Y8
-	VMASKMOVPD 160(R9), Y15, Y9
+	MOVL       4(R9), R9
+	MOVQ       runs+48(FP), R10
+	MOVL       (R10), R10
+	IMULQ      CX, R10
+	ADDQ       a+8(FP), R10
+	VMOVUPD    (R10), Y4
+	VMOVUPD    32(R10), Y5
+	VMOVUPD    64(R10), Y6
+	VMOVUPD    96(R10), Y7
+	VMOVUPD    128(R10), Y8
+	VMASKMOVPD 160(R10), Y15, Y9
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3637
 
-loop3501:
-	CMPQ       CX, $0x00
-	JE         skip3502
-	LEAQ       (BX)(CX*1), R9
-	MOVL       (DI)(R9*4), R9
-	IMULQ      DX, R9
-	ADDQ       SI, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
+fetch3636:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
 
-skip3502:
-	MOVL         (DI)(BX*4), R9
-	IMULQ        DX, R9
-	ADDQ         SI, R9
+work3637:
+	MOVL         (SI)(DX*4), R10
+	IMULQ        CX, R10
+	ADDQ         BX, R10
+	MOVL         (R8)(DX*4), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
-	VFMADD231PD  (R9), Y4, Y0
-	VFMADD231PD  32(R9), Y5, Y1
-	VFMADD231PD  64(R9), Y6, Y0
-	VFMADD231PD  96(R9), Y7, Y1
-	VFMADD231PD  128(R9), Y8, Y0
-	VMASKMOVPD   160(R9), Y15, Y3
+	VMOVUPD      (R10), Y2
+	VMULPD       Y4, Y2, Y2
+	VFMADD231PD  (R11), Y2, Y0
+	VMOVUPD      32(R10), Y2
+	VMULPD       Y5, Y2, Y2
+	VFMADD231PD  32(R11), Y2, Y1
+	VMOVUPD      64(R10), Y2
+	VMULPD       Y6, Y2, Y2
+	VFMADD231PD  64(R11), Y2, Y0
+	VMOVUPD      96(R10), Y2
+	VMULPD       Y7, Y2, Y2
+	VFMADD231PD  96(R11), Y2, Y1
+	VMOVUPD      128(R10), Y2
+	VMULPD       Y8, Y2, Y2
+	VFMADD231PD  128(R11), Y2, Y0
+	VMASKMOVPD   160(R10), Y15, Y2
+	VMULPD       Y9, Y2, Y2
+	VMASKMOVPD   160(R11), Y15, Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X2
+	VADDPD       X2, X0, X0
+	VUNPCKHPD    X0, X0, X2
+	VADDSD       X2, X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         R9
+	JZ           done3638
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3637
+	JMP          fetch3636
+
+done3638:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3635
+	VZEROUPPER
+	RET
+
+skip3629:
+	CMPB add+89(FP), $0x00
+	JE   skip3639
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
+
+loop3640:
+	MOVQ       runs+48(FP), DI
+	MOVL       4(DI), DI
+	MOVQ       runs+48(FP), R8
+	MOVL       (R8), R8
+	IMULQ      CX, R8
+	ADDQ       a+8(FP), R8
+	VMOVUPD    (R8), Y4
+	VMOVUPD    32(R8), Y5
+	VMOVUPD    64(R8), Y6
+	VMOVUPD    96(R8), Y7
+	VMOVUPD    128(R8), Y8
+	VMASKMOVPD 160(R8), Y15, Y9
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3642
+
+fetch3641:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+
+work3642:
+	MOVL         (SI)(DX*4), R8
+	IMULQ        CX, R8
+	ADDQ         BX, R8
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VFMADD231PD  (R8), Y4, Y0
+	VFMADD231PD  32(R8), Y5, Y1
+	VFMADD231PD  64(R8), Y6, Y0
+	VFMADD231PD  96(R8), Y7, Y1
+	VFMADD231PD  128(R8), Y8, Y0
+	VMASKMOVPD   160(R8), Y15, Y3
 	VFMADD231PD  Y3, Y9, Y1
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPD       X2, X0, X0
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
-	CMPB         add+89(FP), $0x00
-	JE           skip3503
-	VADDSD       (AX)(BX*8), X0, X0
+	VADDSD       (AX)(DX*8), X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         DI
+	JZ           done3643
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3642
+	JMP          fetch3641
 
-skip3503:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R8
-	JNZ    loop3501
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop3500
+done3643:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3640
 	VZEROUPPER
 	RET
 
-wider3494:
-	CMPQ AX, $0x0000001c
-	JG   wider3504
-	CMPB pair+88(FP), $0x00
-	JE   skip3505
+skip3639:
 	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	MOVQ z2+24(FP), R8
-	MOVQ index2+40(FP), R9
-	XORQ BX, BX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
 
-loop3506:
-	MOVQ       runs+48(FP), R10
-	MOVL       4(R10), R10
-	MOVQ       runs+48(FP), R11
-	MOVL       (R11), R11
-	IMULQ      DX, R11
-	ADDQ       a+8(FP), R11
-	VMOVUPD    (R11), Y4
-	VMOVUPD    32(R11), Y5
-	VMOVUPD    64(R11), Y6
-	VMOVUPD    96(R11), Y7
-	VMOVUPD    128(R11), Y8
-	VMOVUPD    160(R11), Y9
-	VMASKMOVPD 192(R11), Y15, Y10
+loop3644:
+	MOVQ       runs+48(FP), DI
+	MOVL       4(DI), DI
+	MOVQ       runs+48(FP), R8
+	MOVL       (R8), R8
+	IMULQ      CX, R8
+	ADDQ       a+8(FP), R8
+	VMOVUPD    (R8), Y4
+	VMOVUPD    32(R8), Y5
+	VMOVUPD    64(R8), Y6
+	VMOVUPD    96(R8), Y7
+	VMOVUPD    128(R8), Y8
+	VMASKMOVPD 160(R8), Y15, Y9
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3646
 
-loop3507:
-	CMPQ       CX, $0x00
-	JE         skip3508
-	LEAQ       (BX)(CX*1), R11
-	MOVL       (DI)(R11*4), R11
-	IMULQ      DX, R11
-	ADDQ       SI, R11
-	PREFETCHT0 (R11)
-	PREFETCHT0 64(R11)
-	PREFETCHT0 128(R11)
-	PREFETCHT0 192(R11)
+fetch3645:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
 
-skip3508:
-	MOVL         (DI)(BX*4), R11
-	IMULQ        DX, R11
-	ADDQ         SI, R11
-	MOVL         (R9)(BX*4), R12
-	IMULQ        DX, R12
-	ADDQ         R8, R12
+work3646:
+	MOVL         (SI)(DX*4), R8
+	IMULQ        CX, R8
+	ADDQ         BX, R8
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
-	VMOVUPD      (R11), Y2
+	VFMADD231PD  (R8), Y4, Y0
+	VFMADD231PD  32(R8), Y5, Y1
+	VFMADD231PD  64(R8), Y6, Y0
+	VFMADD231PD  96(R8), Y7, Y1
+	VFMADD231PD  128(R8), Y8, Y0
+	VMASKMOVPD   160(R8), Y15, Y3
+	VFMADD231PD  Y3, Y9, Y1
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X2
+	VADDPD       X2, X0, X0
+	VUNPCKHPD    X0, X0, X2
+	VADDSD       X2, X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         DI
+	JZ           done3647
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3646
+	JMP          fetch3645
+
+done3647:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3644
+	VZEROUPPER
+	RET
+
+wider3628:
+	CMPQ AX, $0x0000001c
+	JG   wider3648
+	CMPB pair+88(FP), $0x00
+	JE   skip3649
+	CMPB add+89(FP), $0x00
+	JE   skip3650
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
+
+loop3651:
+	MOVQ       runs+48(FP), R9
+	MOVL       4(R9), R9
+	MOVQ       runs+48(FP), R10
+	MOVL       (R10), R10
+	IMULQ      CX, R10
+	ADDQ       a+8(FP), R10
+	VMOVUPD    (R10), Y4
+	VMOVUPD    32(R10), Y5
+	VMOVUPD    64(R10), Y6
+	VMOVUPD    96(R10), Y7
+	VMOVUPD    128(R10), Y8
+	VMOVUPD    160(R10), Y9
+	VMASKMOVPD 192(R10), Y15, Y10
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3653
+
+fetch3652:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+
+work3653:
+	MOVL         (SI)(DX*4), R10
+	IMULQ        CX, R10
+	ADDQ         BX, R10
+	MOVL         (R8)(DX*4), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VMOVUPD      (R10), Y2
 	VMULPD       Y4, Y2, Y2
-	VFMADD231PD  (R12), Y2, Y0
-	VMOVUPD      32(R11), Y2
+	VFMADD231PD  (R11), Y2, Y0
+	VMOVUPD      32(R10), Y2
 	VMULPD       Y5, Y2, Y2
-	VFMADD231PD  32(R12), Y2, Y1
-	VMOVUPD      64(R11), Y2
+	VFMADD231PD  32(R11), Y2, Y1
+	VMOVUPD      64(R10), Y2
 	VMULPD       Y6, Y2, Y2
-	VFMADD231PD  64(R12), Y2, Y0
-	VMOVUPD      96(R11), Y2
+	VFMADD231PD  64(R11), Y2, Y0
+	VMOVUPD      96(R10), Y2
 	VMULPD       Y7, Y2, Y2
-	VFMADD231PD  96(R12), Y2, Y1
-	VMOVUPD      128(R11), Y2
+	VFMADD231PD  96(R11), Y2, Y1
+	VMOVUPD      128(R10), Y2
 	VMULPD       Y8, Y2, Y2
-	VFMADD231PD  128(R12), Y2, Y0
-	VMOVUPD      160(R11), Y2
+	VFMADD231PD  128(R11), Y2, Y0
+	VMOVUPD      160(R10), Y2
 	VMULPD       Y9, Y2, Y2
-	VFMADD231PD  160(R12), Y2, Y1
-	VMASKMOVPD   192(R11), Y15, Y2
+	VFMADD231PD  160(R11), Y2, Y1
+	VMASKMOVPD   192(R10), Y15, Y2
 	VMULPD       Y10, Y2, Y2
-	VMASKMOVPD   192(R12), Y15, Y3
+	VMASKMOVPD   192(R11), Y15, Y3
 	VFMADD231PD  Y3, Y2, Y0
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPD       X2, X0, X0
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
-	CMPB         add+89(FP), $0x00
-	JE           skip3509
-	VADDSD       (AX)(BX*8), X0, X0
+	VADDSD       (AX)(DX*8), X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         R9
+	JZ           done3654
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3653
+	JMP          fetch3652
 
-skip3509:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R10
-	JNZ    loop3507
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop3506
+done3654:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3651
 	VZEROUPPER
 	RET
 
-skip3505:
+skip3650:
 	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	XORQ BX, BX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
 
-loop3510:
-	MOVQ       runs+48(FP), R8
-	MOVL       4(R8), R8
+loop3655:
 	MOVQ       runs+48(FP), R9
-	MOVL       (R9), R9
-	IMULQ      DX, R9
-	ADDQ       a+8(FP), R9
-	VMOVUPD    (R9), Y4
-	VMOVUPD    32(R9), Y5
-	VMOVUPD    64(R9), Y6
-	VMOVUPD    96(R9), Y7
-	VMOVUPD    128(R9), Y8
-	VMOVUPD    160(R9), Y9
-	VMASKMOVPD 192(R9), Y15, Y10
+	MOVL       4(R9), R9
+	MOVQ       runs+48(FP), R10
+	MOVL       (R10), R10
+	IMULQ      CX, R10
+	ADDQ       a+8(FP), R10
+	VMOVUPD    (R10), Y4
+	VMOVUPD    32(R10), Y5
+	VMOVUPD    64(R10), Y6
+	VMOVUPD    96(R10), Y7
+	VMOVUPD    128(R10), Y8
+	VMOVUPD    160(R10), Y9
+	VMASKMOVPD 192(R10), Y15, Y10
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3657
 
-loop3511:
-	CMPQ       CX, $0x00
-	JE         skip3512
-	LEAQ       (BX)(CX*1), R9
-	MOVL       (DI)(R9*4), R9
-	IMULQ      DX, R9
-	ADDQ       SI, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	PREFETCHT0 192(R9)
+fetch3656:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
 
-skip3512:
-	MOVL         (DI)(BX*4), R9
-	IMULQ        DX, R9
-	ADDQ         SI, R9
+work3657:
+	MOVL         (SI)(DX*4), R10
+	IMULQ        CX, R10
+	ADDQ         BX, R10
+	MOVL         (R8)(DX*4), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
-	VFMADD231PD  (R9), Y4, Y0
-	VFMADD231PD  32(R9), Y5, Y1
-	VFMADD231PD  64(R9), Y6, Y0
-	VFMADD231PD  96(R9), Y7, Y1
-	VFMADD231PD  128(R9), Y8, Y0
-	VFMADD231PD  160(R9), Y9, Y1
-	VMASKMOVPD   192(R9), Y15, Y3
+	VMOVUPD      (R10), Y2
+	VMULPD       Y4, Y2, Y2
+	VFMADD231PD  (R11), Y2, Y0
+	VMOVUPD      32(R10), Y2
+	VMULPD       Y5, Y2, Y2
+	VFMADD231PD  32(R11), Y2, Y1
+	VMOVUPD      64(R10), Y2
+	VMULPD       Y6, Y2, Y2
+	VFMADD231PD  64(R11), Y2, Y0
+	VMOVUPD      96(R10), Y2
+	VMULPD       Y7, Y2, Y2
+	VFMADD231PD  96(R11), Y2, Y1
+	VMOVUPD      128(R10), Y2
+	VMULPD       Y8, Y2, Y2
+	VFMADD231PD  128(R11), Y2, Y0
+	VMOVUPD      160(R10), Y2
+	VMULPD       Y9, Y2, Y2
+	VFMADD231PD  160(R11), Y2, Y1
+	VMASKMOVPD   192(R10), Y15, Y2
+	VMULPD       Y10, Y2, Y2
+	VMASKMOVPD   192(R11), Y15, Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X2
+	VADDPD       X2, X0, X0
+	VUNPCKHPD    X0, X0, X2
+	VADDSD       X2, X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         R9
+	JZ           done3658
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3657
+	JMP          fetch3656
+
+done3658:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3655
+	VZEROUPPER
+	RET
+
+skip3649:
+	CMPB add+89(FP), $0x00
+	JE   skip3659
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
+
+loop3660:
+	MOVQ       runs+48(FP), DI
+	MOVL       4(DI), DI
+	MOVQ       runs+48(FP), R8
+	MOVL       (R8), R8
+	IMULQ      CX, R8
+	ADDQ       a+8(FP), R8
+	VMOVUPD    (R8), Y4
+	VMOVUPD    32(R8), Y5
+	VMOVUPD    64(R8), Y6
+	VMOVUPD    96(R8), Y7
+	VMOVUPD    128(R8), Y8
+	VMOVUPD    160(R8), Y9
+	VMASKMOVPD 192(R8), Y15, Y10
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3662
+
+fetch3661:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+
+work3662:
+	MOVL         (SI)(DX*4), R8
+	IMULQ        CX, R8
+	ADDQ         BX, R8
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VFMADD231PD  (R8), Y4, Y0
+	VFMADD231PD  32(R8), Y5, Y1
+	VFMADD231PD  64(R8), Y6, Y0
+	VFMADD231PD  96(R8), Y7, Y1
+	VFMADD231PD  128(R8), Y8, Y0
+	VFMADD231PD  160(R8), Y9, Y1
+	VMASKMOVPD   192(R8), Y15, Y3
 	VFMADD231PD  Y3, Y10, Y0
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPD       X2, X0, X0
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
-	CMPB         add+89(FP), $0x00
-	JE           skip3513
-	VADDSD       (AX)(BX*8), X0, X0
+	VADDSD       (AX)(DX*8), X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         DI
+	JZ           done3663
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3662
+	JMP          fetch3661
 
-skip3513:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R8
-	JNZ    loop3511
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop3510
+done3663:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3660
 	VZEROUPPER
 	RET
 
-wider3504:
-	CMPB pair+88(FP), $0x00
-	JE   skip3515
+skip3659:
 	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	MOVQ z2+24(FP), R8
-	MOVQ index2+40(FP), R9
-	XORQ BX, BX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
 
-loop3516:
-	MOVQ       runs+48(FP), R10
-	MOVL       4(R10), R10
-	MOVQ       runs+48(FP), R11
-	MOVL       (R11), R11
-	IMULQ      DX, R11
-	ADDQ       a+8(FP), R11
-	VMOVUPD    (R11), Y4
-	VMOVUPD    32(R11), Y5
-	VMOVUPD    64(R11), Y6
-	VMOVUPD    96(R11), Y7
-	VMOVUPD    128(R11), Y8
-	VMOVUPD    160(R11), Y9
-	VMOVUPD    192(R11), Y10
-	VMASKMOVPD 224(R11), Y15, Y11
+loop3664:
+	MOVQ       runs+48(FP), DI
+	MOVL       4(DI), DI
+	MOVQ       runs+48(FP), R8
+	MOVL       (R8), R8
+	IMULQ      CX, R8
+	ADDQ       a+8(FP), R8
+	VMOVUPD    (R8), Y4
+	VMOVUPD    32(R8), Y5
+	VMOVUPD    64(R8), Y6
+	VMOVUPD    96(R8), Y7
+	VMOVUPD    128(R8), Y8
+	VMOVUPD    160(R8), Y9
+	VMASKMOVPD 192(R8), Y15, Y10
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3666
 
-loop3517:
-	CMPQ       CX, $0x00
-	JE         skip3518
-	LEAQ       (BX)(CX*1), R11
-	MOVL       (DI)(R11*4), R11
-	IMULQ      DX, R11
-	ADDQ       SI, R11
-	PREFETCHT0 (R11)
-	PREFETCHT0 64(R11)
-	PREFETCHT0 128(R11)
-	PREFETCHT0 192(R11)
+fetch3665:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
 
-skip3518:
-	MOVL         (DI)(BX*4), R11
-	IMULQ        DX, R11
-	ADDQ         SI, R11
-	MOVL         (R9)(BX*4), R12
-	IMULQ        DX, R12
-	ADDQ         R8, R12
+work3666:
+	MOVL         (SI)(DX*4), R8
+	IMULQ        CX, R8
+	ADDQ         BX, R8
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
-	VMOVUPD      (R11), Y2
+	VFMADD231PD  (R8), Y4, Y0
+	VFMADD231PD  32(R8), Y5, Y1
+	VFMADD231PD  64(R8), Y6, Y0
+	VFMADD231PD  96(R8), Y7, Y1
+	VFMADD231PD  128(R8), Y8, Y0
+	VFMADD231PD  160(R8), Y9, Y1
+	VMASKMOVPD   192(R8), Y15, Y3
+	VFMADD231PD  Y3, Y10, Y0
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X2
+	VADDPD       X2, X0, X0
+	VUNPCKHPD    X0, X0, X2
+	VADDSD       X2, X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         DI
+	JZ           done3667
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3666
+	JMP          fetch3665
+
+done3667:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3664
+	VZEROUPPER
+	RET
+
+wider3648:
+	CMPB pair+88(FP), $0x00
+	JE   skip3669
+	CMPB add+89(FP), $0x00
+	JE   skip3670
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
+
+loop3671:
+	MOVQ       runs+48(FP), R9
+	MOVL       4(R9), R9
+	MOVQ       runs+48(FP), R10
+	MOVL       (R10), R10
+	IMULQ      CX, R10
+	ADDQ       a+8(FP), R10
+	VMOVUPD    (R10), Y4
+	VMOVUPD    32(R10), Y5
+	VMOVUPD    64(R10), Y6
+	VMOVUPD    96(R10), Y7
+	VMOVUPD    128(R10), Y8
+	VMOVUPD    160(R10), Y9
+	VMOVUPD    192(R10), Y10
+	VMASKMOVPD 224(R10), Y15, Y11
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3673
+
+fetch3672:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+
+work3673:
+	MOVL         (SI)(DX*4), R10
+	IMULQ        CX, R10
+	ADDQ         BX, R10
+	MOVL         (R8)(DX*4), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VMOVUPD      (R10), Y2
 	VMULPD       Y4, Y2, Y2
-	VFMADD231PD  (R12), Y2, Y0
-	VMOVUPD      32(R11), Y2
+	VFMADD231PD  (R11), Y2, Y0
+	VMOVUPD      32(R10), Y2
 	VMULPD       Y5, Y2, Y2
-	VFMADD231PD  32(R12), Y2, Y1
-	VMOVUPD      64(R11), Y2
+	VFMADD231PD  32(R11), Y2, Y1
+	VMOVUPD      64(R10), Y2
 	VMULPD       Y6, Y2, Y2
-	VFMADD231PD  64(R12), Y2, Y0
-	VMOVUPD      96(R11), Y2
+	VFMADD231PD  64(R11), Y2, Y0
+	VMOVUPD      96(R10), Y2
 	VMULPD       Y7, Y2, Y2
-	VFMADD231PD  96(R12), Y2, Y1
-	VMOVUPD      128(R11), Y2
+	VFMADD231PD  96(R11), Y2, Y1
+	VMOVUPD      128(R10), Y2
 	VMULPD       Y8, Y2, Y2
-	VFMADD231PD  128(R12), Y2, Y0
-	VMOVUPD      160(R11), Y2
+	VFMADD231PD  128(R11), Y2, Y0
+	VMOVUPD      160(R10), Y2
 	VMULPD       Y9, Y2, Y2
-	VFMADD231PD  160(R12), Y2, Y1
-	VMOVUPD      192(R11), Y2
+	VFMADD231PD  160(R11), Y2, Y1
+	VMOVUPD      192(R10), Y2
 	VMULPD       Y10, Y2, Y2
-	VFMADD231PD  192(R12), Y2, Y0
-	VMASKMOVPD   224(R11), Y15, Y2
+	VFMADD231PD  192(R11), Y2, Y0
+	VMASKMOVPD   224(R10), Y15, Y2
 	VMULPD       Y11, Y2, Y2
-	VMASKMOVPD   224(R12), Y15, Y3
+	VMASKMOVPD   224(R11), Y15, Y3
 	VFMADD231PD  Y3, Y2, Y1
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPD       X2, X0, X0
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
-	CMPB         add+89(FP), $0x00
-	JE           skip3519
-	VADDSD       (AX)(BX*8), X0, X0
+	VADDSD       (AX)(DX*8), X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         R9
+	JZ           done3674
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3673
+	JMP          fetch3672
 
-skip3519:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R10
-	JNZ    loop3517
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop3516
+done3674:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3671
 	VZEROUPPER
 	RET
 
-skip3515:
+skip3670:
 	MOVQ out+0(FP), AX
-	MOVQ ahead+80(FP), CX
-	MOVQ ld+72(FP), DX
-	SHLQ $0x03, DX
-	MOVQ z+16(FP), SI
-	MOVQ index+32(FP), DI
-	XORQ BX, BX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	MOVQ z2+24(FP), DI
+	MOVQ index2+40(FP), R8
+	XORQ DX, DX
 
-loop3520:
-	MOVQ       runs+48(FP), R8
-	MOVL       4(R8), R8
+loop3675:
 	MOVQ       runs+48(FP), R9
-	MOVL       (R9), R9
-	IMULQ      DX, R9
-	ADDQ       a+8(FP), R9
-	VMOVUPD    (R9), Y4
-	VMOVUPD    32(R9), Y5
-	VMOVUPD    64(R9), Y6
-	VMOVUPD    96(R9), Y7
-	VMOVUPD    128(R9), Y8
-	VMOVUPD    160(R9), Y9
-	VMOVUPD    192(R9), Y10
-	VMASKMOVPD 224(R9), Y15, Y11
+	MOVL       4(R9), R9
+	MOVQ       runs+48(FP), R10
+	MOVL       (R10), R10
+	IMULQ      CX, R10
+	ADDQ       a+8(FP), R10
+	VMOVUPD    (R10), Y4
+	VMOVUPD    32(R10), Y5
+	VMOVUPD    64(R10), Y6
+	VMOVUPD    96(R10), Y7
+	VMOVUPD    128(R10), Y8
+	VMOVUPD    160(R10), Y9
+	VMOVUPD    192(R10), Y10
+	VMASKMOVPD 224(R10), Y15, Y11
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3677
 
-loop3521:
-	CMPQ       CX, $0x00
-	JE         skip3522
-	LEAQ       (BX)(CX*1), R9
-	MOVL       (DI)(R9*4), R9
-	IMULQ      DX, R9
-	ADDQ       SI, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	PREFETCHT0 192(R9)
+fetch3676:
+	MOVQ       ahead+80(FP), R10
+	ADDQ       DX, R10
+	MOVL       (SI)(R10*4), R10
+	IMULQ      CX, R10
+	ADDQ       BX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
 
-skip3522:
-	MOVL         (DI)(BX*4), R9
-	IMULQ        DX, R9
-	ADDQ         SI, R9
+work3677:
+	MOVL         (SI)(DX*4), R10
+	IMULQ        CX, R10
+	ADDQ         BX, R10
+	MOVL         (R8)(DX*4), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
-	VFMADD231PD  (R9), Y4, Y0
-	VFMADD231PD  32(R9), Y5, Y1
-	VFMADD231PD  64(R9), Y6, Y0
-	VFMADD231PD  96(R9), Y7, Y1
-	VFMADD231PD  128(R9), Y8, Y0
-	VFMADD231PD  160(R9), Y9, Y1
-	VFMADD231PD  192(R9), Y10, Y0
-	VMASKMOVPD   224(R9), Y15, Y3
+	VMOVUPD      (R10), Y2
+	VMULPD       Y4, Y2, Y2
+	VFMADD231PD  (R11), Y2, Y0
+	VMOVUPD      32(R10), Y2
+	VMULPD       Y5, Y2, Y2
+	VFMADD231PD  32(R11), Y2, Y1
+	VMOVUPD      64(R10), Y2
+	VMULPD       Y6, Y2, Y2
+	VFMADD231PD  64(R11), Y2, Y0
+	VMOVUPD      96(R10), Y2
+	VMULPD       Y7, Y2, Y2
+	VFMADD231PD  96(R11), Y2, Y1
+	VMOVUPD      128(R10), Y2
+	VMULPD       Y8, Y2, Y2
+	VFMADD231PD  128(R11), Y2, Y0
+	VMOVUPD      160(R10), Y2
+	VMULPD       Y9, Y2, Y2
+	VFMADD231PD  160(R11), Y2, Y1
+	VMOVUPD      192(R10), Y2
+	VMULPD       Y10, Y2, Y2
+	VFMADD231PD  192(R11), Y2, Y0
+	VMASKMOVPD   224(R10), Y15, Y2
+	VMULPD       Y11, Y2, Y2
+	VMASKMOVPD   224(R11), Y15, Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X2
+	VADDPD       X2, X0, X0
+	VUNPCKHPD    X0, X0, X2
+	VADDSD       X2, X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         R9
+	JZ           done3678
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3677
+	JMP          fetch3676
+
+done3678:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3675
+	VZEROUPPER
+	RET
+
+skip3669:
+	CMPB add+89(FP), $0x00
+	JE   skip3679
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
+
+loop3680:
+	MOVQ       runs+48(FP), DI
+	MOVL       4(DI), DI
+	MOVQ       runs+48(FP), R8
+	MOVL       (R8), R8
+	IMULQ      CX, R8
+	ADDQ       a+8(FP), R8
+	VMOVUPD    (R8), Y4
+	VMOVUPD    32(R8), Y5
+	VMOVUPD    64(R8), Y6
+	VMOVUPD    96(R8), Y7
+	VMOVUPD    128(R8), Y8
+	VMOVUPD    160(R8), Y9
+	VMOVUPD    192(R8), Y10
+	VMASKMOVPD 224(R8), Y15, Y11
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3682
+
+fetch3681:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+
+work3682:
+	MOVL         (SI)(DX*4), R8
+	IMULQ        CX, R8
+	ADDQ         BX, R8
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VFMADD231PD  (R8), Y4, Y0
+	VFMADD231PD  32(R8), Y5, Y1
+	VFMADD231PD  64(R8), Y6, Y0
+	VFMADD231PD  96(R8), Y7, Y1
+	VFMADD231PD  128(R8), Y8, Y0
+	VFMADD231PD  160(R8), Y9, Y1
+	VFMADD231PD  192(R8), Y10, Y0
+	VMASKMOVPD   224(R8), Y15, Y3
 	VFMADD231PD  Y3, Y11, Y1
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPD       X2, X0, X0
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
-	CMPB         add+89(FP), $0x00
-	JE           skip3523
-	VADDSD       (AX)(BX*8), X0, X0
+	VADDSD       (AX)(DX*8), X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         DI
+	JZ           done3683
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3682
+	JMP          fetch3681
 
-skip3523:
-	VMOVSD X0, (AX)(BX*8)
-	INCQ   BX
-	DECQ   R8
-	JNZ    loop3521
-	ADDQ   $0x08, runs+48(FP)
-	DECQ   m+56(FP)
-	JNZ    loop3520
+done3683:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3680
+	VZEROUPPER
+	RET
+
+skip3679:
+	MOVQ out+0(FP), AX
+	MOVQ ld+72(FP), CX
+	SHLQ $0x03, CX
+	MOVQ z+16(FP), BX
+	MOVQ index+32(FP), SI
+	XORQ DX, DX
+
+loop3684:
+	MOVQ       runs+48(FP), DI
+	MOVL       4(DI), DI
+	MOVQ       runs+48(FP), R8
+	MOVL       (R8), R8
+	IMULQ      CX, R8
+	ADDQ       a+8(FP), R8
+	VMOVUPD    (R8), Y4
+	VMOVUPD    32(R8), Y5
+	VMOVUPD    64(R8), Y6
+	VMOVUPD    96(R8), Y7
+	VMOVUPD    128(R8), Y8
+	VMOVUPD    160(R8), Y9
+	VMOVUPD    192(R8), Y10
+	VMASKMOVPD 224(R8), Y15, Y11
+	CMPQ       ahead+80(FP), $0x00
+	JE         work3686
+
+fetch3685:
+	MOVQ       ahead+80(FP), R8
+	ADDQ       DX, R8
+	MOVL       (SI)(R8*4), R8
+	IMULQ      CX, R8
+	ADDQ       BX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+
+work3686:
+	MOVL         (SI)(DX*4), R8
+	IMULQ        CX, R8
+	ADDQ         BX, R8
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VFMADD231PD  (R8), Y4, Y0
+	VFMADD231PD  32(R8), Y5, Y1
+	VFMADD231PD  64(R8), Y6, Y0
+	VFMADD231PD  96(R8), Y7, Y1
+	VFMADD231PD  128(R8), Y8, Y0
+	VFMADD231PD  160(R8), Y9, Y1
+	VFMADD231PD  192(R8), Y10, Y0
+	VMASKMOVPD   224(R8), Y15, Y3
+	VFMADD231PD  Y3, Y11, Y1
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X2
+	VADDPD       X2, X0, X0
+	VUNPCKHPD    X0, X0, X2
+	VADDSD       X2, X0, X0
+	VMOVSD       X0, (AX)(DX*8)
+	INCQ         DX
+	DECQ         DI
+	JZ           done3687
+	CMPQ         ahead+80(FP), $0x00
+	JE           work3686
+	JMP          fetch3685
+
+done3687:
+	ADDQ $0x08, runs+48(FP)
+	DECQ m+56(FP)
+	JNZ  loop3684
 	VZEROUPPER
 	RET
 
@@ -62620,14 +65193,14 @@ TEXT ·sumRuns64AVX2(SB), NOSPLIT, $0-64
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider3524
+	JG      wider3688
 	MOVQ    y+8(FP), AX
 	MOVQ    z+16(FP), CX
 	MOVQ    index+24(FP), DX
 	MOVQ    ld+56(FP), BX
 	SHLQ    $0x03, BX
 
-loop3525:
+loop3689:
 	MOVQ       runs+32(FP), SI
 	MOVL       4(SI), SI
 	MOVQ       runs+32(FP), DI
@@ -62636,7 +65209,7 @@ loop3525:
 	ADDQ       out+0(FP), DI
 	VMASKMOVPD (DI), Y15, Y0
 
-loop3526:
+loop3690:
 	MOVL         (DX), R8
 	IMULQ        BX, R8
 	ADDQ         CX, R8
@@ -62646,43 +65219,43 @@ loop3526:
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, AX
 	DECQ         SI
-	JNZ          loop3526
+	JNZ          loop3690
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole3527
+	JZ           whole3691
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single3528
+	JZ           single3692
 	VMOVUPD      X0, (DI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done3529
+	JZ           done3693
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(DI)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done3529
+	JMP          done3693
 
-single3528:
+single3692:
 	VMOVSD X0, (DI)
-	JMP    done3529
+	JMP    done3693
 
-whole3527:
+whole3691:
 	VMOVUPD Y0, (DI)
 
-done3529:
+done3693:
 	ADDQ $0x08, runs+32(FP)
 	DECQ m+40(FP)
-	JNZ  loop3525
+	JNZ  loop3689
 	VZEROUPPER
 	RET
 
-wider3524:
+wider3688:
 	CMPQ AX, $0x00000008
-	JG   wider3530
+	JG   wider3694
 	MOVQ y+8(FP), AX
 	MOVQ z+16(FP), CX
 	MOVQ index+24(FP), DX
 	MOVQ ld+56(FP), BX
 	SHLQ $0x03, BX
 
-loop3531:
+loop3695:
 	MOVQ       runs+32(FP), SI
 	MOVL       4(SI), SI
 	MOVQ       runs+32(FP), DI
@@ -62692,7 +65265,7 @@ loop3531:
 	VMOVUPD    (DI), Y0
 	VMASKMOVPD 32(DI), Y15, Y1
 
-loop3532:
+loop3696:
 	MOVL         (DX), R8
 	IMULQ        BX, R8
 	ADDQ         CX, R8
@@ -62703,44 +65276,44 @@ loop3532:
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, AX
 	DECQ         SI
-	JNZ          loop3532
+	JNZ          loop3696
 	VMOVUPD      Y0, (DI)
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole3533
+	JZ           whole3697
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single3534
+	JZ           single3698
 	VMOVUPD      X1, 32(DI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done3535
+	JZ           done3699
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(DI)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done3535
+	JMP          done3699
 
-single3534:
+single3698:
 	VMOVSD X1, 32(DI)
-	JMP    done3535
+	JMP    done3699
 
-whole3533:
+whole3697:
 	VMOVUPD Y1, 32(DI)
 
-done3535:
+done3699:
 	ADDQ $0x08, runs+32(FP)
 	DECQ m+40(FP)
-	JNZ  loop3531
+	JNZ  loop3695
 	VZEROUPPER
 	RET
 
-wider3530:
+wider3694:
 	CMPQ AX, $0x0000000c
-	JG   wider3536
+	JG   wider3700
 	MOVQ y+8(FP), AX
 	MOVQ z+16(FP), CX
 	MOVQ index+24(FP), DX
 	MOVQ ld+56(FP), BX
 	SHLQ $0x03, BX
 
-loop3537:
+loop3701:
 	MOVQ       runs+32(FP), SI
 	MOVL       4(SI), SI
 	MOVQ       runs+32(FP), DI
@@ -62751,7 +65324,7 @@ loop3537:
 	VMOVUPD    32(DI), Y1
 	VMASKMOVPD 64(DI), Y15, Y2
 
-loop3538:
+loop3702:
 	MOVL         (DX), R8
 	IMULQ        BX, R8
 	ADDQ         CX, R8
@@ -62763,45 +65336,45 @@ loop3538:
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, AX
 	DECQ         SI
-	JNZ          loop3538
+	JNZ          loop3702
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole3539
+	JZ           whole3703
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single3540
+	JZ           single3704
 	VMOVUPD      X2, 64(DI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done3541
+	JZ           done3705
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(DI)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done3541
+	JMP          done3705
 
-single3540:
+single3704:
 	VMOVSD X2, 64(DI)
-	JMP    done3541
+	JMP    done3705
 
-whole3539:
+whole3703:
 	VMOVUPD Y2, 64(DI)
 
-done3541:
+done3705:
 	ADDQ $0x08, runs+32(FP)
 	DECQ m+40(FP)
-	JNZ  loop3537
+	JNZ  loop3701
 	VZEROUPPER
 	RET
 
-wider3536:
+wider3700:
 	CMPQ AX, $0x00000010
-	JG   wider3542
+	JG   wider3706
 	MOVQ y+8(FP), AX
 	MOVQ z+16(FP), CX
 	MOVQ index+24(FP), DX
 	MOVQ ld+56(FP), BX
 	SHLQ $0x03, BX
 
-loop3543:
+loop3707:
 	MOVQ       runs+32(FP), SI
 	MOVL       4(SI), SI
 	MOVQ       runs+32(FP), DI
@@ -62813,7 +65386,7 @@ loop3543:
 	VMOVUPD    64(DI), Y2
 	VMASKMOVPD 96(DI), Y15, Y3
 
-loop3544:
+loop3708:
 	MOVL         (DX), R8
 	IMULQ        BX, R8
 	ADDQ         CX, R8
@@ -62826,46 +65399,46 @@ loop3544:
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, AX
 	DECQ         SI
-	JNZ          loop3544
+	JNZ          loop3708
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole3545
+	JZ           whole3709
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single3546
+	JZ           single3710
 	VMOVUPD      X3, 96(DI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done3547
+	JZ           done3711
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(DI)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done3547
+	JMP          done3711
 
-single3546:
+single3710:
 	VMOVSD X3, 96(DI)
-	JMP    done3547
+	JMP    done3711
 
-whole3545:
+whole3709:
 	VMOVUPD Y3, 96(DI)
 
-done3547:
+done3711:
 	ADDQ $0x08, runs+32(FP)
 	DECQ m+40(FP)
-	JNZ  loop3543
+	JNZ  loop3707
 	VZEROUPPER
 	RET
 
-wider3542:
+wider3706:
 	CMPQ AX, $0x00000014
-	JG   wider3548
+	JG   wider3712
 	MOVQ y+8(FP), AX
 	MOVQ z+16(FP), CX
 	MOVQ index+24(FP), DX
 	MOVQ ld+56(FP), BX
 	SHLQ $0x03, BX
 
-loop3549:
+loop3713:
 	MOVQ       runs+32(FP), SI
 	MOVL       4(SI), SI
 	MOVQ       runs+32(FP), DI
@@ -62878,7 +65451,7 @@ loop3549:
 	VMOVUPD    96(DI), Y3
 	VMASKMOVPD 128(DI), Y15, Y4
 
-loop3550:
+loop3714:
 	MOVL         (DX), R8
 	IMULQ        BX, R8
 	ADDQ         CX, R8
@@ -62892,47 +65465,47 @@ loop3550:
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, AX
 	DECQ         SI
-	JNZ          loop3550
+	JNZ          loop3714
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
 	VMOVUPD      Y3, 96(DI)
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole3551
+	JZ           whole3715
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single3552
+	JZ           single3716
 	VMOVUPD      X4, 128(DI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done3553
+	JZ           done3717
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(DI)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done3553
+	JMP          done3717
 
-single3552:
+single3716:
 	VMOVSD X4, 128(DI)
-	JMP    done3553
+	JMP    done3717
 
-whole3551:
+whole3715:
 	VMOVUPD Y4, 128(DI)
 
-done3553:
+done3717:
 	ADDQ $0x08, runs+32(FP)
 	DECQ m+40(FP)
-	JNZ  loop3549
+	JNZ  loop3713
 	VZEROUPPER
 	RET
 
-wider3548:
+wider3712:
 	CMPQ AX, $0x00000018
-	JG   wider3554
+	JG   wider3718
 	MOVQ y+8(FP), AX
 	MOVQ z+16(FP), CX
 	MOVQ index+24(FP), DX
 	MOVQ ld+56(FP), BX
 	SHLQ $0x03, BX
 
-loop3555:
+loop3719:
 	MOVQ       runs+32(FP), SI
 	MOVL       4(SI), SI
 	MOVQ       runs+32(FP), DI
@@ -62946,7 +65519,7 @@ loop3555:
 	VMOVUPD    128(DI), Y4
 	VMASKMOVPD 160(DI), Y15, Y5
 
-loop3556:
+loop3720:
 	MOVL         (DX), R8
 	IMULQ        BX, R8
 	ADDQ         CX, R8
@@ -62961,48 +65534,48 @@ loop3556:
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, AX
 	DECQ         SI
-	JNZ          loop3556
+	JNZ          loop3720
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
 	VMOVUPD      Y3, 96(DI)
 	VMOVUPD      Y4, 128(DI)
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole3557
+	JZ           whole3721
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single3558
+	JZ           single3722
 	VMOVUPD      X5, 160(DI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done3559
+	JZ           done3723
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(DI)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done3559
+	JMP          done3723
 
-single3558:
+single3722:
 	VMOVSD X5, 160(DI)
-	JMP    done3559
+	JMP    done3723
 
-whole3557:
+whole3721:
 	VMOVUPD Y5, 160(DI)
 
-done3559:
+done3723:
 	ADDQ $0x08, runs+32(FP)
 	DECQ m+40(FP)
-	JNZ  loop3555
+	JNZ  loop3719
 	VZEROUPPER
 	RET
 
-wider3554:
+wider3718:
 	CMPQ AX, $0x0000001c
-	JG   wider3560
+	JG   wider3724
 	MOVQ y+8(FP), AX
 	MOVQ z+16(FP), CX
 	MOVQ index+24(FP), DX
 	MOVQ ld+56(FP), BX
 	SHLQ $0x03, BX
 
-loop3561:
+loop3725:
 	MOVQ       runs+32(FP), SI
 	MOVL       4(SI), SI
 	MOVQ       runs+32(FP), DI
@@ -63017,7 +65590,7 @@ loop3561:
 	VMOVUPD    160(DI), Y5
 	VMASKMOVPD 192(DI), Y15, Y6
 
-loop3562:
+loop3726:
 	MOVL         (DX), R8
 	IMULQ        BX, R8
 	ADDQ         CX, R8
@@ -63033,7 +65606,7 @@ loop3562:
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, AX
 	DECQ         SI
-	JNZ          loop3562
+	JNZ          loop3726
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
@@ -63041,39 +65614,39 @@ loop3562:
 	VMOVUPD      Y4, 128(DI)
 	VMOVUPD      Y5, 160(DI)
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole3563
+	JZ           whole3727
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single3564
+	JZ           single3728
 	VMOVUPD      X6, 192(DI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done3565
+	JZ           done3729
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(DI)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done3565
+	JMP          done3729
 
-single3564:
+single3728:
 	VMOVSD X6, 192(DI)
-	JMP    done3565
+	JMP    done3729
 
-whole3563:
+whole3727:
 	VMOVUPD Y6, 192(DI)
 
-done3565:
+done3729:
 	ADDQ $0x08, runs+32(FP)
 	DECQ m+40(FP)
-	JNZ  loop3561
+	JNZ  loop3725
 	VZEROUPPER
 	RET
 
-wider3560:
+wider3724:
 	MOVQ y+8(FP), AX
 	MOVQ z+16(FP), CX
 	MOVQ index+24(FP), DX
 	MOVQ ld+56(FP), BX
 	SHLQ $0x03, BX
 
-loop3567:
+loop3731:
 	MOVQ       runs+32(FP), SI
 	MOVL       4(SI), SI
 	MOVQ       runs+32(FP), DI
@@ -63089,7 +65662,7 @@ loop3567:
 	VMOVUPD    192(DI), Y6
 	VMASKMOVPD 224(DI), Y15, Y7
 
-loop3568:
+loop3732:
 	MOVL         (DX), R8
 	IMULQ        BX, R8
 	ADDQ         CX, R8
@@ -63106,7 +65679,7 @@ loop3568:
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, AX
 	DECQ         SI
-	JNZ          loop3568
+	JNZ          loop3732
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
@@ -63115,28 +65688,28 @@ loop3568:
 	VMOVUPD      Y5, 160(DI)
 	VMOVUPD      Y6, 192(DI)
 	TESTQ        $0x00000003, n+48(FP)
-	JZ           whole3569
+	JZ           whole3733
 	TESTQ        $0x00000002, n+48(FP)
-	JZ           single3570
+	JZ           single3734
 	VMOVUPD      X7, 224(DI)
 	TESTQ        $0x00000001, n+48(FP)
-	JZ           done3571
+	JZ           done3735
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(DI)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done3571
+	JMP          done3735
 
-single3570:
+single3734:
 	VMOVSD X7, 224(DI)
-	JMP    done3571
+	JMP    done3735
 
-whole3569:
+whole3733:
 	VMOVUPD Y7, 224(DI)
 
-done3571:
+done3735:
 	ADDQ $0x08, runs+32(FP)
 	DECQ m+40(FP)
-	JNZ  loop3567
+	JNZ  loop3731
 	VZEROUPPER
 	RET
 
@@ -63151,759 +65724,754 @@ TEXT ·spreadRuns64AVX2(SB), NOSPLIT, $0-105
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider3572
+	JG      wider3736
 	CMPB    pair+104(FP), $0x00
-	JE      skip3573
-	MOVQ    ld+96(FP), AX
-	SHLQ    $0x03, AX
-	XORQ    CX, CX
-	MOVQ    index+56(FP), DX
-	MOVL    (DX)(CX*4), DX
-	IMULQ   AX, DX
-	MOVQ    index2+64(FP), BX
-	MOVL    (BX)(CX*4), BX
-	IMULQ   AX, BX
+	JE      skip3737
+	MOVQ    y+24(FP), AX
+	MOVQ    ld+96(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    index+56(FP), BX
+	MOVQ    index2+64(FP), SI
+	XORQ    DX, DX
+	MOVL    (BX)(DX*4), DI
+	IMULQ   CX, DI
+	MOVL    (SI)(DX*4), R8
+	IMULQ   CX, R8
 
-loop3574:
-	MOVQ    runs+72(FP), SI
-	MOVL    4(SI), SI
-	MOVQ    runs+72(FP), DI
-	MOVL    (DI), DI
-	IMULQ   AX, DI
-	ADDQ    a+32(FP), DI
-	VMOVUPD (DI), Y1
+loop3738:
+	MOVQ    runs+72(FP), R9
+	MOVL    4(R9), R9
+	MOVQ    runs+72(FP), R10
+	MOVL    (R10), R10
+	IMULQ   CX, R10
+	ADDQ    a+32(FP), R10
+	VMOVUPD (R10), Y1
 	VXORPD  Y0, Y0, Y0
 
-loop3575:
-	MOVQ         DX, DI
-	ADDQ         z+40(FP), DI
-	MOVQ         DX, R8
-	ADDQ         grad+8(FP), R8
-	MOVQ         BX, R9
-	ADDQ         z2+48(FP), R9
-	MOVQ         BX, R10
-	ADDQ         grad2+16(FP), R10
-	MOVQ         index+56(FP), DX
-	MOVL         4(DX)(CX*4), DX
-	IMULQ        AX, DX
-	MOVQ         index2+64(FP), BX
-	MOVL         4(BX)(CX*4), BX
-	IMULQ        AX, BX
-	MOVQ         y+24(FP), R11
-	VBROADCASTSD (R11)(CX*8), Y2
-	VMULPD       (DI), Y2, Y4
-	VMOVUPD      (R9), Y5
+loop3739:
+	MOVQ         DI, R10
+	ADDQ         z+40(FP), R10
+	MOVQ         DI, R11
+	ADDQ         grad+8(FP), R11
+	MOVQ         R8, R12
+	ADDQ         z2+48(FP), R12
+	MOVQ         R8, R13
+	ADDQ         grad2+16(FP), R13
+	MOVL         4(BX)(DX*4), DI
+	IMULQ        CX, DI
+	MOVL         4(SI)(DX*4), R8
+	IMULQ        CX, R8
+	VBROADCASTSD (AX)(DX*8), Y2
+	VMULPD       (R10), Y2, Y4
+	VMOVUPD      (R12), Y5
 	VMULPD       Y1, Y2, Y6
 	VFMADD231PD  Y4, Y5, Y0
-	VMOVUPD      (R8), Y3
+	VMOVUPD      (R11), Y3
 	VFMADD231PD  Y6, Y5, Y3
-	VMOVUPD      Y3, (R8)
-	VMOVUPD      (R10), Y3
+	VMOVUPD      Y3, (R11)
+	VMOVUPD      (R13), Y3
 	VFMADD231PD  Y1, Y4, Y3
-	VMOVUPD      Y3, (R10)
-	INCQ         CX
-	DECQ         SI
-	JNZ          loop3575
-	MOVQ         runs+72(FP), SI
-	MOVL         (SI), SI
-	IMULQ        AX, SI
-	ADDQ         sums+0(FP), SI
-	VMOVUPD      Y0, (SI)
+	VMOVUPD      Y3, (R13)
+	INCQ         DX
+	DECQ         R9
+	JNZ          loop3739
+	MOVQ         runs+72(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         sums+0(FP), R9
+	VMOVUPD      Y0, (R9)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop3574
+	JNZ          loop3738
 	VZEROUPPER
 	RET
 
-skip3573:
-	MOVQ  ld+96(FP), AX
-	SHLQ  $0x03, AX
-	XORQ  CX, CX
-	MOVQ  index+56(FP), DX
-	MOVL  (DX)(CX*4), DX
-	IMULQ AX, DX
+skip3737:
+	MOVQ  y+24(FP), AX
+	MOVQ  ld+96(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  z+40(FP), BX
+	MOVQ  grad+8(FP), SI
+	MOVQ  index+56(FP), DI
+	XORQ  DX, DX
+	MOVL  (DI)(DX*4), R8
+	IMULQ CX, R8
 
-loop3576:
-	MOVQ    runs+72(FP), BX
-	MOVL    4(BX), BX
-	MOVQ    runs+72(FP), SI
-	MOVL    (SI), SI
-	IMULQ   AX, SI
-	ADDQ    a+32(FP), SI
-	VMOVUPD (SI), Y1
+loop3740:
+	MOVQ    runs+72(FP), R9
+	MOVL    4(R9), R9
+	MOVQ    runs+72(FP), R10
+	MOVL    (R10), R10
+	IMULQ   CX, R10
+	ADDQ    a+32(FP), R10
+	VMOVUPD (R10), Y1
 	VXORPD  Y0, Y0, Y0
 
-loop3577:
-	MOVQ         DX, SI
-	ADDQ         z+40(FP), SI
-	MOVQ         DX, DI
-	ADDQ         grad+8(FP), DI
-	MOVQ         index+56(FP), DX
-	MOVL         4(DX)(CX*4), DX
-	IMULQ        AX, DX
-	MOVQ         y+24(FP), R8
-	VBROADCASTSD (R8)(CX*8), Y2
-	VFMADD231PD  (SI), Y2, Y0
-	VMOVUPD      (DI), Y3
+loop3741:
+	MOVQ         R8, R10
+	ADDQ         BX, R10
+	MOVQ         R8, R11
+	ADDQ         SI, R11
+	MOVL         4(DI)(DX*4), R8
+	IMULQ        CX, R8
+	VBROADCASTSD (AX)(DX*8), Y2
+	VFMADD231PD  (R10), Y2, Y0
+	VMOVUPD      (R11), Y3
 	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPD      Y3, (DI)
-	INCQ         CX
-	DECQ         BX
-	JNZ          loop3577
-	MOVQ         runs+72(FP), BX
-	MOVL         (BX), BX
-	IMULQ        AX, BX
-	ADDQ         sums+0(FP), BX
-	VMOVUPD      Y0, (BX)
+	VMOVUPD      Y3, (R11)
+	INCQ         DX
+	DECQ         R9
+	JNZ          loop3741
+	MOVQ         runs+72(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         sums+0(FP), R9
+	VMOVUPD      Y0, (R9)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop3576
+	JNZ          loop3740
 	VZEROUPPER
 	RET
 
-wider3572:
+wider3736:
 	CMPQ  AX, $0x00000008
-	JG    wider3578
+	JG    wider3742
 	CMPB  pair+104(FP), $0x00
-	JE    skip3579
-	MOVQ  ld+96(FP), AX
-	SHLQ  $0x03, AX
-	XORQ  CX, CX
-	MOVQ  index+56(FP), DX
-	MOVL  (DX)(CX*4), DX
-	IMULQ AX, DX
-	MOVQ  index2+64(FP), BX
-	MOVL  (BX)(CX*4), BX
-	IMULQ AX, BX
+	JE    skip3743
+	MOVQ  y+24(FP), AX
+	MOVQ  ld+96(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  index+56(FP), BX
+	MOVQ  index2+64(FP), SI
+	XORQ  DX, DX
+	MOVL  (BX)(DX*4), DI
+	IMULQ CX, DI
+	MOVL  (SI)(DX*4), R8
+	IMULQ CX, R8
 
-loop3580:
-	MOVQ    runs+72(FP), SI
-	MOVL    4(SI), SI
-	MOVQ    runs+72(FP), DI
-	MOVL    (DI), DI
-	IMULQ   AX, DI
-	ADDQ    a+32(FP), DI
-	VMOVUPD (DI), Y2
-	VMOVUPD 32(DI), Y3
+loop3744:
+	MOVQ    runs+72(FP), R9
+	MOVL    4(R9), R9
+	MOVQ    runs+72(FP), R10
+	MOVL    (R10), R10
+	IMULQ   CX, R10
+	ADDQ    a+32(FP), R10
+	VMOVUPD (R10), Y2
+	VMOVUPD 32(R10), Y3
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 
-loop3581:
-	MOVQ         DX, DI
-	ADDQ         z+40(FP), DI
-	MOVQ         DX, R8
-	ADDQ         grad+8(FP), R8
-	MOVQ         BX, R9
-	ADDQ         z2+48(FP), R9
-	MOVQ         BX, R10
-	ADDQ         grad2+16(FP), R10
-	MOVQ         index+56(FP), DX
-	MOVL         4(DX)(CX*4), DX
-	IMULQ        AX, DX
-	MOVQ         index2+64(FP), BX
-	MOVL         4(BX)(CX*4), BX
-	IMULQ        AX, BX
-	MOVQ         y+24(FP), R11
-	VBROADCASTSD (R11)(CX*8), Y4
-	VMULPD       (DI), Y4, Y6
-	VMOVUPD      (R9), Y7
+loop3745:
+	MOVQ         DI, R10
+	ADDQ         z+40(FP), R10
+	MOVQ         DI, R11
+	ADDQ         grad+8(FP), R11
+	MOVQ         R8, R12
+	ADDQ         z2+48(FP), R12
+	MOVQ         R8, R13
+	ADDQ         grad2+16(FP), R13
+	MOVL         4(BX)(DX*4), DI
+	IMULQ        CX, DI
+	MOVL         4(SI)(DX*4), R8
+	IMULQ        CX, R8
+	VBROADCASTSD (AX)(DX*8), Y4
+	VMULPD       (R10), Y4, Y6
+	VMOVUPD      (R12), Y7
 	VMULPD       Y2, Y4, Y8
 	VFMADD231PD  Y6, Y7, Y0
-	VMOVUPD      (R8), Y5
+	VMOVUPD      (R11), Y5
 	VFMADD231PD  Y8, Y7, Y5
-	VMOVUPD      Y5, (R8)
-	VMOVUPD      (R10), Y5
+	VMOVUPD      Y5, (R11)
+	VMOVUPD      (R13), Y5
 	VFMADD231PD  Y2, Y6, Y5
-	VMOVUPD      Y5, (R10)
-	VMULPD       32(DI), Y4, Y6
-	VMOVUPD      32(R9), Y7
+	VMOVUPD      Y5, (R13)
+	VMULPD       32(R10), Y4, Y6
+	VMOVUPD      32(R12), Y7
 	VMULPD       Y3, Y4, Y8
 	VFMADD231PD  Y6, Y7, Y1
-	VMOVUPD      32(R8), Y5
+	VMOVUPD      32(R11), Y5
 	VFMADD231PD  Y8, Y7, Y5
-	VMOVUPD      Y5, 32(R8)
-	VMOVUPD      32(R10), Y5
+	VMOVUPD      Y5, 32(R11)
+	VMOVUPD      32(R13), Y5
 	VFMADD231PD  Y3, Y6, Y5
-	VMOVUPD      Y5, 32(R10)
-	INCQ         CX
-	DECQ         SI
-	JNZ          loop3581
-	MOVQ         runs+72(FP), SI
-	MOVL         (SI), SI
-	IMULQ        AX, SI
-	ADDQ         sums+0(FP), SI
-	VMOVUPD      Y0, (SI)
-	VMOVUPD      Y1, 32(SI)
+	VMOVUPD      Y5, 32(R13)
+	INCQ         DX
+	DECQ         R9
+	JNZ          loop3745
+	MOVQ         runs+72(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         sums+0(FP), R9
+	VMOVUPD      Y0, (R9)
+	VMOVUPD      Y1, 32(R9)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop3580
+	JNZ          loop3744
 	VZEROUPPER
 	RET
 
-skip3579:
-	MOVQ  ld+96(FP), AX
-	SHLQ  $0x03, AX
-	XORQ  CX, CX
-	MOVQ  index+56(FP), DX
-	MOVL  (DX)(CX*4), DX
-	IMULQ AX, DX
+skip3743:
+	MOVQ  y+24(FP), AX
+	MOVQ  ld+96(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  z+40(FP), BX
+	MOVQ  grad+8(FP), SI
+	MOVQ  index+56(FP), DI
+	XORQ  DX, DX
+	MOVL  (DI)(DX*4), R8
+	IMULQ CX, R8
 
-loop3582:
-	MOVQ    runs+72(FP), BX
-	MOVL    4(BX), BX
-	MOVQ    runs+72(FP), SI
-	MOVL    (SI), SI
-	IMULQ   AX, SI
-	ADDQ    a+32(FP), SI
-	VMOVUPD (SI), Y2
-	VMOVUPD 32(SI), Y3
+loop3746:
+	MOVQ    runs+72(FP), R9
+	MOVL    4(R9), R9
+	MOVQ    runs+72(FP), R10
+	MOVL    (R10), R10
+	IMULQ   CX, R10
+	ADDQ    a+32(FP), R10
+	VMOVUPD (R10), Y2
+	VMOVUPD 32(R10), Y3
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 
-loop3583:
-	MOVQ         DX, SI
-	ADDQ         z+40(FP), SI
-	MOVQ         DX, DI
-	ADDQ         grad+8(FP), DI
-	MOVQ         index+56(FP), DX
-	MOVL         4(DX)(CX*4), DX
-	IMULQ        AX, DX
-	MOVQ         y+24(FP), R8
-	VBROADCASTSD (R8)(CX*8), Y4
-	VFMADD231PD  (SI), Y4, Y0
-	VMOVUPD      (DI), Y5
+loop3747:
+	MOVQ         R8, R10
+	ADDQ         BX, R10
+	MOVQ         R8, R11
+	ADDQ         SI, R11
+	MOVL         4(DI)(DX*4), R8
+	IMULQ        CX, R8
+	VBROADCASTSD (AX)(DX*8), Y4
+	VFMADD231PD  (R10), Y4, Y0
+	VMOVUPD      (R11), Y5
 	VFMADD231PD  Y2, Y4, Y5
-	VMOVUPD      Y5, (DI)
-	VFMADD231PD  32(SI), Y4, Y1
-	VMOVUPD      32(DI), Y5
+	VMOVUPD      Y5, (R11)
+	VFMADD231PD  32(R10), Y4, Y1
+	VMOVUPD      32(R11), Y5
 	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPD      Y5, 32(DI)
-	INCQ         CX
-	DECQ         BX
-	JNZ          loop3583
-	MOVQ         runs+72(FP), BX
-	MOVL         (BX), BX
-	IMULQ        AX, BX
-	ADDQ         sums+0(FP), BX
-	VMOVUPD      Y0, (BX)
-	VMOVUPD      Y1, 32(BX)
+	VMOVUPD      Y5, 32(R11)
+	INCQ         DX
+	DECQ         R9
+	JNZ          loop3747
+	MOVQ         runs+72(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         sums+0(FP), R9
+	VMOVUPD      Y0, (R9)
+	VMOVUPD      Y1, 32(R9)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop3582
+	JNZ          loop3746
 	VZEROUPPER
 	RET
 
-wider3578:
+wider3742:
 	CMPQ  AX, $0x0000000c
-	JG    wider3584
+	JG    wider3748
 	CMPB  pair+104(FP), $0x00
-	JE    skip3585
-	MOVQ  ld+96(FP), AX
-	SHLQ  $0x03, AX
-	XORQ  CX, CX
-	MOVQ  index+56(FP), DX
-	MOVL  (DX)(CX*4), DX
-	IMULQ AX, DX
-	MOVQ  index2+64(FP), BX
-	MOVL  (BX)(CX*4), BX
-	IMULQ AX, BX
+	JE    skip3749
+	MOVQ  y+24(FP), AX
+	MOVQ  ld+96(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  index+56(FP), BX
+	MOVQ  index2+64(FP), SI
+	XORQ  DX, DX
+	MOVL  (BX)(DX*4), DI
+	IMULQ CX, DI
+	MOVL  (SI)(DX*4), R8
+	IMULQ CX, R8
 
-loop3586:
-	MOVQ    runs+72(FP), SI
-	MOVL    4(SI), SI
-	MOVQ    runs+72(FP), DI
-	MOVL    (DI), DI
-	IMULQ   AX, DI
-	ADDQ    a+32(FP), DI
-	VMOVUPD (DI), Y3
-	VMOVUPD 32(DI), Y4
-	VMOVUPD 64(DI), Y5
+loop3750:
+	MOVQ    runs+72(FP), R9
+	MOVL    4(R9), R9
+	MOVQ    runs+72(FP), R10
+	MOVL    (R10), R10
+	IMULQ   CX, R10
+	ADDQ    a+32(FP), R10
+	VMOVUPD (R10), Y3
+	VMOVUPD 32(R10), Y4
+	VMOVUPD 64(R10), Y5
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 
-loop3587:
-	MOVQ         DX, DI
-	ADDQ         z+40(FP), DI
-	MOVQ         DX, R8
-	ADDQ         grad+8(FP), R8
-	MOVQ         BX, R9
-	ADDQ         z2+48(FP), R9
-	MOVQ         BX, R10
-	ADDQ         grad2+16(FP), R10
-	MOVQ         index+56(FP), DX
-	MOVL         4(DX)(CX*4), DX
-	IMULQ        AX, DX
-	MOVQ         index2+64(FP), BX
-	MOVL         4(BX)(CX*4), BX
-	IMULQ        AX, BX
-	MOVQ         y+24(FP), R11
-	VBROADCASTSD (R11)(CX*8), Y6
-	VMULPD       (DI), Y6, Y8
-	VMOVUPD      (R9), Y9
+loop3751:
+	MOVQ         DI, R10
+	ADDQ         z+40(FP), R10
+	MOVQ         DI, R11
+	ADDQ         grad+8(FP), R11
+	MOVQ         R8, R12
+	ADDQ         z2+48(FP), R12
+	MOVQ         R8, R13
+	ADDQ         grad2+16(FP), R13
+	MOVL         4(BX)(DX*4), DI
+	IMULQ        CX, DI
+	MOVL         4(SI)(DX*4), R8
+	IMULQ        CX, R8
+	VBROADCASTSD (AX)(DX*8), Y6
+	VMULPD       (R10), Y6, Y8
+	VMOVUPD      (R12), Y9
 	VMULPD       Y3, Y6, Y10
 	VFMADD231PD  Y8, Y9, Y0
-	VMOVUPD      (R8), Y7
+	VMOVUPD      (R11), Y7
 	VFMADD231PD  Y10, Y9, Y7
-	VMOVUPD      Y7, (R8)
-	VMOVUPD      (R10), Y7
+	VMOVUPD      Y7, (R11)
+	VMOVUPD      (R13), Y7
 	VFMADD231PD  Y3, Y8, Y7
-	VMOVUPD      Y7, (R10)
-	VMULPD       32(DI), Y6, Y8
-	VMOVUPD      32(R9), Y9
+	VMOVUPD      Y7, (R13)
+	VMULPD       32(R10), Y6, Y8
+	VMOVUPD      32(R12), Y9
 	VMULPD       Y4, Y6, Y10
 	VFMADD231PD  Y8, Y9, Y1
-	VMOVUPD      32(R8), Y7
+	VMOVUPD      32(R11), Y7
 	VFMADD231PD  Y10, Y9, Y7
-	VMOVUPD      Y7, 32(R8)
-	VMOVUPD      32(R10), Y7
+	VMOVUPD      Y7, 32(R11)
+	VMOVUPD      32(R13), Y7
 	VFMADD231PD  Y4, Y8, Y7
-	VMOVUPD      Y7, 32(R10)
-	VMULPD       64(DI), Y6, Y8
-	VMOVUPD      64(R9), Y9
+	VMOVUPD      Y7, 32(R13)
+	VMULPD       64(R10), Y6, Y8
+	VMOVUPD      64(R12), Y9
 	VMULPD       Y5, Y6, Y10
 	VFMADD231PD  Y8, Y9, Y2
-	VMOVUPD      64(R8), Y7
+	VMOVUPD      64(R11), Y7
 	VFMADD231PD  Y10, Y9, Y7
-	VMOVUPD      Y7, 64(R8)
-	VMOVUPD      64(R10), Y7
+	VMOVUPD      Y7, 64(R11)
+	VMOVUPD      64(R13), Y7
 	VFMADD231PD  Y5, Y8, Y7
-	VMOVUPD      Y7, 64(R10)
-	INCQ         CX
-	DECQ         SI
-	JNZ          loop3587
-	MOVQ         runs+72(FP), SI
-	MOVL         (SI), SI
-	IMULQ        AX, SI
-	ADDQ         sums+0(FP), SI
-	VMOVUPD      Y0, (SI)
-	VMOVUPD      Y1, 32(SI)
-	VMOVUPD      Y2, 64(SI)
+	VMOVUPD      Y7, 64(R13)
+	INCQ         DX
+	DECQ         R9
+	JNZ          loop3751
+	MOVQ         runs+72(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         sums+0(FP), R9
+	VMOVUPD      Y0, (R9)
+	VMOVUPD      Y1, 32(R9)
+	VMOVUPD      Y2, 64(R9)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop3586
+	JNZ          loop3750
 	VZEROUPPER
 	RET
 
-skip3585:
-	MOVQ  ld+96(FP), AX
-	SHLQ  $0x03, AX
-	XORQ  CX, CX
-	MOVQ  index+56(FP), DX
-	MOVL  (DX)(CX*4), DX
-	IMULQ AX, DX
+skip3749:
+	MOVQ  y+24(FP), AX
+	MOVQ  ld+96(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  z+40(FP), BX
+	MOVQ  grad+8(FP), SI
+	MOVQ  index+56(FP), DI
+	XORQ  DX, DX
+	MOVL  (DI)(DX*4), R8
+	IMULQ CX, R8
 
-loop3588:
-	MOVQ    runs+72(FP), BX
-	MOVL    4(BX), BX
-	MOVQ    runs+72(FP), SI
-	MOVL    (SI), SI
-	IMULQ   AX, SI
-	ADDQ    a+32(FP), SI
-	VMOVUPD (SI), Y3
-	VMOVUPD 32(SI), Y4
-	VMOVUPD 64(SI), Y5
+loop3752:
+	MOVQ    runs+72(FP), R9
+	MOVL    4(R9), R9
+	MOVQ    runs+72(FP), R10
+	MOVL    (R10), R10
+	IMULQ   CX, R10
+	ADDQ    a+32(FP), R10
+	VMOVUPD (R10), Y3
+	VMOVUPD 32(R10), Y4
+	VMOVUPD 64(R10), Y5
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 
-loop3589:
-	MOVQ         DX, SI
-	ADDQ         z+40(FP), SI
-	MOVQ         DX, DI
-	ADDQ         grad+8(FP), DI
-	MOVQ         index+56(FP), DX
-	MOVL         4(DX)(CX*4), DX
-	IMULQ        AX, DX
-	MOVQ         y+24(FP), R8
-	VBROADCASTSD (R8)(CX*8), Y6
-	VFMADD231PD  (SI), Y6, Y0
-	VMOVUPD      (DI), Y7
+loop3753:
+	MOVQ         R8, R10
+	ADDQ         BX, R10
+	MOVQ         R8, R11
+	ADDQ         SI, R11
+	MOVL         4(DI)(DX*4), R8
+	IMULQ        CX, R8
+	VBROADCASTSD (AX)(DX*8), Y6
+	VFMADD231PD  (R10), Y6, Y0
+	VMOVUPD      (R11), Y7
 	VFMADD231PD  Y3, Y6, Y7
-	VMOVUPD      Y7, (DI)
-	VFMADD231PD  32(SI), Y6, Y1
-	VMOVUPD      32(DI), Y7
+	VMOVUPD      Y7, (R11)
+	VFMADD231PD  32(R10), Y6, Y1
+	VMOVUPD      32(R11), Y7
 	VFMADD231PD  Y4, Y6, Y7
-	VMOVUPD      Y7, 32(DI)
-	VFMADD231PD  64(SI), Y6, Y2
-	VMOVUPD      64(DI), Y7
+	VMOVUPD      Y7, 32(R11)
+	VFMADD231PD  64(R10), Y6, Y2
+	VMOVUPD      64(R11), Y7
 	VFMADD231PD  Y5, Y6, Y7
-	VMOVUPD      Y7, 64(DI)
-	INCQ         CX
-	DECQ         BX
-	JNZ          loop3589
-	MOVQ         runs+72(FP), BX
-	MOVL         (BX), BX
-	IMULQ        AX, BX
-	ADDQ         sums+0(FP), BX
-	VMOVUPD      Y0, (BX)
-	VMOVUPD      Y1, 32(BX)
-	VMOVUPD      Y2, 64(BX)
+	VMOVUPD      Y7, 64(R11)
+	INCQ         DX
+	DECQ         R9
+	JNZ          loop3753
+	MOVQ         runs+72(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         sums+0(FP), R9
+	VMOVUPD      Y0, (R9)
+	VMOVUPD      Y1, 32(R9)
+	VMOVUPD      Y2, 64(R9)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop3588
+	JNZ          loop3752
 	VZEROUPPER
 	RET
 
-wider3584:
+wider3748:
 	CMPQ  AX, $0x00000010
-	JG    wider3590
+	JG    wider3754
 	CMPB  pair+104(FP), $0x00
-	JE    skip3591
-	MOVQ  ld+96(FP), AX
-	SHLQ  $0x03, AX
-	XORQ  CX, CX
-	MOVQ  index+56(FP), DX
-	MOVL  (DX)(CX*4), DX
-	IMULQ AX, DX
-	MOVQ  index2+64(FP), BX
-	MOVL  (BX)(CX*4), BX
-	IMULQ AX, BX
+	JE    skip3755
+	MOVQ  y+24(FP), AX
+	MOVQ  ld+96(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  index+56(FP), BX
+	MOVQ  index2+64(FP), SI
+	XORQ  DX, DX
+	MOVL  (BX)(DX*4), DI
+	IMULQ CX, DI
+	MOVL  (SI)(DX*4), R8
+	IMULQ CX, R8
 
-loop3592:
-	MOVQ    runs+72(FP), SI
-	MOVL    4(SI), SI
-	MOVQ    runs+72(FP), DI
-	MOVL    (DI), DI
-	IMULQ   AX, DI
-	ADDQ    a+32(FP), DI
-	VMOVUPD (DI), Y4
-	VMOVUPD 32(DI), Y5
-	VMOVUPD 64(DI), Y6
-	VMOVUPD 96(DI), Y7
+loop3756:
+	MOVQ    runs+72(FP), R9
+	MOVL    4(R9), R9
+	MOVQ    runs+72(FP), R10
+	MOVL    (R10), R10
+	IMULQ   CX, R10
+	ADDQ    a+32(FP), R10
+	VMOVUPD (R10), Y4
+	VMOVUPD 32(R10), Y5
+	VMOVUPD 64(R10), Y6
+	VMOVUPD 96(R10), Y7
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
 
-loop3593:
-	MOVQ         DX, DI
-	ADDQ         z+40(FP), DI
-	MOVQ         DX, R8
-	ADDQ         grad+8(FP), R8
-	MOVQ         BX, R9
-	ADDQ         z2+48(FP), R9
-	MOVQ         BX, R10
-	ADDQ         grad2+16(FP), R10
-	MOVQ         index+56(FP), DX
-	MOVL         4(DX)(CX*4), DX
-	IMULQ        AX, DX
-	MOVQ         index2+64(FP), BX
-	MOVL         4(BX)(CX*4), BX
-	IMULQ        AX, BX
-	MOVQ         y+24(FP), R11
-	VBROADCASTSD (R11)(CX*8), Y8
-	VMULPD       (DI), Y8, Y10
-	VMOVUPD      (R9), Y11
+loop3757:
+	MOVQ         DI, R10
+	ADDQ         z+40(FP), R10
+	MOVQ         DI, R11
+	ADDQ         grad+8(FP), R11
+	MOVQ         R8, R12
+	ADDQ         z2+48(FP), R12
+	MOVQ         R8, R13
+	ADDQ         grad2+16(FP), R13
+	MOVL         4(BX)(DX*4), DI
+	IMULQ        CX, DI
+	MOVL         4(SI)(DX*4), R8
+	IMULQ        CX, R8
+	VBROADCASTSD (AX)(DX*8), Y8
+	VMULPD       (R10), Y8, Y10
+	VMOVUPD      (R12), Y11
 	VMULPD       Y4, Y8, Y12
 	VFMADD231PD  Y10, Y11, Y0
-	VMOVUPD      (R8), Y9
+	VMOVUPD      (R11), Y9
 	VFMADD231PD  Y12, Y11, Y9
-	VMOVUPD      Y9, (R8)
-	VMOVUPD      (R10), Y9
+	VMOVUPD      Y9, (R11)
+	VMOVUPD      (R13), Y9
 	VFMADD231PD  Y4, Y10, Y9
-	VMOVUPD      Y9, (R10)
-	VMULPD       32(DI), Y8, Y10
-	VMOVUPD      32(R9), Y11
+	VMOVUPD      Y9, (R13)
+	VMULPD       32(R10), Y8, Y10
+	VMOVUPD      32(R12), Y11
 	VMULPD       Y5, Y8, Y12
 	VFMADD231PD  Y10, Y11, Y1
-	VMOVUPD      32(R8), Y9
+	VMOVUPD      32(R11), Y9
 	VFMADD231PD  Y12, Y11, Y9
-	VMOVUPD      Y9, 32(R8)
-	VMOVUPD      32(R10), Y9
+	VMOVUPD      Y9, 32(R11)
+	VMOVUPD      32(R13), Y9
 	VFMADD231PD  Y5, Y10, Y9
-	VMOVUPD      Y9, 32(R10)
-	VMULPD       64(DI), Y8, Y10
-	VMOVUPD      64(R9), Y11
+	VMOVUPD      Y9, 32(R13)
+	VMULPD       64(R10), Y8, Y10
+	VMOVUPD      64(R12), Y11
 	VMULPD       Y6, Y8, Y12
 	VFMADD231PD  Y10, Y11, Y2
-	VMOVUPD      64(R8), Y9
+	VMOVUPD      64(R11), Y9
 	VFMADD231PD  Y12, Y11, Y9
-	VMOVUPD      Y9, 64(R8)
-	VMOVUPD      64(R10), Y9
+	VMOVUPD      Y9, 64(R11)
+	VMOVUPD      64(R13), Y9
 	VFMADD231PD  Y6, Y10, Y9
-	VMOVUPD      Y9, 64(R10)
-	VMULPD       96(DI), Y8, Y10
-	VMOVUPD      96(R9), Y11
+	VMOVUPD      Y9, 64(R13)
+	VMULPD       96(R10), Y8, Y10
+	VMOVUPD      96(R12), Y11
 	VMULPD       Y7, Y8, Y12
 	VFMADD231PD  Y10, Y11, Y3
-	VMOVUPD      96(R8), Y9
+	VMOVUPD      96(R11), Y9
 	VFMADD231PD  Y12, Y11, Y9
-	VMOVUPD      Y9, 96(R8)
-	VMOVUPD      96(R10), Y9
+	VMOVUPD      Y9, 96(R11)
+	VMOVUPD      96(R13), Y9
 	VFMADD231PD  Y7, Y10, Y9
-	VMOVUPD      Y9, 96(R10)
-	INCQ         CX
-	DECQ         SI
-	JNZ          loop3593
-	MOVQ         runs+72(FP), SI
-	MOVL         (SI), SI
-	IMULQ        AX, SI
-	ADDQ         sums+0(FP), SI
-	VMOVUPD      Y0, (SI)
-	VMOVUPD      Y1, 32(SI)
-	VMOVUPD      Y2, 64(SI)
-	VMOVUPD      Y3, 96(SI)
+	VMOVUPD      Y9, 96(R13)
+	INCQ         DX
+	DECQ         R9
+	JNZ          loop3757
+	MOVQ         runs+72(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         sums+0(FP), R9
+	VMOVUPD      Y0, (R9)
+	VMOVUPD      Y1, 32(R9)
+	VMOVUPD      Y2, 64(R9)
+	VMOVUPD      Y3, 96(R9)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop3592
+	JNZ          loop3756
 	VZEROUPPER
 	RET
 
-skip3591:
-	MOVQ  ld+96(FP), AX
-	SHLQ  $0x03, AX
-	XORQ  CX, CX
-	MOVQ  index+56(FP), DX
-	MOVL  (DX)(CX*4), DX
-	IMULQ AX, DX
+skip3755:
+	MOVQ  y+24(FP), AX
+	MOVQ  ld+96(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  z+40(FP), BX
+	MOVQ  grad+8(FP), SI
+	MOVQ  index+56(FP), DI
+	XORQ  DX, DX
+	MOVL  (DI)(DX*4), R8
+	IMULQ CX, R8
 
-loop3594:
-	MOVQ    runs+72(FP), BX
-	MOVL    4(BX), BX
-	MOVQ    runs+72(FP), SI
-	MOVL    (SI), SI
-	IMULQ   AX, SI
-	ADDQ    a+32(FP), SI
-	VMOVUPD (SI), Y4
-	VMOVUPD 32(SI), Y5
-	VMOVUPD 64(SI), Y6
-	VMOVUPD 96(SI), Y7
+loop3758:
+	MOVQ    runs+72(FP), R9
+	MOVL    4(R9), R9
+	MOVQ    runs+72(FP), R10
+	MOVL    (R10), R10
+	IMULQ   CX, R10
+	ADDQ    a+32(FP), R10
+	VMOVUPD (R10), Y4
+	VMOVUPD 32(R10), Y5
+	VMOVUPD 64(R10), Y6
+	VMOVUPD 96(R10), Y7
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
 
-loop3595:
-	MOVQ         DX, SI
-	ADDQ         z+40(FP), SI
-	MOVQ         DX, DI
-	ADDQ         grad+8(FP), DI
-	MOVQ         index+56(FP), DX
-	MOVL         4(DX)(CX*4), DX
-	IMULQ        AX, DX
-	MOVQ         y+24(FP), R8
-	VBROADCASTSD (R8)(CX*8), Y8
-	VFMADD231PD  (SI), Y8, Y0
-	VMOVUPD      (DI), Y9
+loop3759:
+	MOVQ         R8, R10
+	ADDQ         BX, R10
+	MOVQ         R8, R11
+	ADDQ         SI, R11
+	MOVL         4(DI)(DX*4), R8
+	IMULQ        CX, R8
+	VBROADCASTSD (AX)(DX*8), Y8
+	VFMADD231PD  (R10), Y8, Y0
+	VMOVUPD      (R11), Y9
 	VFMADD231PD  Y4, Y8, Y9
-	VMOVUPD      Y9, (DI)
-	VFMADD231PD  32(SI), Y8, Y1
-	VMOVUPD      32(DI), Y9
+	VMOVUPD      Y9, (R11)
+	VFMADD231PD  32(R10), Y8, Y1
+	VMOVUPD      32(R11), Y9
 	VFMADD231PD  Y5, Y8, Y9
-	VMOVUPD      Y9, 32(DI)
-	VFMADD231PD  64(SI), Y8, Y2
-	VMOVUPD      64(DI), Y9
+	VMOVUPD      Y9, 32(R11)
+	VFMADD231PD  64(R10), Y8, Y2
+	VMOVUPD      64(R11), Y9
 	VFMADD231PD  Y6, Y8, Y9
-	VMOVUPD      Y9, 64(DI)
-	VFMADD231PD  96(SI), Y8, Y3
-	VMOVUPD      96(DI), Y9
+	VMOVUPD      Y9, 64(R11)
+	VFMADD231PD  96(R10), Y8, Y3
+	VMOVUPD      96(R11), Y9
 	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPD      Y9, 96(DI)
-	INCQ         CX
-	DECQ         BX
-	JNZ          loop3595
-	MOVQ         runs+72(FP), BX
-	MOVL         (BX), BX
-	IMULQ        AX, BX
-	ADDQ         sums+0(FP), BX
-	VMOVUPD      Y0, (BX)
-	VMOVUPD      Y1, 32(BX)
-	VMOVUPD      Y2, 64(BX)
-	VMOVUPD      Y3, 96(BX)
+	VMOVUPD      Y9, 96(R11)
+	INCQ         DX
+	DECQ         R9
+	JNZ          loop3759
+	MOVQ         runs+72(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         sums+0(FP), R9
+	VMOVUPD      Y0, (R9)
+	VMOVUPD      Y1, 32(R9)
+	VMOVUPD      Y2, 64(R9)
+	VMOVUPD      Y3, 96(R9)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop3594
+	JNZ          loop3758
 	VZEROUPPER
 	RET
 
-wider3590:
+wider3754:
 	CMPB  pair+104(FP), $0x00
-	JE    skip3597
-	MOVQ  ld+96(FP), AX
-	SHLQ  $0x03, AX
-	XORQ  CX, CX
-	MOVQ  index+56(FP), DX
-	MOVL  (DX)(CX*4), DX
-	IMULQ AX, DX
-	MOVQ  index2+64(FP), BX
-	MOVL  (BX)(CX*4), BX
-	IMULQ AX, BX
+	JE    skip3761
+	MOVQ  y+24(FP), AX
+	MOVQ  ld+96(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  index+56(FP), BX
+	MOVQ  index2+64(FP), SI
+	XORQ  DX, DX
+	MOVL  (BX)(DX*4), DI
+	IMULQ CX, DI
+	MOVL  (SI)(DX*4), R8
+	IMULQ CX, R8
 
-loop3598:
-	MOVQ    runs+72(FP), SI
-	MOVL    4(SI), SI
-	MOVQ    runs+72(FP), DI
-	MOVL    (DI), DI
-	IMULQ   AX, DI
-	ADDQ    a+32(FP), DI
-	VMOVUPD (DI), Y5
-	VMOVUPD 32(DI), Y6
-	VMOVUPD 64(DI), Y7
-	VMOVUPD 96(DI), Y8
-	VMOVUPD 128(DI), Y9
+loop3762:
+	MOVQ    runs+72(FP), R9
+	MOVL    4(R9), R9
+	MOVQ    runs+72(FP), R10
+	MOVL    (R10), R10
+	IMULQ   CX, R10
+	ADDQ    a+32(FP), R10
+	VMOVUPD (R10), Y5
+	VMOVUPD 32(R10), Y6
+	VMOVUPD 64(R10), Y7
+	VMOVUPD 96(R10), Y8
+	VMOVUPD 128(R10), Y9
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
 	VXORPD  Y4, Y4, Y4
 
-loop3599:
-	MOVQ         DX, DI
-	ADDQ         z+40(FP), DI
-	MOVQ         DX, R8
-	ADDQ         grad+8(FP), R8
-	MOVQ         BX, R9
-	ADDQ         z2+48(FP), R9
-	MOVQ         BX, R10
-	ADDQ         grad2+16(FP), R10
-	MOVQ         index+56(FP), DX
-	MOVL         4(DX)(CX*4), DX
-	IMULQ        AX, DX
-	MOVQ         index2+64(FP), BX
-	MOVL         4(BX)(CX*4), BX
-	IMULQ        AX, BX
-	MOVQ         y+24(FP), R11
-	VBROADCASTSD (R11)(CX*8), Y10
-	VMULPD       (DI), Y10, Y12
-	VMOVUPD      (R9), Y13
+loop3763:
+	MOVQ         DI, R10
+	ADDQ         z+40(FP), R10
+	MOVQ         DI, R11
+	ADDQ         grad+8(FP), R11
+	MOVQ         R8, R12
+	ADDQ         z2+48(FP), R12
+	MOVQ         R8, R13
+	ADDQ         grad2+16(FP), R13
+	MOVL         4(BX)(DX*4), DI
+	IMULQ        CX, DI
+	MOVL         4(SI)(DX*4), R8
+	IMULQ        CX, R8
+	VBROADCASTSD (AX)(DX*8), Y10
+	VMULPD       (R10), Y10, Y12
+	VMOVUPD      (R12), Y13
 	VMULPD       Y5, Y10, Y14
 	VFMADD231PD  Y12, Y13, Y0
-	VMOVUPD      (R8), Y11
+	VMOVUPD      (R11), Y11
 	VFMADD231PD  Y14, Y13, Y11
-	VMOVUPD      Y11, (R8)
-	VMOVUPD      (R10), Y11
+	VMOVUPD      Y11, (R11)
+	VMOVUPD      (R13), Y11
 	VFMADD231PD  Y5, Y12, Y11
-	VMOVUPD      Y11, (R10)
-	VMULPD       32(DI), Y10, Y12
-	VMOVUPD      32(R9), Y13
+	VMOVUPD      Y11, (R13)
+	VMULPD       32(R10), Y10, Y12
+	VMOVUPD      32(R12), Y13
 	VMULPD       Y6, Y10, Y14
 	VFMADD231PD  Y12, Y13, Y1
-	VMOVUPD      32(R8), Y11
+	VMOVUPD      32(R11), Y11
 	VFMADD231PD  Y14, Y13, Y11
-	VMOVUPD      Y11, 32(R8)
-	VMOVUPD      32(R10), Y11
+	VMOVUPD      Y11, 32(R11)
+	VMOVUPD      32(R13), Y11
 	VFMADD231PD  Y6, Y12, Y11
-	VMOVUPD      Y11, 32(R10)
-	VMULPD       64(DI), Y10, Y12
-	VMOVUPD      64(R9), Y13
+	VMOVUPD      Y11, 32(R13)
+	VMULPD       64(R10), Y10, Y12
+	VMOVUPD      64(R12), Y13
 	VMULPD       Y7, Y10, Y14
 	VFMADD231PD  Y12, Y13, Y2
-	VMOVUPD      64(R8), Y11
+	VMOVUPD      64(R11), Y11
 	VFMADD231PD  Y14, Y13, Y11
-	VMOVUPD      Y11, 64(R8)
-	VMOVUPD      64(R10), Y11
+	VMOVUPD      Y11, 64(R11)
+	VMOVUPD      64(R13), Y11
 	VFMADD231PD  Y7, Y12, Y11
-	VMOVUPD      Y11, 64(R10)
-	VMULPD       96(DI), Y10, Y12
-	VMOVUPD      96(R9), Y13
+	VMOVUPD      Y11, 64(R13)
+	VMULPD       96(R10), Y10, Y12
+	VMOVUPD      96(R12), Y13
 	VMULPD       Y8, Y10, Y14
 	VFMADD231PD  Y12, Y13, Y3
-	VMOVUPD      96(R8), Y11
+	VMOVUPD      96(R11), Y11
 	VFMADD231PD  Y14, Y13, Y11
-	VMOVUPD      Y11, 96(R8)
-	VMOVUPD      96(R10), Y11
+	VMOVUPD      Y11, 96(R11)
+	VMOVUPD      96(R13), Y11
 	VFMADD231PD  Y8, Y12, Y11
-	VMOVUPD      Y11, 96(R10)
-	VMULPD       128(DI), Y10, Y12
-	VMOVUPD      128(R9), Y13
+	VMOVUPD      Y11, 96(R13)
+	VMULPD       128(R10), Y10, Y12
+	VMOVUPD      128(R12), Y13
 	VMULPD       Y9, Y10, Y14
 	VFMADD231PD  Y12, Y13, Y4
-	VMOVUPD      128(R8), Y11
+	VMOVUPD      128(R11), Y11
 	VFMADD231PD  Y14, Y13, Y11
-	VMOVUPD      Y11, 128(R8)
-	VMOVUPD      128(R10), Y11
+	VMOVUPD      Y11, 128(R11)
+	VMOVUPD      128(R13), Y11
 	VFMADD231PD  Y9, Y12, Y11
-	VMOVUPD      Y11, 128(R10)
-	INCQ         CX
-	DECQ         SI
-	JNZ          loop3599
-	MOVQ         runs+72(FP), SI
-	MOVL         (SI), SI
-	IMULQ        AX, SI
-	ADDQ         sums+0(FP), SI
-	VMOVUPD      Y0, (SI)
-	VMOVUPD      Y1, 32(SI)
-	VMOVUPD      Y2, 64(SI)
-	VMOVUPD      Y3, 96(SI)
-	VMOVUPD      Y4, 128(SI)
+	VMOVUPD      Y11, 128(R13)
+	INCQ         DX
+	DECQ         R9
+	JNZ          loop3763
+	MOVQ         runs+72(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         sums+0(FP), R9
+	VMOVUPD      Y0, (R9)
+	VMOVUPD      Y1, 32(R9)
+	VMOVUPD      Y2, 64(R9)
+	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      Y4, 128(R9)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop3598
+	JNZ          loop3762
 	VZEROUPPER
 	RET
 
-skip3597:
-	MOVQ  ld+96(FP), AX
-	SHLQ  $0x03, AX
-	XORQ  CX, CX
-	MOVQ  index+56(FP), DX
-	MOVL  (DX)(CX*4), DX
-	IMULQ AX, DX
+skip3761:
+	MOVQ  y+24(FP), AX
+	MOVQ  ld+96(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  z+40(FP), BX
+	MOVQ  grad+8(FP), SI
+	MOVQ  index+56(FP), DI
+	XORQ  DX, DX
+	MOVL  (DI)(DX*4), R8
+	IMULQ CX, R8
 
-loop3600:
-	MOVQ    runs+72(FP), BX
-	MOVL    4(BX), BX
-	MOVQ    runs+72(FP), SI
-	MOVL    (SI), SI
-	IMULQ   AX, SI
-	ADDQ    a+32(FP), SI
-	VMOVUPD (SI), Y5
-	VMOVUPD 32(SI), Y6
-	VMOVUPD 64(SI), Y7
-	VMOVUPD 96(SI), Y8
-	VMOVUPD 128(SI), Y9
+loop3764:
+	MOVQ    runs+72(FP), R9
+	MOVL    4(R9), R9
+	MOVQ    runs+72(FP), R10
+	MOVL    (R10), R10
+	IMULQ   CX, R10
+	ADDQ    a+32(FP), R10
+	VMOVUPD (R10), Y5
+	VMOVUPD 32(R10), Y6
+	VMOVUPD 64(R10), Y7
+	VMOVUPD 96(R10), Y8
+	VMOVUPD 128(R10), Y9
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
 	VXORPD  Y4, Y4, Y4
 
-loop3601:
-	MOVQ         DX, SI
-	ADDQ         z+40(FP), SI
-	MOVQ         DX, DI
-	ADDQ         grad+8(FP), DI
-	MOVQ         index+56(FP), DX
-	MOVL         4(DX)(CX*4), DX
-	IMULQ        AX, DX
-	MOVQ         y+24(FP), R8
-	VBROADCASTSD (R8)(CX*8), Y10
-	VFMADD231PD  (SI), Y10, Y0
-	VMOVUPD      (DI), Y11
+loop3765:
+	MOVQ         R8, R10
+	ADDQ         BX, R10
+	MOVQ         R8, R11
+	ADDQ         SI, R11
+	MOVL         4(DI)(DX*4), R8
+	IMULQ        CX, R8
+	VBROADCASTSD (AX)(DX*8), Y10
+	VFMADD231PD  (R10), Y10, Y0
+	VMOVUPD      (R11), Y11
 	VFMADD231PD  Y5, Y10, Y11
-	VMOVUPD      Y11, (DI)
-	VFMADD231PD  32(SI), Y10, Y1
-	VMOVUPD      32(DI), Y11
+	VMOVUPD      Y11, (R11)
+	VFMADD231PD  32(R10), Y10, Y1
+	VMOVUPD      32(R11), Y11
 	VFMADD231PD  Y6, Y10, Y11
-	VMOVUPD      Y11, 32(DI)
-	VFMADD231PD  64(SI), Y10, Y2
-	VMOVUPD      64(DI), Y11
+	VMOVUPD      Y11, 32(R11)
+	VFMADD231PD  64(R10), Y10, Y2
+	VMOVUPD      64(R11), Y11
 	VFMADD231PD  Y7, Y10, Y11
-	VMOVUPD      Y11, 64(DI)
-	VFMADD231PD  96(SI), Y10, Y3
-	VMOVUPD      96(DI), Y11
+	VMOVUPD      Y11, 64(R11)
+	VFMADD231PD  96(R10), Y10, Y3
+	VMOVUPD      96(R11), Y11
 	VFMADD231PD  Y8, Y10, Y11
-	VMOVUPD      Y11, 96(DI)
-	VFMADD231PD  128(SI), Y10, Y4
-	VMOVUPD      128(DI), Y11
+	VMOVUPD      Y11, 96(R11)
+	VFMADD231PD  128(R10), Y10, Y4
+	VMOVUPD      128(R11), Y11
 	VFMADD231PD  Y9, Y10, Y11
-	VMOVUPD      Y11, 128(DI)
-	INCQ         CX
-	DECQ         BX
-	JNZ          loop3601
-	MOVQ         runs+72(FP), BX
-	MOVL         (BX), BX
-	IMULQ        AX, BX
-	ADDQ         sums+0(FP), BX
-	VMOVUPD      Y0, (BX)
-	VMOVUPD      Y1, 32(BX)
-	VMOVUPD      Y2, 64(BX)
-	VMOVUPD      Y3, 96(BX)
-	VMOVUPD      Y4, 128(BX)
+	VMOVUPD      Y11, 128(R11)
+	INCQ         DX
+	DECQ         R9
+	JNZ          loop3765
+	MOVQ         runs+72(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         sums+0(FP), R9
+	VMOVUPD      Y0, (R9)
+	VMOVUPD      Y1, 32(R9)
+	VMOVUPD      Y2, 64(R9)
+	VMOVUPD      Y3, 96(R9)
+	VMOVUPD      Y4, 128(R9)
 	ADDQ         $0x08, runs+72(FP)
 	DECQ         m+80(FP)
-	JNZ          loop3600
+	JNZ          loop3764
 	VZEROUPPER
 	RET
 
@@ -63918,9 +66486,9 @@ TEXT ·evaluate64AVX2(SB), NOSPLIT, $0-65
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider3602
+	JG      wider3766
 	CMPQ    count+16(FP), $0x01
-	JNE     other3603
+	JNE     other3767
 	MOVQ    first+24(FP), AX
 	MOVQ    end+32(FP), CX
 	MOVQ    lookups+8(FP), DX
@@ -63930,7 +66498,7 @@ TEXT ·evaluate64AVX2(SB), NOSPLIT, $0-65
 	SHLQ    $0x03, SI
 	MOVQ    m+0(FP), DI
 
-loop3604:
+loop3768:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -63941,20 +66509,20 @@ loop3604:
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3605
+	JE           skip3769
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3605:
+skip3769:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3604
+	JL     loop3768
 	VZEROUPPER
 	RET
 
-other3603:
+other3767:
 	CMPQ count+16(FP), $0x02
-	JNE  other3606
+	JNE  other3770
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -63964,7 +66532,7 @@ other3603:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3607:
+loop3771:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -63981,20 +66549,20 @@ loop3607:
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3608
+	JE           skip3772
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3608:
+skip3772:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3607
+	JL     loop3771
 	VZEROUPPER
 	RET
 
-other3606:
+other3770:
 	CMPQ count+16(FP), $0x03
-	JNE  other3609
+	JNE  other3773
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -64004,7 +66572,7 @@ other3606:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3610:
+loop3774:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -64027,18 +66595,18 @@ loop3610:
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3611
+	JE           skip3775
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3611:
+skip3775:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3610
+	JL     loop3774
 	VZEROUPPER
 	RET
 
-other3609:
+other3773:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -64048,7 +66616,7 @@ other3609:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3612:
+loop3776:
 	MOVQ       8(DX), R8
 	MOVL       (R8)(AX*4), R8
 	IMULQ      BX, R8
@@ -64058,7 +66626,7 @@ loop3612:
 	MOVQ       count+16(FP), R9
 	DECQ       R9
 
-loop3613:
+loop3777:
 	ADDQ         $0x10, R8
 	MOVQ         8(R8), R10
 	MOVL         (R10)(AX*4), R10
@@ -64067,28 +66635,28 @@ loop3613:
 	VMASKMOVPD   (R10)(SI*1), Y15, Y1
 	VMULPD       Y1, Y0, Y0
 	DECQ         R9
-	JNZ          loop3613
+	JNZ          loop3777
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPD       X2, X0, X0
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3614
+	JE           skip3778
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3614:
+skip3778:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3612
+	JL     loop3776
 	VZEROUPPER
 	RET
 
-wider3602:
+wider3766:
 	CMPQ AX, $0x00000008
-	JG   wider3615
+	JG   wider3779
 	CMPQ count+16(FP), $0x01
-	JNE  other3616
+	JNE  other3780
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -64098,7 +66666,7 @@ wider3602:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3617:
+loop3781:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -64111,20 +66679,20 @@ loop3617:
 	VUNPCKHPD    X0, X0, X3
 	VADDSD       X3, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3618
+	JE           skip3782
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3618:
+skip3782:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3617
+	JL     loop3781
 	VZEROUPPER
 	RET
 
-other3616:
+other3780:
 	CMPQ count+16(FP), $0x02
-	JNE  other3619
+	JNE  other3783
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -64134,7 +66702,7 @@ other3616:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3620:
+loop3784:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -64154,20 +66722,20 @@ loop3620:
 	VUNPCKHPD    X0, X0, X3
 	VADDSD       X3, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3621
+	JE           skip3785
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3621:
+skip3785:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3620
+	JL     loop3784
 	VZEROUPPER
 	RET
 
-other3619:
+other3783:
 	CMPQ count+16(FP), $0x03
-	JNE  other3622
+	JNE  other3786
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -64177,7 +66745,7 @@ other3619:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3623:
+loop3787:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -64204,18 +66772,18 @@ loop3623:
 	VUNPCKHPD    X0, X0, X3
 	VADDSD       X3, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3624
+	JE           skip3788
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3624:
+skip3788:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3623
+	JL     loop3787
 	VZEROUPPER
 	RET
 
-other3622:
+other3786:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -64225,7 +66793,7 @@ other3622:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3625:
+loop3789:
 	MOVQ       8(DX), R8
 	MOVL       (R8)(AX*4), R8
 	IMULQ      BX, R8
@@ -64236,7 +66804,7 @@ loop3625:
 	MOVQ       count+16(FP), R9
 	DECQ       R9
 
-loop3626:
+loop3790:
 	ADDQ         $0x10, R8
 	MOVQ         8(R8), R10
 	MOVL         (R10)(AX*4), R10
@@ -64246,29 +66814,29 @@ loop3626:
 	VMASKMOVPD   32(R10)(SI*1), Y15, Y2
 	VMULPD       Y2, Y1, Y1
 	DECQ         R9
-	JNZ          loop3626
+	JNZ          loop3790
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X3
 	VADDPD       X3, X0, X0
 	VUNPCKHPD    X0, X0, X3
 	VADDSD       X3, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3627
+	JE           skip3791
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3627:
+skip3791:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3625
+	JL     loop3789
 	VZEROUPPER
 	RET
 
-wider3615:
+wider3779:
 	CMPQ AX, $0x0000000c
-	JG   wider3628
+	JG   wider3792
 	CMPQ count+16(FP), $0x01
-	JNE  other3629
+	JNE  other3793
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -64278,7 +66846,7 @@ wider3615:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3630:
+loop3794:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -64293,20 +66861,20 @@ loop3630:
 	VUNPCKHPD    X0, X0, X4
 	VADDSD       X4, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3631
+	JE           skip3795
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3631:
+skip3795:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3630
+	JL     loop3794
 	VZEROUPPER
 	RET
 
-other3629:
+other3793:
 	CMPQ count+16(FP), $0x02
-	JNE  other3632
+	JNE  other3796
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -64316,7 +66884,7 @@ other3629:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3633:
+loop3797:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -64339,20 +66907,20 @@ loop3633:
 	VUNPCKHPD    X0, X0, X4
 	VADDSD       X4, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3634
+	JE           skip3798
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3634:
+skip3798:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3633
+	JL     loop3797
 	VZEROUPPER
 	RET
 
-other3632:
+other3796:
 	CMPQ count+16(FP), $0x03
-	JNE  other3635
+	JNE  other3799
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -64362,7 +66930,7 @@ other3632:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3636:
+loop3800:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -64393,18 +66961,18 @@ loop3636:
 	VUNPCKHPD    X0, X0, X4
 	VADDSD       X4, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3637
+	JE           skip3801
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3637:
+skip3801:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3636
+	JL     loop3800
 	VZEROUPPER
 	RET
 
-other3635:
+other3799:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -64414,7 +66982,7 @@ other3635:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3638:
+loop3802:
 	MOVQ       8(DX), R8
 	MOVL       (R8)(AX*4), R8
 	IMULQ      BX, R8
@@ -64426,7 +66994,7 @@ loop3638:
 	MOVQ       count+16(FP), R9
 	DECQ       R9
 
-loop3639:
+loop3803:
 	ADDQ         $0x10, R8
 	MOVQ         8(R8), R10
 	MOVL         (R10)(AX*4), R10
@@ -64437,7 +67005,7 @@ loop3639:
 	VMASKMOVPD   64(R10)(SI*1), Y15, Y3
 	VMULPD       Y3, Y2, Y2
 	DECQ         R9
-	JNZ          loop3639
+	JNZ          loop3803
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X4
@@ -64445,20 +67013,20 @@ loop3639:
 	VUNPCKHPD    X0, X0, X4
 	VADDSD       X4, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3640
+	JE           skip3804
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3640:
+skip3804:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3638
+	JL     loop3802
 	VZEROUPPER
 	RET
 
-wider3628:
+wider3792:
 	CMPQ count+16(FP), $0x01
-	JNE  other3642
+	JNE  other3806
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -64468,7 +67036,7 @@ wider3628:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3643:
+loop3807:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -64485,20 +67053,20 @@ loop3643:
 	VUNPCKHPD    X0, X0, X5
 	VADDSD       X5, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3644
+	JE           skip3808
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3644:
+skip3808:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3643
+	JL     loop3807
 	VZEROUPPER
 	RET
 
-other3642:
+other3806:
 	CMPQ count+16(FP), $0x02
-	JNE  other3645
+	JNE  other3809
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -64508,7 +67076,7 @@ other3642:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3646:
+loop3810:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -64534,20 +67102,20 @@ loop3646:
 	VUNPCKHPD    X0, X0, X5
 	VADDSD       X5, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3647
+	JE           skip3811
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3647:
+skip3811:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3646
+	JL     loop3810
 	VZEROUPPER
 	RET
 
-other3645:
+other3809:
 	CMPQ count+16(FP), $0x03
-	JNE  other3648
+	JNE  other3812
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -64557,7 +67125,7 @@ other3645:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3649:
+loop3813:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -64592,18 +67160,18 @@ loop3649:
 	VUNPCKHPD    X0, X0, X5
 	VADDSD       X5, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3650
+	JE           skip3814
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3650:
+skip3814:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3649
+	JL     loop3813
 	VZEROUPPER
 	RET
 
-other3648:
+other3812:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -64613,7 +67181,7 @@ other3648:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop3651:
+loop3815:
 	MOVQ       8(DX), R8
 	MOVL       (R8)(AX*4), R8
 	IMULQ      BX, R8
@@ -64626,7 +67194,7 @@ loop3651:
 	MOVQ       count+16(FP), R9
 	DECQ       R9
 
-loop3652:
+loop3816:
 	ADDQ         $0x10, R8
 	MOVQ         8(R8), R10
 	MOVL         (R10)(AX*4), R10
@@ -64638,7 +67206,7 @@ loop3652:
 	VMASKMOVPD   96(R10)(SI*1), Y15, Y4
 	VMULPD       Y4, Y3, Y3
 	DECQ         R9
-	JNZ          loop3652
+	JNZ          loop3816
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y0, Y0
@@ -64647,14 +67215,14 @@ loop3652:
 	VUNPCKHPD    X0, X0, X5
 	VADDSD       X5, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip3653
+	JE           skip3817
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip3653:
+skip3817:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop3651
+	JL     loop3815
 	VZEROUPPER
 	RET
 
@@ -64669,9 +67237,9 @@ TEXT ·scatter64AVX2(SB), NOSPLIT, $0-88
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider3654
+	JG      wider3818
 	CMPQ    count+32(FP), $0x01
-	JNE     other3655
+	JNE     other3819
 	MOVQ    first+40(FP), AX
 	MOVQ    end+48(FP), CX
 	MOVQ    lookups+24(FP), DX
@@ -64686,7 +67254,7 @@ TEXT ·scatter64AVX2(SB), NOSPLIT, $0-88
 	IMULQ   R9, R10
 	ADDQ    DI, R10
 
-loop3656:
+loop3820:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -64705,13 +67273,13 @@ loop3656:
 	VMOVUPD      Y0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3656
+	JL           loop3820
 	VZEROUPPER
 	RET
 
-other3655:
+other3819:
 	CMPQ  count+32(FP), $0x02
-	JNE   other3657
+	JNE   other3821
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -64726,7 +67294,7 @@ other3655:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3658:
+loop3822:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -64751,13 +67319,13 @@ loop3658:
 	VMOVUPD      Y0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3658
+	JL           loop3822
 	VZEROUPPER
 	RET
 
-other3657:
+other3821:
 	CMPQ  count+32(FP), $0x03
-	JNE   other3659
+	JNE   other3823
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -64772,7 +67340,7 @@ other3657:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3660:
+loop3824:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -64803,11 +67371,11 @@ loop3660:
 	VMOVUPD      Y0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3660
+	JL           loop3824
 	VZEROUPPER
 	RET
 
-other3659:
+other3823:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -64822,7 +67390,7 @@ other3659:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3661:
+loop3825:
 	MOVQ       R10, R11
 	LEAQ       1(AX), R10
 	CMPQ       R10, CX
@@ -64839,7 +67407,7 @@ loop3661:
 	MOVQ       count+32(FP), R13
 	DECQ       R13
 
-loop3662:
+loop3826:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -64848,22 +67416,22 @@ loop3662:
 	VMASKMOVPD   (R14)(SI*1), Y15, Y1
 	VMULPD       Y1, Y0, Y0
 	DECQ         R13
-	JNZ          loop3662
+	JNZ          loop3826
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Y2
 	VFMADD213PD  (R11), Y2, Y0
 	VMOVUPD      Y0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3661
+	JL           loop3825
 	VZEROUPPER
 	RET
 
-wider3654:
+wider3818:
 	CMPQ  AX, $0x00000008
-	JG    wider3663
+	JG    wider3827
 	CMPQ  count+32(FP), $0x01
-	JNE   other3664
+	JNE   other3828
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -64878,7 +67446,7 @@ wider3654:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3665:
+loop3829:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -64900,13 +67468,13 @@ loop3665:
 	VMOVUPD      Y1, 32(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3665
+	JL           loop3829
 	VZEROUPPER
 	RET
 
-other3664:
+other3828:
 	CMPQ  count+32(FP), $0x02
-	JNE   other3666
+	JNE   other3830
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -64921,7 +67489,7 @@ other3664:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3667:
+loop3831:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -64950,13 +67518,13 @@ loop3667:
 	VMOVUPD      Y1, 32(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3667
+	JL           loop3831
 	VZEROUPPER
 	RET
 
-other3666:
+other3830:
 	CMPQ  count+32(FP), $0x03
-	JNE   other3668
+	JNE   other3832
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -64971,7 +67539,7 @@ other3666:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3669:
+loop3833:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -65007,11 +67575,11 @@ loop3669:
 	VMOVUPD      Y1, 32(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3669
+	JL           loop3833
 	VZEROUPPER
 	RET
 
-other3668:
+other3832:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -65026,7 +67594,7 @@ other3668:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3670:
+loop3834:
 	MOVQ       R10, R11
 	LEAQ       1(AX), R10
 	CMPQ       R10, CX
@@ -65044,7 +67612,7 @@ loop3670:
 	MOVQ       count+32(FP), R13
 	DECQ       R13
 
-loop3671:
+loop3835:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -65054,7 +67622,7 @@ loop3671:
 	VMASKMOVPD   32(R14)(SI*1), Y15, Y2
 	VMULPD       Y2, Y1, Y1
 	DECQ         R13
-	JNZ          loop3671
+	JNZ          loop3835
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Y3
 	VFMADD213PD  (R11), Y3, Y0
@@ -65063,15 +67631,15 @@ loop3671:
 	VMOVUPD      Y1, 32(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3670
+	JL           loop3834
 	VZEROUPPER
 	RET
 
-wider3663:
+wider3827:
 	CMPQ  AX, $0x0000000c
-	JG    wider3672
+	JG    wider3836
 	CMPQ  count+32(FP), $0x01
-	JNE   other3673
+	JNE   other3837
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -65086,7 +67654,7 @@ wider3663:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3674:
+loop3838:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -65111,13 +67679,13 @@ loop3674:
 	VMOVUPD      Y2, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3674
+	JL           loop3838
 	VZEROUPPER
 	RET
 
-other3673:
+other3837:
 	CMPQ  count+32(FP), $0x02
-	JNE   other3675
+	JNE   other3839
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -65132,7 +67700,7 @@ other3673:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3676:
+loop3840:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -65165,13 +67733,13 @@ loop3676:
 	VMOVUPD      Y2, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3676
+	JL           loop3840
 	VZEROUPPER
 	RET
 
-other3675:
+other3839:
 	CMPQ  count+32(FP), $0x03
-	JNE   other3677
+	JNE   other3841
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -65186,7 +67754,7 @@ other3675:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3678:
+loop3842:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -65227,11 +67795,11 @@ loop3678:
 	VMOVUPD      Y2, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3678
+	JL           loop3842
 	VZEROUPPER
 	RET
 
-other3677:
+other3841:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -65246,7 +67814,7 @@ other3677:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3679:
+loop3843:
 	MOVQ       R10, R11
 	LEAQ       1(AX), R10
 	CMPQ       R10, CX
@@ -65265,7 +67833,7 @@ loop3679:
 	MOVQ       count+32(FP), R13
 	DECQ       R13
 
-loop3680:
+loop3844:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -65276,7 +67844,7 @@ loop3680:
 	VMASKMOVPD   64(R14)(SI*1), Y15, Y3
 	VMULPD       Y3, Y2, Y2
 	DECQ         R13
-	JNZ          loop3680
+	JNZ          loop3844
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Y4
 	VFMADD213PD  (R11), Y4, Y0
@@ -65287,13 +67855,13 @@ loop3680:
 	VMOVUPD      Y2, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3679
+	JL           loop3843
 	VZEROUPPER
 	RET
 
-wider3672:
+wider3836:
 	CMPQ  count+32(FP), $0x01
-	JNE   other3682
+	JNE   other3846
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -65308,7 +67876,7 @@ wider3672:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3683:
+loop3847:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -65336,13 +67904,13 @@ loop3683:
 	VMOVUPD      Y3, 96(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3683
+	JL           loop3847
 	VZEROUPPER
 	RET
 
-other3682:
+other3846:
 	CMPQ  count+32(FP), $0x02
-	JNE   other3684
+	JNE   other3848
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -65357,7 +67925,7 @@ other3682:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3685:
+loop3849:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -65394,13 +67962,13 @@ loop3685:
 	VMOVUPD      Y3, 96(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3685
+	JL           loop3849
 	VZEROUPPER
 	RET
 
-other3684:
+other3848:
 	CMPQ  count+32(FP), $0x03
-	JNE   other3686
+	JNE   other3850
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -65415,7 +67983,7 @@ other3684:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3687:
+loop3851:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -65461,11 +68029,11 @@ loop3687:
 	VMOVUPD      Y3, 96(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3687
+	JL           loop3851
 	VZEROUPPER
 	RET
 
-other3686:
+other3850:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -65480,7 +68048,7 @@ other3686:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop3688:
+loop3852:
 	MOVQ       R10, R11
 	LEAQ       1(AX), R10
 	CMPQ       R10, CX
@@ -65500,7 +68068,7 @@ loop3688:
 	MOVQ       count+32(FP), R13
 	DECQ       R13
 
-loop3689:
+loop3853:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -65512,7 +68080,7 @@ loop3689:
 	VMASKMOVPD   96(R14)(SI*1), Y15, Y4
 	VMULPD       Y4, Y3, Y3
 	DECQ         R13
-	JNZ          loop3689
+	JNZ          loop3853
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Y5
 	VFMADD213PD  (R11), Y5, Y0
@@ -65525,7 +68093,7 @@ loop3689:
 	VMOVUPD      Y3, 96(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop3688
+	JL           loop3852
 	VZEROUPPER
 	RET
 
@@ -65540,36 +68108,36 @@ TEXT ·adam64AVX2(SB), NOSPLIT, $0-48
 	SHLQ $0x03, SI
 	MOVQ m+32(FP), DI
 
-loop3690:
+loop3854:
 	MOVL  (BX), R8
 	IMULQ SI, R8
 	MOVQ  n+40(FP), R9
 
-loop3691:
+loop3855:
 	CMPQ        R9, $0x00000004
-	JL          done3692
+	JL          done3856
 	VMOVUPD     (AX)(R8*1), Y0
 	VMOVUPD     (CX)(R8*1), Y1
 	VSUBPD      Y1, Y0, Y3
-	VFMADD231PD constant44<>+0(SB), Y3, Y1
+	VFMADD231PD constant45<>+0(SB), Y3, Y1
 	VMOVUPD     Y1, (CX)(R8*1)
 	VMULPD      Y0, Y0, Y0
 	VMOVUPD     (DX)(R8*1), Y2
 	VSUBPD      Y2, Y0, Y3
-	VFMADD231PD constant45<>+0(SB), Y3, Y2
+	VFMADD231PD constant46<>+0(SB), Y3, Y2
 	VMOVUPD     Y2, (DX)(R8*1)
-	VADDPD      constant46<>+0(SB), Y2, Y2
+	VADDPD      constant47<>+0(SB), Y2, Y2
 	VSQRTPD     Y2, Y2
 	VDIVPD      Y2, Y1, Y1
 	VMOVUPD     Y1, (AX)(R8*1)
 	ADDQ        $0x20, R8
 	SUBQ        $0x00000004, R9
-	JMP         loop3691
+	JMP         loop3855
 
-done3692:
+done3856:
 	ADDQ $0x04, BX
 	DECQ DI
-	JNZ  loop3690
+	JNZ  loop3854
 	VZEROUPPER
 	RET
 
@@ -65587,7 +68155,7 @@ TEXT ·loss64AVX2(SB), NOSPLIT, $0-73
 	MOVQ         x+16(FP), DX
 	MOVQ         m+24(FP), BX
 	CMPQ         family+40(FP), $0x00
-	JNE          other3693
+	JNE          other3857
 	MOVQ         n+32(FP), SI
 	LEAQ         -1(SI), DI
 	ANDQ         $0x00000003, DI
@@ -65597,14 +68165,14 @@ TEXT ·loss64AVX2(SB), NOSPLIT, $0-73
 	VMOVDQU      32(R8)(DI*8), Y15
 	DECQ         SI
 
-loop3694:
+loop3858:
 	CMPQ   SI, $0x00000004
-	JL     done3695
+	JL     done3859
 	CMPB   hasX+72(FP), $0x00
-	JE     skip3696
+	JE     skip3860
 	VMULPD (DX), Y12, Y0
 
-skip3696:
+skip3860:
 	VMOVUPD (BX), Y1
 	VSUBPD  Y0, Y1, Y6
 	VMULPD  Y6, Y6, Y2
@@ -65618,15 +68186,15 @@ skip3696:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, BX
 	SUBQ    $0x00000004, SI
-	JMP     loop3694
+	JMP     loop3858
 
-done3695:
+done3859:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip3697
+	JE         skip3861
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip3697:
+skip3861:
 	VMASKMOVPD (BX), Y15, Y1
 	VSUBPD     Y0, Y1, Y6
 	VMULPD     Y6, Y6, Y2
@@ -65634,51 +68202,51 @@ skip3697:
 	VMULPD     Y13, Y2, Y2
 	VMULPD     Y13, Y3, Y3
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3698
+	JZ         whole3862
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3699
+	JZ         single3863
 	VMOVUPD    X2, (AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3700
+	JZ         done3864
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(AX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done3700
+	JMP        done3864
 
-single3699:
+single3863:
 	VMOVSD X2, (AX)
-	JMP    done3700
+	JMP    done3864
 
-whole3698:
+whole3862:
 	VMOVUPD Y2, (AX)
 
-done3700:
+done3864:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3701
+	JZ         whole3865
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3702
+	JZ         single3866
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3703
+	JZ         done3867
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done3703
+	JMP        done3867
 
-single3702:
+single3866:
 	VMOVSD X3, (CX)
-	JMP    done3703
+	JMP    done3867
 
-whole3701:
+whole3865:
 	VMOVUPD Y3, (CX)
 
-done3703:
+done3867:
 	VZEROUPPER
 	RET
 
-other3693:
+other3857:
 	CMPQ    family+40(FP), $0x01
-	JNE     other3704
+	JNE     other3868
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -65688,24 +68256,24 @@ other3693:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop3705:
+loop3869:
 	CMPQ   SI, $0x00000004
-	JL     done3706
+	JL     done3870
 	CMPB   hasX+72(FP), $0x00
-	JE     skip3707
+	JE     skip3871
 	VMULPD (DX), Y12, Y0
 
-skip3707:
+skip3871:
 	VMOVUPD      (BX), Y1
 	VMOVUPD      Y1, Y2
 	VMOVUPD      constant0<>+0(SB), Y3
 	CMPB         hasX+72(FP), $0x00
-	JE           skip3708
-	VADDPD       constant47<>+0(SB), Y1, Y6
+	JE           skip3872
+	VADDPD       constant48<>+0(SB), Y1, Y6
 	VDIVPD       Y6, Y0, Y7
 	VSUBPD       Y7, Y3, Y3
 	VMULPD       constant0<>+0(SB), Y1, Y6
-	VADDPD       constant47<>+0(SB), Y6, Y6
+	VADDPD       constant48<>+0(SB), Y6, Y6
 	VMOVUPD      constant24<>+0(SB), Y7
 	VCMPPD       $0x1a, constant4<>+0(SB), Y6, Y8
 	VBLENDVPD    Y8, constant41<>+0(SB), Y7, Y7
@@ -65739,7 +68307,7 @@ skip3707:
 	VFMADD231PD  constant9<>+0(SB), Y8, Y7
 	VFNMADD231PD Y0, Y7, Y2
 
-skip3708:
+skip3872:
 	VMULPD  Y13, Y2, Y2
 	VMULPD  Y13, Y3, Y3
 	VMOVUPD Y2, (AX)
@@ -65749,25 +68317,25 @@ skip3708:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, BX
 	SUBQ    $0x00000004, SI
-	JMP     loop3705
+	JMP     loop3869
 
-done3706:
+done3870:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip3709
+	JE         skip3873
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip3709:
+skip3873:
 	VMASKMOVPD   (BX), Y15, Y1
 	VMOVUPD      Y1, Y2
 	VMOVUPD      constant0<>+0(SB), Y3
 	CMPB         hasX+72(FP), $0x00
-	JE           skip3710
-	VADDPD       constant47<>+0(SB), Y1, Y6
+	JE           skip3874
+	VADDPD       constant48<>+0(SB), Y1, Y6
 	VDIVPD       Y6, Y0, Y7
 	VSUBPD       Y7, Y3, Y3
 	VMULPD       constant0<>+0(SB), Y1, Y6
-	VADDPD       constant47<>+0(SB), Y6, Y6
+	VADDPD       constant48<>+0(SB), Y6, Y6
 	VMOVUPD      constant24<>+0(SB), Y7
 	VCMPPD       $0x1a, constant4<>+0(SB), Y6, Y8
 	VBLENDVPD    Y8, constant41<>+0(SB), Y7, Y7
@@ -65801,55 +68369,55 @@ skip3709:
 	VFMADD231PD  constant9<>+0(SB), Y8, Y7
 	VFNMADD231PD Y0, Y7, Y2
 
-skip3710:
+skip3874:
 	VMULPD     Y13, Y2, Y2
 	VMULPD     Y13, Y3, Y3
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3711
+	JZ         whole3875
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3712
+	JZ         single3876
 	VMOVUPD    X2, (AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3713
+	JZ         done3877
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(AX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done3713
+	JMP        done3877
 
-single3712:
+single3876:
 	VMOVSD X2, (AX)
-	JMP    done3713
+	JMP    done3877
 
-whole3711:
+whole3875:
 	VMOVUPD Y2, (AX)
 
-done3713:
+done3877:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3714
+	JZ         whole3878
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3715
+	JZ         single3879
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3716
+	JZ         done3880
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done3716
+	JMP        done3880
 
-single3715:
+single3879:
 	VMOVSD X3, (CX)
-	JMP    done3716
+	JMP    done3880
 
-whole3714:
+whole3878:
 	VMOVUPD Y3, (CX)
 
-done3716:
+done3880:
 	VZEROUPPER
 	RET
 
-other3704:
+other3868:
 	CMPQ    family+40(FP), $0x02
-	JNE     other3717
+	JNE     other3881
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -65859,14 +68427,14 @@ other3704:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop3718:
+loop3882:
 	CMPQ   SI, $0x00000004
-	JL     done3719
+	JL     done3883
 	CMPB   hasX+72(FP), $0x00
-	JE     skip3720
+	JE     skip3884
 	VMULPD (DX), Y12, Y0
 
-skip3720:
+skip3884:
 	VMOVUPD      (BX), Y1
 	VMOVUPD      Y1, Y6
 	VMOVUPD      constant5<>+0(SB), Y2
@@ -65892,10 +68460,10 @@ skip3720:
 	VFMADD213PD  constant22<>+0(SB), Y6, Y2
 	VFMADD213PD  constant0<>+0(SB), Y6, Y2
 	VFMADD213PD  constant0<>+0(SB), Y6, Y2
-	VMOVUPD      constant63<>+0(SB), Y6
+	VMOVUPD      constant64<>+0(SB), Y6
 	VFMADD231PD  constant22<>+0(SB), Y8, Y6
 	VSUBPD       Y6, Y8, Y8
-	VADDPD       constant64<>+0(SB), Y8, Y8
+	VADDPD       constant65<>+0(SB), Y8, Y8
 	VPSLLQ       $0x34, Y6, Y6
 	VMULPD       Y6, Y2, Y2
 	VPSLLQ       $0x34, Y8, Y8
@@ -65911,15 +68479,15 @@ skip3720:
 	ADDQ         $0x20, DX
 	ADDQ         $0x20, BX
 	SUBQ         $0x00000004, SI
-	JMP          loop3718
+	JMP          loop3882
 
-done3719:
+done3883:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip3721
+	JE         skip3885
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip3721:
+skip3885:
 	VMASKMOVPD   (BX), Y15, Y1
 	VMOVUPD      Y1, Y6
 	VMOVUPD      constant5<>+0(SB), Y2
@@ -65945,10 +68513,10 @@ skip3721:
 	VFMADD213PD  constant22<>+0(SB), Y6, Y2
 	VFMADD213PD  constant0<>+0(SB), Y6, Y2
 	VFMADD213PD  constant0<>+0(SB), Y6, Y2
-	VMOVUPD      constant63<>+0(SB), Y6
+	VMOVUPD      constant64<>+0(SB), Y6
 	VFMADD231PD  constant22<>+0(SB), Y8, Y6
 	VSUBPD       Y6, Y8, Y8
-	VADDPD       constant64<>+0(SB), Y8, Y8
+	VADDPD       constant65<>+0(SB), Y8, Y8
 	VPSLLQ       $0x34, Y6, Y6
 	VMULPD       Y6, Y2, Y2
 	VPSLLQ       $0x34, Y8, Y8
@@ -65958,51 +68526,51 @@ skip3721:
 	VMULPD       Y13, Y2, Y2
 	VMULPD       Y13, Y3, Y3
 	TESTQ        $0x00000003, n+32(FP)
-	JZ           whole3722
+	JZ           whole3886
 	TESTQ        $0x00000002, n+32(FP)
-	JZ           single3723
+	JZ           single3887
 	VMOVUPD      X2, (AX)
 	TESTQ        $0x00000001, n+32(FP)
-	JZ           done3724
+	JZ           done3888
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(AX)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done3724
+	JMP          done3888
 
-single3723:
+single3887:
 	VMOVSD X2, (AX)
-	JMP    done3724
+	JMP    done3888
 
-whole3722:
+whole3886:
 	VMOVUPD Y2, (AX)
 
-done3724:
+done3888:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3725
+	JZ         whole3889
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3726
+	JZ         single3890
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3727
+	JZ         done3891
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done3727
+	JMP        done3891
 
-single3726:
+single3890:
 	VMOVSD X3, (CX)
-	JMP    done3727
+	JMP    done3891
 
-whole3725:
+whole3889:
 	VMOVUPD Y3, (CX)
 
-done3727:
+done3891:
 	VZEROUPPER
 	RET
 
-other3717:
+other3881:
 	CMPQ    family+40(FP), $0x03
-	JNE     other3728
+	JNE     other3892
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -66012,14 +68580,14 @@ other3717:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop3729:
+loop3893:
 	CMPQ   SI, $0x00000004
-	JL     done3730
+	JL     done3894
 	CMPB   hasX+72(FP), $0x00
-	JE     skip3731
+	JE     skip3895
 	VMULPD (DX), Y12, Y0
 
-skip3731:
+skip3895:
 	VMOVUPD      (BX), Y1
 	VADDPD       constant0<>+0(SB), Y1, Y6
 	VMOVUPD      constant0<>+0(SB), Y3
@@ -66056,12 +68624,12 @@ skip3731:
 	VADDPD       Y6, Y2, Y2
 	VFMADD231PD  constant9<>+0(SB), Y8, Y2
 	CMPB         hasX+72(FP), $0x00
-	JE           skip3732
-	VADDPD       constant47<>+0(SB), Y1, Y6
+	JE           skip3896
+	VADDPD       constant48<>+0(SB), Y1, Y6
 	VDIVPD       Y6, Y0, Y7
 	VSUBPD       Y7, Y3, Y3
 	VMULPD       constant0<>+0(SB), Y1, Y6
-	VADDPD       constant47<>+0(SB), Y6, Y6
+	VADDPD       constant48<>+0(SB), Y6, Y6
 	VMOVUPD      constant24<>+0(SB), Y7
 	VCMPPD       $0x1a, constant4<>+0(SB), Y6, Y8
 	VBLENDVPD    Y8, constant41<>+0(SB), Y7, Y7
@@ -66095,7 +68663,7 @@ skip3731:
 	VFMADD231PD  constant9<>+0(SB), Y8, Y7
 	VFNMADD231PD Y0, Y7, Y2
 
-skip3732:
+skip3896:
 	VMULPD  Y13, Y2, Y2
 	VMULPD  Y13, Y3, Y3
 	VMOVUPD Y2, (AX)
@@ -66105,15 +68673,15 @@ skip3732:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, BX
 	SUBQ    $0x00000004, SI
-	JMP     loop3729
+	JMP     loop3893
 
-done3730:
+done3894:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip3733
+	JE         skip3897
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip3733:
+skip3897:
 	VMASKMOVPD   (BX), Y15, Y1
 	VADDPD       constant0<>+0(SB), Y1, Y6
 	VMOVUPD      constant0<>+0(SB), Y3
@@ -66150,12 +68718,12 @@ skip3733:
 	VADDPD       Y6, Y2, Y2
 	VFMADD231PD  constant9<>+0(SB), Y8, Y2
 	CMPB         hasX+72(FP), $0x00
-	JE           skip3734
-	VADDPD       constant47<>+0(SB), Y1, Y6
+	JE           skip3898
+	VADDPD       constant48<>+0(SB), Y1, Y6
 	VDIVPD       Y6, Y0, Y7
 	VSUBPD       Y7, Y3, Y3
 	VMULPD       constant0<>+0(SB), Y1, Y6
-	VADDPD       constant47<>+0(SB), Y6, Y6
+	VADDPD       constant48<>+0(SB), Y6, Y6
 	VMOVUPD      constant24<>+0(SB), Y7
 	VCMPPD       $0x1a, constant4<>+0(SB), Y6, Y8
 	VBLENDVPD    Y8, constant41<>+0(SB), Y7, Y7
@@ -66189,55 +68757,55 @@ skip3733:
 	VFMADD231PD  constant9<>+0(SB), Y8, Y7
 	VFNMADD231PD Y0, Y7, Y2
 
-skip3734:
+skip3898:
 	VMULPD     Y13, Y2, Y2
 	VMULPD     Y13, Y3, Y3
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3735
+	JZ         whole3899
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3736
+	JZ         single3900
 	VMOVUPD    X2, (AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3737
+	JZ         done3901
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(AX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done3737
+	JMP        done3901
 
-single3736:
+single3900:
 	VMOVSD X2, (AX)
-	JMP    done3737
+	JMP    done3901
 
-whole3735:
+whole3899:
 	VMOVUPD Y2, (AX)
 
-done3737:
+done3901:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3738
+	JZ         whole3902
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3739
+	JZ         single3903
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3740
+	JZ         done3904
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done3740
+	JMP        done3904
 
-single3739:
+single3903:
 	VMOVSD X3, (CX)
-	JMP    done3740
+	JMP    done3904
 
-whole3738:
+whole3902:
 	VMOVUPD Y3, (CX)
 
-done3740:
+done3904:
 	VZEROUPPER
 	RET
 
-other3728:
+other3892:
 	CMPQ    family+40(FP), $0x04
-	JNE     other3741
+	JNE     other3905
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -66247,16 +68815,16 @@ other3728:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop3742:
+loop3906:
 	CMPQ   SI, $0x00000004
-	JL     done3743
+	JL     done3907
 	CMPB   hasX+72(FP), $0x00
-	JE     skip3744
+	JE     skip3908
 	VMULPD (DX), Y12, Y0
 
-skip3744:
+skip3908:
 	VMOVUPD      (BX), Y1
-	VORPD        constant48<>+0(SB), Y1, Y6
+	VORPD        constant49<>+0(SB), Y1, Y6
 	VMOVUPD      constant5<>+0(SB), Y3
 	VMAXPD       Y6, Y3, Y6
 	VMOVUPD      constant6<>+0(SB), Y3
@@ -66280,10 +68848,10 @@ skip3744:
 	VFMADD213PD  constant22<>+0(SB), Y6, Y3
 	VFMADD213PD  constant0<>+0(SB), Y6, Y3
 	VFMADD213PD  constant0<>+0(SB), Y6, Y3
-	VMOVUPD      constant63<>+0(SB), Y6
+	VMOVUPD      constant64<>+0(SB), Y6
 	VFMADD231PD  constant22<>+0(SB), Y8, Y6
 	VSUBPD       Y6, Y8, Y8
-	VADDPD       constant64<>+0(SB), Y8, Y8
+	VADDPD       constant65<>+0(SB), Y8, Y8
 	VPSLLQ       $0x34, Y6, Y6
 	VMULPD       Y6, Y3, Y3
 	VPSLLQ       $0x34, Y8, Y8
@@ -66336,17 +68904,17 @@ skip3744:
 	ADDQ         $0x20, DX
 	ADDQ         $0x20, BX
 	SUBQ         $0x00000004, SI
-	JMP          loop3742
+	JMP          loop3906
 
-done3743:
+done3907:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip3745
+	JE         skip3909
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip3745:
+skip3909:
 	VMASKMOVPD   (BX), Y15, Y1
-	VORPD        constant48<>+0(SB), Y1, Y6
+	VORPD        constant49<>+0(SB), Y1, Y6
 	VMOVUPD      constant5<>+0(SB), Y3
 	VMAXPD       Y6, Y3, Y6
 	VMOVUPD      constant6<>+0(SB), Y3
@@ -66370,10 +68938,10 @@ skip3745:
 	VFMADD213PD  constant22<>+0(SB), Y6, Y3
 	VFMADD213PD  constant0<>+0(SB), Y6, Y3
 	VFMADD213PD  constant0<>+0(SB), Y6, Y3
-	VMOVUPD      constant63<>+0(SB), Y6
+	VMOVUPD      constant64<>+0(SB), Y6
 	VFMADD231PD  constant22<>+0(SB), Y8, Y6
 	VSUBPD       Y6, Y8, Y8
-	VADDPD       constant64<>+0(SB), Y8, Y8
+	VADDPD       constant65<>+0(SB), Y8, Y8
 	VPSLLQ       $0x34, Y6, Y6
 	VMULPD       Y6, Y3, Y3
 	VPSLLQ       $0x34, Y8, Y8
@@ -66420,51 +68988,51 @@ skip3745:
 	VMULPD       Y13, Y2, Y2
 	VMULPD       Y13, Y3, Y3
 	TESTQ        $0x00000003, n+32(FP)
-	JZ           whole3746
+	JZ           whole3910
 	TESTQ        $0x00000002, n+32(FP)
-	JZ           single3747
+	JZ           single3911
 	VMOVUPD      X2, (AX)
 	TESTQ        $0x00000001, n+32(FP)
-	JZ           done3748
+	JZ           done3912
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(AX)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done3748
+	JMP          done3912
 
-single3747:
+single3911:
 	VMOVSD X2, (AX)
-	JMP    done3748
+	JMP    done3912
 
-whole3746:
+whole3910:
 	VMOVUPD Y2, (AX)
 
-done3748:
+done3912:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3749
+	JZ         whole3913
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3750
+	JZ         single3914
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3751
+	JZ         done3915
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done3751
+	JMP        done3915
 
-single3750:
+single3914:
 	VMOVSD X3, (CX)
-	JMP    done3751
+	JMP    done3915
 
-whole3749:
+whole3913:
 	VMOVUPD Y3, (CX)
 
-done3751:
+done3915:
 	VZEROUPPER
 	RET
 
-other3741:
+other3905:
 	CMPQ    family+40(FP), $0x05
-	JNE     other3752
+	JNE     other3916
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -66474,16 +69042,16 @@ other3741:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop3753:
+loop3917:
 	CMPQ   SI, $0x00000004
-	JL     done3754
+	JL     done3918
 	CMPB   hasX+72(FP), $0x00
-	JE     skip3755
+	JE     skip3919
 	VMULPD (DX), Y12, Y0
 
-skip3755:
+skip3919:
 	VMOVUPD      (BX), Y1
-	VADDPD       constant47<>+0(SB), Y1, Y1
+	VADDPD       constant48<>+0(SB), Y1, Y1
 	VMOVUPD      constant0<>+0(SB), Y7
 	VDIVPD       Y1, Y7, Y7
 	VMULPD       Y0, Y7, Y6
@@ -66530,17 +69098,17 @@ skip3755:
 	ADDQ         $0x20, DX
 	ADDQ         $0x20, BX
 	SUBQ         $0x00000004, SI
-	JMP          loop3753
+	JMP          loop3917
 
-done3754:
+done3918:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip3756
+	JE         skip3920
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip3756:
+skip3920:
 	VMASKMOVPD   (BX), Y15, Y1
-	VADDPD       constant47<>+0(SB), Y1, Y1
+	VADDPD       constant48<>+0(SB), Y1, Y1
 	VMOVUPD      constant0<>+0(SB), Y7
 	VDIVPD       Y1, Y7, Y7
 	VMULPD       Y0, Y7, Y6
@@ -66581,51 +69149,51 @@ skip3756:
 	VMULPD       Y13, Y2, Y2
 	VMULPD       Y13, Y3, Y3
 	TESTQ        $0x00000003, n+32(FP)
-	JZ           whole3757
+	JZ           whole3921
 	TESTQ        $0x00000002, n+32(FP)
-	JZ           single3758
+	JZ           single3922
 	VMOVUPD      X2, (AX)
 	TESTQ        $0x00000001, n+32(FP)
-	JZ           done3759
+	JZ           done3923
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(AX)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done3759
+	JMP          done3923
 
-single3758:
+single3922:
 	VMOVSD X2, (AX)
-	JMP    done3759
+	JMP    done3923
 
-whole3757:
+whole3921:
 	VMOVUPD Y2, (AX)
 
-done3759:
+done3923:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3760
+	JZ         whole3924
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3761
+	JZ         single3925
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3762
+	JZ         done3926
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done3762
+	JMP        done3926
 
-single3761:
+single3925:
 	VMOVSD X3, (CX)
-	JMP    done3762
+	JMP    done3926
 
-whole3760:
+whole3924:
 	VMOVUPD Y3, (CX)
 
-done3762:
+done3926:
 	VZEROUPPER
 	RET
 
-other3752:
+other3916:
 	CMPQ    family+40(FP), $0x06
-	JNE     other3763
+	JNE     other3927
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -66635,16 +69203,16 @@ other3752:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop3764:
+loop3928:
 	CMPQ   SI, $0x00000004
-	JL     done3765
+	JL     done3929
 	CMPB   hasX+72(FP), $0x00
-	JE     skip3766
+	JE     skip3930
 	VMULPD (DX), Y12, Y0
 
-skip3766:
+skip3930:
 	VMOVUPD      (BX), Y1
-	VADDPD       constant47<>+0(SB), Y1, Y1
+	VADDPD       constant48<>+0(SB), Y1, Y1
 	VMOVUPD      constant0<>+0(SB), Y7
 	VDIVPD       Y1, Y7, Y7
 	VMULPD       Y0, Y7, Y6
@@ -66681,9 +69249,9 @@ skip3766:
 	VFMADD231PD  constant9<>+0(SB), Y8, Y2
 	VMULPD       Y6, Y6, Y6
 	VADDPD       Y2, Y2, Y2
-	VFMADD231PD  constant49<>+0(SB), Y6, Y2
+	VFMADD231PD  constant50<>+0(SB), Y6, Y2
 	VMOVUPD      constant30<>+0(SB), Y3
-	VFNMADD231PD constant50<>+0(SB), Y6, Y3
+	VFNMADD231PD constant51<>+0(SB), Y6, Y3
 	VMULPD       Y7, Y3, Y3
 	VMULPD       Y13, Y2, Y2
 	VMULPD       Y13, Y3, Y3
@@ -66694,17 +69262,17 @@ skip3766:
 	ADDQ         $0x20, DX
 	ADDQ         $0x20, BX
 	SUBQ         $0x00000004, SI
-	JMP          loop3764
+	JMP          loop3928
 
-done3765:
+done3929:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip3767
+	JE         skip3931
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip3767:
+skip3931:
 	VMASKMOVPD   (BX), Y15, Y1
-	VADDPD       constant47<>+0(SB), Y1, Y1
+	VADDPD       constant48<>+0(SB), Y1, Y1
 	VMOVUPD      constant0<>+0(SB), Y7
 	VDIVPD       Y1, Y7, Y7
 	VMULPD       Y0, Y7, Y6
@@ -66741,58 +69309,58 @@ skip3767:
 	VFMADD231PD  constant9<>+0(SB), Y8, Y2
 	VMULPD       Y6, Y6, Y6
 	VADDPD       Y2, Y2, Y2
-	VFMADD231PD  constant49<>+0(SB), Y6, Y2
+	VFMADD231PD  constant50<>+0(SB), Y6, Y2
 	VMOVUPD      constant30<>+0(SB), Y3
-	VFNMADD231PD constant50<>+0(SB), Y6, Y3
+	VFNMADD231PD constant51<>+0(SB), Y6, Y3
 	VMULPD       Y7, Y3, Y3
 	VMULPD       Y13, Y2, Y2
 	VMULPD       Y13, Y3, Y3
 	TESTQ        $0x00000003, n+32(FP)
-	JZ           whole3768
+	JZ           whole3932
 	TESTQ        $0x00000002, n+32(FP)
-	JZ           single3769
+	JZ           single3933
 	VMOVUPD      X2, (AX)
 	TESTQ        $0x00000001, n+32(FP)
-	JZ           done3770
+	JZ           done3934
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(AX)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done3770
+	JMP          done3934
 
-single3769:
+single3933:
 	VMOVSD X2, (AX)
-	JMP    done3770
+	JMP    done3934
 
-whole3768:
+whole3932:
 	VMOVUPD Y2, (AX)
 
-done3770:
+done3934:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3771
+	JZ         whole3935
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3772
+	JZ         single3936
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3773
+	JZ         done3937
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done3773
+	JMP        done3937
 
-single3772:
+single3936:
 	VMOVSD X3, (CX)
-	JMP    done3773
+	JMP    done3937
 
-whole3771:
+whole3935:
 	VMOVUPD Y3, (CX)
 
-done3773:
+done3937:
 	VZEROUPPER
 	RET
 
-other3763:
+other3927:
 	CMPQ    family+40(FP), $0x07
-	JNE     other3774
+	JNE     other3938
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -66802,14 +69370,14 @@ other3763:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop3775:
+loop3939:
 	CMPQ   SI, $0x00000004
-	JL     done3776
+	JL     done3940
 	CMPB   hasX+72(FP), $0x00
-	JE     skip3777
+	JE     skip3941
 	VMULPD (DX), Y12, Y0
 
-skip3777:
+skip3941:
 	VMOVUPD      (BX), Y1
 	VADDPD       Y4, Y0, Y7
 	VADDPD       Y4, Y1, Y3
@@ -66849,12 +69417,12 @@ skip3777:
 	VFMADD231PD  constant9<>+0(SB), Y8, Y2
 	VMULPD       Y7, Y2, Y2
 	CMPB         hasX+72(FP), $0x00
-	JE           skip3778
-	VADDPD       constant47<>+0(SB), Y1, Y6
+	JE           skip3942
+	VADDPD       constant48<>+0(SB), Y1, Y6
 	VDIVPD       Y6, Y0, Y7
 	VSUBPD       Y7, Y3, Y3
 	VMULPD       Y5, Y1, Y6
-	VADDPD       constant47<>+0(SB), Y6, Y6
+	VADDPD       constant48<>+0(SB), Y6, Y6
 	VMOVUPD      constant24<>+0(SB), Y7
 	VCMPPD       $0x1a, constant4<>+0(SB), Y6, Y8
 	VBLENDVPD    Y8, constant41<>+0(SB), Y7, Y7
@@ -66888,7 +69456,7 @@ skip3777:
 	VFMADD231PD  constant9<>+0(SB), Y8, Y7
 	VFNMADD231PD Y0, Y7, Y2
 
-skip3778:
+skip3942:
 	VMULPD  Y13, Y2, Y2
 	VMULPD  Y13, Y3, Y3
 	VMOVUPD Y2, (AX)
@@ -66898,15 +69466,15 @@ skip3778:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, BX
 	SUBQ    $0x00000004, SI
-	JMP     loop3775
+	JMP     loop3939
 
-done3776:
+done3940:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip3779
+	JE         skip3943
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip3779:
+skip3943:
 	VMASKMOVPD   (BX), Y15, Y1
 	VADDPD       Y4, Y0, Y7
 	VADDPD       Y4, Y1, Y3
@@ -66946,12 +69514,12 @@ skip3779:
 	VFMADD231PD  constant9<>+0(SB), Y8, Y2
 	VMULPD       Y7, Y2, Y2
 	CMPB         hasX+72(FP), $0x00
-	JE           skip3780
-	VADDPD       constant47<>+0(SB), Y1, Y6
+	JE           skip3944
+	VADDPD       constant48<>+0(SB), Y1, Y6
 	VDIVPD       Y6, Y0, Y7
 	VSUBPD       Y7, Y3, Y3
 	VMULPD       Y5, Y1, Y6
-	VADDPD       constant47<>+0(SB), Y6, Y6
+	VADDPD       constant48<>+0(SB), Y6, Y6
 	VMOVUPD      constant24<>+0(SB), Y7
 	VCMPPD       $0x1a, constant4<>+0(SB), Y6, Y8
 	VBLENDVPD    Y8, constant41<>+0(SB), Y7, Y7
@@ -66985,55 +69553,55 @@ skip3779:
 	VFMADD231PD  constant9<>+0(SB), Y8, Y7
 	VFNMADD231PD Y0, Y7, Y2
 
-skip3780:
+skip3944:
 	VMULPD     Y13, Y2, Y2
 	VMULPD     Y13, Y3, Y3
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3781
+	JZ         whole3945
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3782
+	JZ         single3946
 	VMOVUPD    X2, (AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3783
+	JZ         done3947
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(AX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done3783
+	JMP        done3947
 
-single3782:
+single3946:
 	VMOVSD X2, (AX)
-	JMP    done3783
+	JMP    done3947
 
-whole3781:
+whole3945:
 	VMOVUPD Y2, (AX)
 
-done3783:
+done3947:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3784
+	JZ         whole3948
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3785
+	JZ         single3949
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3786
+	JZ         done3950
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done3786
+	JMP        done3950
 
-single3785:
+single3949:
 	VMOVSD X3, (CX)
-	JMP    done3786
+	JMP    done3950
 
-whole3784:
+whole3948:
 	VMOVUPD Y3, (CX)
 
-done3786:
+done3950:
 	VZEROUPPER
 	RET
 
-other3774:
+other3938:
 	CMPQ    family+40(FP), $0x08
-	JNE     other3787
+	JNE     other3951
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -67043,16 +69611,16 @@ other3774:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop3788:
+loop3952:
 	CMPQ   SI, $0x00000004
-	JL     done3789
+	JL     done3953
 	CMPB   hasX+72(FP), $0x00
-	JE     skip3790
+	JE     skip3954
 	VMULPD (DX), Y12, Y0
 
-skip3790:
+skip3954:
 	VMOVUPD      (BX), Y1
-	VADDPD       constant47<>+0(SB), Y1, Y1
+	VADDPD       constant48<>+0(SB), Y1, Y1
 	VMOVUPD      Y1, Y6
 	VMOVUPD      constant24<>+0(SB), Y7
 	VCMPPD       $0x1a, constant4<>+0(SB), Y6, Y8
@@ -67110,10 +69678,10 @@ skip3790:
 	VFMADD213PD  constant22<>+0(SB), Y7, Y6
 	VFMADD213PD  constant0<>+0(SB), Y7, Y6
 	VFMADD213PD  constant0<>+0(SB), Y7, Y6
-	VMOVUPD      constant63<>+0(SB), Y7
+	VMOVUPD      constant64<>+0(SB), Y7
 	VFMADD231PD  constant22<>+0(SB), Y8, Y7
 	VSUBPD       Y7, Y8, Y8
-	VADDPD       constant64<>+0(SB), Y8, Y8
+	VADDPD       constant65<>+0(SB), Y8, Y8
 	VPSLLQ       $0x34, Y7, Y7
 	VMULPD       Y7, Y6, Y6
 	VPSLLQ       $0x34, Y8, Y8
@@ -67135,17 +69703,17 @@ skip3790:
 	ADDQ         $0x20, DX
 	ADDQ         $0x20, BX
 	SUBQ         $0x00000004, SI
-	JMP          loop3788
+	JMP          loop3952
 
-done3789:
+done3953:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip3791
+	JE         skip3955
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip3791:
+skip3955:
 	VMASKMOVPD   (BX), Y15, Y1
-	VADDPD       constant47<>+0(SB), Y1, Y1
+	VADDPD       constant48<>+0(SB), Y1, Y1
 	VMOVUPD      Y1, Y6
 	VMOVUPD      constant24<>+0(SB), Y7
 	VCMPPD       $0x1a, constant4<>+0(SB), Y6, Y8
@@ -67203,10 +69771,10 @@ skip3791:
 	VFMADD213PD  constant22<>+0(SB), Y7, Y6
 	VFMADD213PD  constant0<>+0(SB), Y7, Y6
 	VFMADD213PD  constant0<>+0(SB), Y7, Y6
-	VMOVUPD      constant63<>+0(SB), Y7
+	VMOVUPD      constant64<>+0(SB), Y7
 	VFMADD231PD  constant22<>+0(SB), Y8, Y7
 	VSUBPD       Y7, Y8, Y8
-	VADDPD       constant64<>+0(SB), Y8, Y8
+	VADDPD       constant65<>+0(SB), Y8, Y8
 	VPSLLQ       $0x34, Y7, Y7
 	VMULPD       Y7, Y6, Y6
 	VPSLLQ       $0x34, Y8, Y8
@@ -67222,51 +69790,51 @@ skip3791:
 	VMULPD       Y13, Y2, Y2
 	VMULPD       Y13, Y3, Y3
 	TESTQ        $0x00000003, n+32(FP)
-	JZ           whole3792
+	JZ           whole3956
 	TESTQ        $0x00000002, n+32(FP)
-	JZ           single3793
+	JZ           single3957
 	VMOVUPD      X2, (AX)
 	TESTQ        $0x00000001, n+32(FP)
-	JZ           done3794
+	JZ           done3958
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(AX)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done3794
+	JMP          done3958
 
-single3793:
+single3957:
 	VMOVSD X2, (AX)
-	JMP    done3794
+	JMP    done3958
 
-whole3792:
+whole3956:
 	VMOVUPD Y2, (AX)
 
-done3794:
+done3958:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3795
+	JZ         whole3959
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3796
+	JZ         single3960
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3797
+	JZ         done3961
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done3797
+	JMP        done3961
 
-single3796:
+single3960:
 	VMOVSD X3, (CX)
-	JMP    done3797
+	JMP    done3961
 
-whole3795:
+whole3959:
 	VMOVUPD Y3, (CX)
 
-done3797:
+done3961:
 	VZEROUPPER
 	RET
 
-other3787:
+other3951:
 	CMPQ    family+40(FP), $0x09
-	JNE     other3798
+	JNE     other3962
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -67276,17 +69844,17 @@ other3787:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop3799:
+loop3963:
 	CMPQ   SI, $0x00000004
-	JL     done3800
+	JL     done3964
 	CMPB   hasX+72(FP), $0x00
-	JE     skip3801
+	JE     skip3965
 	VMULPD (DX), Y12, Y0
 
-skip3801:
+skip3965:
 	VMOVUPD (BX), Y1
 	VSUBPD  Y0, Y1, Y6
-	VMULPD  constant51<>+0(SB), Y4, Y7
+	VMULPD  constant52<>+0(SB), Y4, Y7
 	VMAXPD  Y6, Y7, Y7
 	VMINPD  Y7, Y4, Y7
 	VADDPD  Y7, Y7, Y3
@@ -67302,18 +69870,18 @@ skip3801:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, BX
 	SUBQ    $0x00000004, SI
-	JMP     loop3799
+	JMP     loop3963
 
-done3800:
+done3964:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip3802
+	JE         skip3966
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip3802:
+skip3966:
 	VMASKMOVPD (BX), Y15, Y1
 	VSUBPD     Y0, Y1, Y6
-	VMULPD     constant51<>+0(SB), Y4, Y7
+	VMULPD     constant52<>+0(SB), Y4, Y7
 	VMAXPD     Y6, Y7, Y7
 	VMINPD     Y7, Y4, Y7
 	VADDPD     Y7, Y7, Y3
@@ -67323,49 +69891,49 @@ skip3802:
 	VMULPD     Y13, Y2, Y2
 	VMULPD     Y13, Y3, Y3
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3803
+	JZ         whole3967
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3804
+	JZ         single3968
 	VMOVUPD    X2, (AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3805
+	JZ         done3969
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(AX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done3805
+	JMP        done3969
 
-single3804:
+single3968:
 	VMOVSD X2, (AX)
-	JMP    done3805
+	JMP    done3969
 
-whole3803:
+whole3967:
 	VMOVUPD Y2, (AX)
 
-done3805:
+done3969:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole3806
+	JZ         whole3970
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single3807
+	JZ         single3971
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done3808
+	JZ         done3972
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done3808
+	JMP        done3972
 
-single3807:
+single3971:
 	VMOVSD X3, (CX)
-	JMP    done3808
+	JMP    done3972
 
-whole3806:
+whole3970:
 	VMOVUPD Y3, (CX)
 
-done3808:
+done3972:
 	VZEROUPPER
 	RET
 
-other3798:
+other3962:
 	VZEROUPPER
 	RET
 
@@ -67380,7 +69948,7 @@ TEXT ·expColumns32AVX2(SB), NOSPLIT, $0-48
 	NEGQ       CX
 	VMOVDQU    32(DX)(CX*4), Y15
 	CMPQ       AX, $0x00000008
-	JG         wider3809
+	JG         wider3973
 	MOVQ       peak+8(FP), AX
 	VMASKMOVPS (AX), Y15, Y0
 	MOVQ       x+0(FP), AX
@@ -67388,43 +69956,43 @@ TEXT ·expColumns32AVX2(SB), NOSPLIT, $0-48
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop3810:
+loop3974:
 	VMASKMOVPS (AX), Y15, Y2
 	VMAXPS     Y2, Y0, Y0
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop3810
+	JNZ        loop3974
 	VXORPD     Y1, Y1, Y1
 	MOVQ       x+0(FP), AX
 	MOVQ       ld+40(FP), CX
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop3811:
+loop3975:
 	VMASKMOVPS   (AX), Y15, Y2
 	VSUBPS       Y0, Y2, Y2
-	VMAXPS       constant52<>+0(SB), Y2, Y2
-	VMOVUPS      constant53<>+0(SB), Y4
-	VFMADD231PS  constant54<>+0(SB), Y2, Y4
-	VSUBPS       constant53<>+0(SB), Y4, Y4
-	VFNMADD231PS constant55<>+0(SB), Y4, Y2
+	VMAXPS       constant53<>+0(SB), Y2, Y2
+	VMOVUPS      constant54<>+0(SB), Y4
+	VFMADD231PS  constant55<>+0(SB), Y2, Y4
+	VSUBPS       constant54<>+0(SB), Y4, Y4
 	VFNMADD231PS constant56<>+0(SB), Y4, Y2
-	VMOVUPS      constant57<>+0(SB), Y3
-	VFMADD213PS  constant58<>+0(SB), Y2, Y3
+	VFNMADD231PS constant57<>+0(SB), Y4, Y2
+	VMOVUPS      constant58<>+0(SB), Y3
 	VFMADD213PS  constant59<>+0(SB), Y2, Y3
 	VFMADD213PS  constant60<>+0(SB), Y2, Y3
 	VFMADD213PS  constant61<>+0(SB), Y2, Y3
 	VFMADD213PS  constant62<>+0(SB), Y2, Y3
+	VFMADD213PS  constant63<>+0(SB), Y2, Y3
 	VFMADD213PS  constant1<>+0(SB), Y2, Y3
 	VFMADD213PS  constant1<>+0(SB), Y2, Y3
-	VADDPS       constant65<>+0(SB), Y4, Y4
+	VADDPS       constant66<>+0(SB), Y4, Y4
 	VPSLLD       $0x17, Y4, Y4
 	VMULPS       Y4, Y3, Y3
 	VADDPS       Y3, Y1, Y1
 	VMASKMOVPS   Y3, Y15, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop3811
+	JNZ          loop3975
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMASKMOVPS   Y0, Y15, (AX)
@@ -67432,9 +70000,9 @@ loop3811:
 	VZEROUPPER
 	RET
 
-wider3809:
+wider3973:
 	CMPQ       AX, $0x00000010
-	JG         wider3812
+	JG         wider3976
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMASKMOVPS 32(AX), Y15, Y1
@@ -67443,13 +70011,13 @@ wider3809:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop3813:
+loop3977:
 	VMAXPS     (AX), Y0, Y0
 	VMASKMOVPS 32(AX), Y15, Y4
 	VMAXPS     Y4, Y1, Y1
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop3813
+	JNZ        loop3977
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	MOVQ       x+0(FP), AX
@@ -67457,52 +70025,52 @@ loop3813:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop3814:
+loop3978:
 	VMOVUPS      (AX), Y4
 	VSUBPS       Y0, Y4, Y4
-	VMAXPS       constant52<>+0(SB), Y4, Y4
-	VMOVUPS      constant53<>+0(SB), Y6
-	VFMADD231PS  constant54<>+0(SB), Y4, Y6
-	VSUBPS       constant53<>+0(SB), Y6, Y6
-	VFNMADD231PS constant55<>+0(SB), Y6, Y4
+	VMAXPS       constant53<>+0(SB), Y4, Y4
+	VMOVUPS      constant54<>+0(SB), Y6
+	VFMADD231PS  constant55<>+0(SB), Y4, Y6
+	VSUBPS       constant54<>+0(SB), Y6, Y6
 	VFNMADD231PS constant56<>+0(SB), Y6, Y4
-	VMOVUPS      constant57<>+0(SB), Y5
-	VFMADD213PS  constant58<>+0(SB), Y4, Y5
+	VFNMADD231PS constant57<>+0(SB), Y6, Y4
+	VMOVUPS      constant58<>+0(SB), Y5
 	VFMADD213PS  constant59<>+0(SB), Y4, Y5
 	VFMADD213PS  constant60<>+0(SB), Y4, Y5
 	VFMADD213PS  constant61<>+0(SB), Y4, Y5
 	VFMADD213PS  constant62<>+0(SB), Y4, Y5
+	VFMADD213PS  constant63<>+0(SB), Y4, Y5
 	VFMADD213PS  constant1<>+0(SB), Y4, Y5
 	VFMADD213PS  constant1<>+0(SB), Y4, Y5
-	VADDPS       constant65<>+0(SB), Y6, Y6
+	VADDPS       constant66<>+0(SB), Y6, Y6
 	VPSLLD       $0x17, Y6, Y6
 	VMULPS       Y6, Y5, Y5
 	VADDPS       Y5, Y2, Y2
 	VMOVUPS      Y5, (AX)
 	VMASKMOVPS   32(AX), Y15, Y4
 	VSUBPS       Y1, Y4, Y4
-	VMAXPS       constant52<>+0(SB), Y4, Y4
-	VMOVUPS      constant53<>+0(SB), Y6
-	VFMADD231PS  constant54<>+0(SB), Y4, Y6
-	VSUBPS       constant53<>+0(SB), Y6, Y6
-	VFNMADD231PS constant55<>+0(SB), Y6, Y4
+	VMAXPS       constant53<>+0(SB), Y4, Y4
+	VMOVUPS      constant54<>+0(SB), Y6
+	VFMADD231PS  constant55<>+0(SB), Y4, Y6
+	VSUBPS       constant54<>+0(SB), Y6, Y6
 	VFNMADD231PS constant56<>+0(SB), Y6, Y4
-	VMOVUPS      constant57<>+0(SB), Y5
-	VFMADD213PS  constant58<>+0(SB), Y4, Y5
+	VFNMADD231PS constant57<>+0(SB), Y6, Y4
+	VMOVUPS      constant58<>+0(SB), Y5
 	VFMADD213PS  constant59<>+0(SB), Y4, Y5
 	VFMADD213PS  constant60<>+0(SB), Y4, Y5
 	VFMADD213PS  constant61<>+0(SB), Y4, Y5
 	VFMADD213PS  constant62<>+0(SB), Y4, Y5
+	VFMADD213PS  constant63<>+0(SB), Y4, Y5
 	VFMADD213PS  constant1<>+0(SB), Y4, Y5
 	VFMADD213PS  constant1<>+0(SB), Y4, Y5
-	VADDPS       constant65<>+0(SB), Y6, Y6
+	VADDPS       constant66<>+0(SB), Y6, Y6
 	VPSLLD       $0x17, Y6, Y6
 	VMULPS       Y6, Y5, Y5
 	VADDPS       Y5, Y3, Y3
 	VMASKMOVPS   Y5, Y15, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop3814
+	JNZ          loop3978
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -67512,9 +70080,9 @@ loop3814:
 	VZEROUPPER
 	RET
 
-wider3812:
+wider3976:
 	CMPQ       AX, $0x00000018
-	JG         wider3815
+	JG         wider3979
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMOVUPS    32(AX), Y1
@@ -67524,14 +70092,14 @@ wider3812:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop3816:
+loop3980:
 	VMAXPS     (AX), Y0, Y0
 	VMAXPS     32(AX), Y1, Y1
 	VMASKMOVPS 64(AX), Y15, Y6
 	VMAXPS     Y6, Y2, Y2
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop3816
+	JNZ        loop3980
 	VXORPD     Y3, Y3, Y3
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
@@ -67540,73 +70108,73 @@ loop3816:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop3817:
+loop3981:
 	VMOVUPS      (AX), Y6
 	VSUBPS       Y0, Y6, Y6
-	VMAXPS       constant52<>+0(SB), Y6, Y6
-	VMOVUPS      constant53<>+0(SB), Y8
-	VFMADD231PS  constant54<>+0(SB), Y6, Y8
-	VSUBPS       constant53<>+0(SB), Y8, Y8
-	VFNMADD231PS constant55<>+0(SB), Y8, Y6
+	VMAXPS       constant53<>+0(SB), Y6, Y6
+	VMOVUPS      constant54<>+0(SB), Y8
+	VFMADD231PS  constant55<>+0(SB), Y6, Y8
+	VSUBPS       constant54<>+0(SB), Y8, Y8
 	VFNMADD231PS constant56<>+0(SB), Y8, Y6
-	VMOVUPS      constant57<>+0(SB), Y7
-	VFMADD213PS  constant58<>+0(SB), Y6, Y7
+	VFNMADD231PS constant57<>+0(SB), Y8, Y6
+	VMOVUPS      constant58<>+0(SB), Y7
 	VFMADD213PS  constant59<>+0(SB), Y6, Y7
 	VFMADD213PS  constant60<>+0(SB), Y6, Y7
 	VFMADD213PS  constant61<>+0(SB), Y6, Y7
 	VFMADD213PS  constant62<>+0(SB), Y6, Y7
+	VFMADD213PS  constant63<>+0(SB), Y6, Y7
 	VFMADD213PS  constant1<>+0(SB), Y6, Y7
 	VFMADD213PS  constant1<>+0(SB), Y6, Y7
-	VADDPS       constant65<>+0(SB), Y8, Y8
+	VADDPS       constant66<>+0(SB), Y8, Y8
 	VPSLLD       $0x17, Y8, Y8
 	VMULPS       Y8, Y7, Y7
 	VADDPS       Y7, Y3, Y3
 	VMOVUPS      Y7, (AX)
 	VMOVUPS      32(AX), Y6
 	VSUBPS       Y1, Y6, Y6
-	VMAXPS       constant52<>+0(SB), Y6, Y6
-	VMOVUPS      constant53<>+0(SB), Y8
-	VFMADD231PS  constant54<>+0(SB), Y6, Y8
-	VSUBPS       constant53<>+0(SB), Y8, Y8
-	VFNMADD231PS constant55<>+0(SB), Y8, Y6
+	VMAXPS       constant53<>+0(SB), Y6, Y6
+	VMOVUPS      constant54<>+0(SB), Y8
+	VFMADD231PS  constant55<>+0(SB), Y6, Y8
+	VSUBPS       constant54<>+0(SB), Y8, Y8
 	VFNMADD231PS constant56<>+0(SB), Y8, Y6
-	VMOVUPS      constant57<>+0(SB), Y7
-	VFMADD213PS  constant58<>+0(SB), Y6, Y7
+	VFNMADD231PS constant57<>+0(SB), Y8, Y6
+	VMOVUPS      constant58<>+0(SB), Y7
 	VFMADD213PS  constant59<>+0(SB), Y6, Y7
 	VFMADD213PS  constant60<>+0(SB), Y6, Y7
 	VFMADD213PS  constant61<>+0(SB), Y6, Y7
 	VFMADD213PS  constant62<>+0(SB), Y6, Y7
+	VFMADD213PS  constant63<>+0(SB), Y6, Y7
 	VFMADD213PS  constant1<>+0(SB), Y6, Y7
 	VFMADD213PS  constant1<>+0(SB), Y6, Y7
-	VADDPS       constant65<>+0(SB), Y8, Y8
+	VADDPS       constant66<>+0(SB), Y8, Y8
 	VPSLLD       $0x17, Y8, Y8
 	VMULPS       Y8, Y7, Y7
 	VADDPS       Y7, Y4, Y4
 	VMOVUPS      Y7, 32(AX)
 	VMASKMOVPS   64(AX), Y15, Y6
 	VSUBPS       Y2, Y6, Y6
-	VMAXPS       constant52<>+0(SB), Y6, Y6
-	VMOVUPS      constant53<>+0(SB), Y8
-	VFMADD231PS  constant54<>+0(SB), Y6, Y8
-	VSUBPS       constant53<>+0(SB), Y8, Y8
-	VFNMADD231PS constant55<>+0(SB), Y8, Y6
+	VMAXPS       constant53<>+0(SB), Y6, Y6
+	VMOVUPS      constant54<>+0(SB), Y8
+	VFMADD231PS  constant55<>+0(SB), Y6, Y8
+	VSUBPS       constant54<>+0(SB), Y8, Y8
 	VFNMADD231PS constant56<>+0(SB), Y8, Y6
-	VMOVUPS      constant57<>+0(SB), Y7
-	VFMADD213PS  constant58<>+0(SB), Y6, Y7
+	VFNMADD231PS constant57<>+0(SB), Y8, Y6
+	VMOVUPS      constant58<>+0(SB), Y7
 	VFMADD213PS  constant59<>+0(SB), Y6, Y7
 	VFMADD213PS  constant60<>+0(SB), Y6, Y7
 	VFMADD213PS  constant61<>+0(SB), Y6, Y7
 	VFMADD213PS  constant62<>+0(SB), Y6, Y7
+	VFMADD213PS  constant63<>+0(SB), Y6, Y7
 	VFMADD213PS  constant1<>+0(SB), Y6, Y7
 	VFMADD213PS  constant1<>+0(SB), Y6, Y7
-	VADDPS       constant65<>+0(SB), Y8, Y8
+	VADDPS       constant66<>+0(SB), Y8, Y8
 	VPSLLD       $0x17, Y8, Y8
 	VMULPS       Y8, Y7, Y7
 	VADDPS       Y7, Y5, Y5
 	VMASKMOVPS   Y7, Y15, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop3817
+	JNZ          loop3981
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -67618,7 +70186,7 @@ loop3817:
 	VZEROUPPER
 	RET
 
-wider3815:
+wider3979:
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMOVUPS    32(AX), Y1
@@ -67629,7 +70197,7 @@ wider3815:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop3819:
+loop3983:
 	VMAXPS     (AX), Y0, Y0
 	VMAXPS     32(AX), Y1, Y1
 	VMAXPS     64(AX), Y2, Y2
@@ -67637,7 +70205,7 @@ loop3819:
 	VMAXPS     Y8, Y3, Y3
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop3819
+	JNZ        loop3983
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
 	VXORPD     Y6, Y6, Y6
@@ -67647,94 +70215,94 @@ loop3819:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop3820:
+loop3984:
 	VMOVUPS      (AX), Y8
 	VSUBPS       Y0, Y8, Y8
-	VMAXPS       constant52<>+0(SB), Y8, Y8
-	VMOVUPS      constant53<>+0(SB), Y10
-	VFMADD231PS  constant54<>+0(SB), Y8, Y10
-	VSUBPS       constant53<>+0(SB), Y10, Y10
-	VFNMADD231PS constant55<>+0(SB), Y10, Y8
+	VMAXPS       constant53<>+0(SB), Y8, Y8
+	VMOVUPS      constant54<>+0(SB), Y10
+	VFMADD231PS  constant55<>+0(SB), Y8, Y10
+	VSUBPS       constant54<>+0(SB), Y10, Y10
 	VFNMADD231PS constant56<>+0(SB), Y10, Y8
-	VMOVUPS      constant57<>+0(SB), Y9
-	VFMADD213PS  constant58<>+0(SB), Y8, Y9
+	VFNMADD231PS constant57<>+0(SB), Y10, Y8
+	VMOVUPS      constant58<>+0(SB), Y9
 	VFMADD213PS  constant59<>+0(SB), Y8, Y9
 	VFMADD213PS  constant60<>+0(SB), Y8, Y9
 	VFMADD213PS  constant61<>+0(SB), Y8, Y9
 	VFMADD213PS  constant62<>+0(SB), Y8, Y9
+	VFMADD213PS  constant63<>+0(SB), Y8, Y9
 	VFMADD213PS  constant1<>+0(SB), Y8, Y9
 	VFMADD213PS  constant1<>+0(SB), Y8, Y9
-	VADDPS       constant65<>+0(SB), Y10, Y10
+	VADDPS       constant66<>+0(SB), Y10, Y10
 	VPSLLD       $0x17, Y10, Y10
 	VMULPS       Y10, Y9, Y9
 	VADDPS       Y9, Y4, Y4
 	VMOVUPS      Y9, (AX)
 	VMOVUPS      32(AX), Y8
 	VSUBPS       Y1, Y8, Y8
-	VMAXPS       constant52<>+0(SB), Y8, Y8
-	VMOVUPS      constant53<>+0(SB), Y10
-	VFMADD231PS  constant54<>+0(SB), Y8, Y10
-	VSUBPS       constant53<>+0(SB), Y10, Y10
-	VFNMADD231PS constant55<>+0(SB), Y10, Y8
+	VMAXPS       constant53<>+0(SB), Y8, Y8
+	VMOVUPS      constant54<>+0(SB), Y10
+	VFMADD231PS  constant55<>+0(SB), Y8, Y10
+	VSUBPS       constant54<>+0(SB), Y10, Y10
 	VFNMADD231PS constant56<>+0(SB), Y10, Y8
-	VMOVUPS      constant57<>+0(SB), Y9
-	VFMADD213PS  constant58<>+0(SB), Y8, Y9
+	VFNMADD231PS constant57<>+0(SB), Y10, Y8
+	VMOVUPS      constant58<>+0(SB), Y9
 	VFMADD213PS  constant59<>+0(SB), Y8, Y9
 	VFMADD213PS  constant60<>+0(SB), Y8, Y9
 	VFMADD213PS  constant61<>+0(SB), Y8, Y9
 	VFMADD213PS  constant62<>+0(SB), Y8, Y9
+	VFMADD213PS  constant63<>+0(SB), Y8, Y9
 	VFMADD213PS  constant1<>+0(SB), Y8, Y9
 	VFMADD213PS  constant1<>+0(SB), Y8, Y9
-	VADDPS       constant65<>+0(SB), Y10, Y10
+	VADDPS       constant66<>+0(SB), Y10, Y10
 	VPSLLD       $0x17, Y10, Y10
 	VMULPS       Y10, Y9, Y9
 	VADDPS       Y9, Y5, Y5
 	VMOVUPS      Y9, 32(AX)
 	VMOVUPS      64(AX), Y8
 	VSUBPS       Y2, Y8, Y8
-	VMAXPS       constant52<>+0(SB), Y8, Y8
-	VMOVUPS      constant53<>+0(SB), Y10
-	VFMADD231PS  constant54<>+0(SB), Y8, Y10
-	VSUBPS       constant53<>+0(SB), Y10, Y10
-	VFNMADD231PS constant55<>+0(SB), Y10, Y8
+	VMAXPS       constant53<>+0(SB), Y8, Y8
+	VMOVUPS      constant54<>+0(SB), Y10
+	VFMADD231PS  constant55<>+0(SB), Y8, Y10
+	VSUBPS       constant54<>+0(SB), Y10, Y10
 	VFNMADD231PS constant56<>+0(SB), Y10, Y8
-	VMOVUPS      constant57<>+0(SB), Y9
-	VFMADD213PS  constant58<>+0(SB), Y8, Y9
+	VFNMADD231PS constant57<>+0(SB), Y10, Y8
+	VMOVUPS      constant58<>+0(SB), Y9
 	VFMADD213PS  constant59<>+0(SB), Y8, Y9
 	VFMADD213PS  constant60<>+0(SB), Y8, Y9
 	VFMADD213PS  constant61<>+0(SB), Y8, Y9
 	VFMADD213PS  constant62<>+0(SB), Y8, Y9
+	VFMADD213PS  constant63<>+0(SB), Y8, Y9
 	VFMADD213PS  constant1<>+0(SB), Y8, Y9
 	VFMADD213PS  constant1<>+0(SB), Y8, Y9
-	VADDPS       constant65<>+0(SB), Y10, Y10
+	VADDPS       constant66<>+0(SB), Y10, Y10
 	VPSLLD       $0x17, Y10, Y10
 	VMULPS       Y10, Y9, Y9
 	VADDPS       Y9, Y6, Y6
 	VMOVUPS      Y9, 64(AX)
 	VMASKMOVPS   96(AX), Y15, Y8
 	VSUBPS       Y3, Y8, Y8
-	VMAXPS       constant52<>+0(SB), Y8, Y8
-	VMOVUPS      constant53<>+0(SB), Y10
-	VFMADD231PS  constant54<>+0(SB), Y8, Y10
-	VSUBPS       constant53<>+0(SB), Y10, Y10
-	VFNMADD231PS constant55<>+0(SB), Y10, Y8
+	VMAXPS       constant53<>+0(SB), Y8, Y8
+	VMOVUPS      constant54<>+0(SB), Y10
+	VFMADD231PS  constant55<>+0(SB), Y8, Y10
+	VSUBPS       constant54<>+0(SB), Y10, Y10
 	VFNMADD231PS constant56<>+0(SB), Y10, Y8
-	VMOVUPS      constant57<>+0(SB), Y9
-	VFMADD213PS  constant58<>+0(SB), Y8, Y9
+	VFNMADD231PS constant57<>+0(SB), Y10, Y8
+	VMOVUPS      constant58<>+0(SB), Y9
 	VFMADD213PS  constant59<>+0(SB), Y8, Y9
 	VFMADD213PS  constant60<>+0(SB), Y8, Y9
 	VFMADD213PS  constant61<>+0(SB), Y8, Y9
 	VFMADD213PS  constant62<>+0(SB), Y8, Y9
+	VFMADD213PS  constant63<>+0(SB), Y8, Y9
 	VFMADD213PS  constant1<>+0(SB), Y8, Y9
 	VFMADD213PS  constant1<>+0(SB), Y8, Y9
-	VADDPS       constant65<>+0(SB), Y10, Y10
+	VADDPS       constant66<>+0(SB), Y10, Y10
 	VPSLLD       $0x17, Y10, Y10
 	VMULPS       Y10, Y9, Y9
 	VADDPS       Y9, Y7, Y7
 	VMASKMOVPS   Y9, Y15, 96(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop3820
+	JNZ          loop3984
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -67748,15 +70316,15 @@ loop3820:
 	VZEROUPPER
 	RET
 
-DATA constant65<>+0(SB)/8, $0x4b40007f4b40007f
-DATA constant65<>+8(SB)/8, $0x4b40007f4b40007f
-DATA constant65<>+16(SB)/8, $0x4b40007f4b40007f
-DATA constant65<>+24(SB)/8, $0x4b40007f4b40007f
-DATA constant65<>+32(SB)/8, $0x4b40007f4b40007f
-DATA constant65<>+40(SB)/8, $0x4b40007f4b40007f
-DATA constant65<>+48(SB)/8, $0x4b40007f4b40007f
-DATA constant65<>+56(SB)/8, $0x4b40007f4b40007f
-GLOBL constant65<>(SB), RODATA|NOPTR, $64
+DATA constant66<>+0(SB)/8, $0x4b40007f4b40007f
+DATA constant66<>+8(SB)/8, $0x4b40007f4b40007f
+DATA constant66<>+16(SB)/8, $0x4b40007f4b40007f
+DATA constant66<>+24(SB)/8, $0x4b40007f4b40007f
+DATA constant66<>+32(SB)/8, $0x4b40007f4b40007f
+DATA constant66<>+40(SB)/8, $0x4b40007f4b40007f
+DATA constant66<>+48(SB)/8, $0x4b40007f4b40007f
+DATA constant66<>+56(SB)/8, $0x4b40007f4b40007f
+GLOBL constant66<>(SB), RODATA|NOPTR, $64
 
 // func scaleColumns32AVX2(dst *float32, x *float32, scale *float32, m int, n int, ld int)
 // Requires: AVX
@@ -67769,7 +70337,7 @@ TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
 	NEGQ       CX
 	VMOVDQU    32(DX)(CX*4), Y15
 	CMPQ       AX, $0x00000008
-	JG         wider3821
+	JG         wider3985
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -67780,20 +70348,20 @@ TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop3822:
+loop3986:
 	VMASKMOVPS (AX), Y15, Y1
 	VMULPS     Y1, Y0, Y1
 	VMASKMOVPS Y1, Y15, (CX)
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop3822
+	JNZ        loop3986
 	VZEROUPPER
 	RET
 
-wider3821:
+wider3985:
 	CMPQ       AX, $0x00000010
-	JG         wider3823
+	JG         wider3987
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -67805,7 +70373,7 @@ wider3821:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop3824:
+loop3988:
 	VMULPS     (AX), Y0, Y2
 	VMOVUPS    Y2, (CX)
 	VMASKMOVPS 32(AX), Y15, Y2
@@ -67814,13 +70382,13 @@ loop3824:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop3824
+	JNZ        loop3988
 	VZEROUPPER
 	RET
 
-wider3823:
+wider3987:
 	CMPQ       AX, $0x00000018
-	JG         wider3825
+	JG         wider3989
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -67833,7 +70401,7 @@ wider3823:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop3826:
+loop3990:
 	VMULPS     (AX), Y0, Y3
 	VMOVUPS    Y3, (CX)
 	VMULPS     32(AX), Y1, Y3
@@ -67844,11 +70412,11 @@ loop3826:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop3826
+	JNZ        loop3990
 	VZEROUPPER
 	RET
 
-wider3825:
+wider3989:
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -67862,7 +70430,7 @@ wider3825:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop3828:
+loop3992:
 	VMULPS     (AX), Y0, Y4
 	VMOVUPS    Y4, (CX)
 	VMULPS     32(AX), Y1, Y4
@@ -67875,7 +70443,7 @@ loop3828:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop3828
+	JNZ        loop3992
 	VZEROUPPER
 	RET
 
@@ -67895,9 +70463,9 @@ TEXT ·adagrad32AVX2(SB), NOSPLIT, $0-36
 	VMOVDQU      32(DI)(SI*4), Y15
 	DECQ         BX
 
-loop3829:
+loop3993:
 	CMPQ         BX, $0x00000008
-	JL           done3830
+	JL           done3994
 	VMOVUPS      (DX), Y2
 	VMOVUPS      (CX), Y1
 	VFMADD231PS  Y2, Y2, Y1
@@ -67911,9 +70479,9 @@ loop3829:
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
 	SUBQ         $0x00000008, BX
-	JMP          loop3829
+	JMP          loop3993
 
-done3830:
+done3994:
 	VMASKMOVPS   (DX), Y15, Y2
 	VMASKMOVPS   (CX), Y15, Y1
 	VFMADD231PS  Y2, Y2, Y1
@@ -67939,7 +70507,7 @@ TEXT ·transpose64AVX2(SB), NOSPLIT, $0-48
 	XORQ SI, SI
 	SUBQ $0x04, DI
 
-loop3831:
+loop3995:
 	CMPQ    SI, DI
 	CMOVQGT DI, SI
 	MOVQ    SI, R8
@@ -67949,7 +70517,7 @@ loop3831:
 	XORQ    R9, R9
 	SUBQ    $0x04, R10
 
-loop3832:
+loop3996:
 	CMPQ        R9, R10
 	CMOVQGT     R10, R9
 	MOVQ        R9, R12
@@ -67975,9 +70543,9 @@ loop3832:
 	VMOVUPD     Y3, (R12)(DX*1)
 	ADDQ        $0x04, R9
 	CMPQ        R9, n+24(FP)
-	JL          loop3832
+	JL          loop3996
 	ADDQ        $0x04, SI
 	CMPQ        SI, m+16(FP)
-	JL          loop3831
+	JL          loop3995
 	VZEROUPPER
 	RET

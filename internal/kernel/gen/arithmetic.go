@@ -49,10 +49,19 @@ func (t target) constant(v float64) Mem {
 
 // polynomial sets dst to Σ coefficients[i]·xⁱ.
 func (t arithmetic) polynomial(coefficients []float64, x, dst reg.Register) {
+	t.polynomials(coefficients, []reg.Physical{x.(reg.Physical)}, []reg.Physical{dst.(reg.Physical)})
+}
+
+// polynomials is polynomial for several vectors, whose steps alternate.
+func (t arithmetic) polynomials(coefficients []float64, x, dst []reg.Physical) {
 	last := len(coefficients) - 1
-	t.move(t.constant(coefficients[last]), dst)
+	for j := range x {
+		t.move(t.constant(coefficients[last]), dst[j])
+	}
 	for i := last - 1; i >= 0; i-- {
-		t.horner(t.constant(coefficients[i]), x, dst)
+		for j := range x {
+			t.horner(t.constant(coefficients[i]), x[j], dst[j])
+		}
 	}
 }
 

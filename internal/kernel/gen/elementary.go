@@ -78,6 +78,28 @@ func exp(t arithmetic) {
 	})
 }
 
+// splitExponent writes a positive normal float64 f as 2ᵏ times a number within a factor √2
+// of 1, and leaves that in f. The operand one holds 2⁵² plus the exponent that stands for 2⁰.
+func (t arithmetic) splitExponent(f, k reg.Register, one Op) {
+	root := math.Float64bits(math.Sqrt2 / 2)
+	VPADDQ(pattern(math.Float64bits(1)-root), f, f) // carries into the exponent from √2 up
+	VPSRLQ(U8(t.fraction), f, k)
+	VORPD(t.constant(0x1p52), k, k)
+	t.sub(one, k, k)
+	VANDPD(pattern(1<<t.fraction-1), f, f)
+	VPADDQ(pattern(root), f, f)
+}
+
+// atanhSeries returns the coefficients of (2·atanh s)/s, in powers of s². Where s² < 0.03,
+// further terms are under 2⁻⁶⁰.
+func atanhSeries() []float64 {
+	series := make([]float64, 11)
+	for i := range series {
+		series[i] = 2 / float64(2*i+1)
+	}
+	return series
+}
+
 // logarithm sets y to log f for a positive normal float64, overwriting f and four
 // scratch vectors. On entry y holds 2⁵² plus the exponent that stands for 2⁰. With
 // the argument 2ᵏ·(1+f), 1+f within a factor √2 of 1, and s = f/(2+f):
@@ -87,24 +109,14 @@ func exp(t arithmetic) {
 // where the exact f dominates (Muller, Elementary Functions, chapter 11).
 func (t arithmetic) logarithm(f, y reg.Register, spare []reg.Physical) {
 	k, s, square, scratch := spare[0], spare[1], spare[2], spare[3]
-	series := make([]float64, 10) // s² < 0.03, so further terms are under 2⁻⁶⁰
-	for i := range series {
-		series[i] = 2 / float64(2*i+3)
-	}
-	root := math.Float64bits(math.Sqrt2 / 2)
 	high, low := t.ln2()
-	VPADDQ(pattern(math.Float64bits(1)-root), f, f) // carries into the exponent from √2 up
-	VPSRLQ(U8(t.fraction), f, k)
-	VORPD(t.constant(0x1p52), k, k)
-	t.sub(y, k, k)
-	VANDPD(pattern(1<<t.fraction-1), f, f)
-	VPADDQ(pattern(root), f, f)
+	t.splitExponent(f, k, y)
 	t.sub(t.constant(1), f, f)
 
 	t.add(t.constant(2), f, s)
 	t.div(s, f, s)
 	t.mul(s, s, scratch)
-	t.polynomial(series, scratch, y)
+	t.polynomial(atanhSeries()[1:], scratch, y)
 	t.mul(t.constant(0.5), f, square)
 	t.mul(f, square, square)
 	t.horner(square, scratch, y)

@@ -52,6 +52,24 @@ func repeat(count Op, body func()) {
 	JNZ(top)
 }
 
+// repeatFetching is repeat, with fetch before each turn unless the argument ahead is 0.
+// Fetch gets a copy of that. Either way a turn takes one jump.
+func repeatFetching(count Op, fetch func(ahead reg.Register), body func()) {
+	early, work, done := newLabel("fetch"), newLabel("work"), newLabel("done")
+	CMPQ(slot("ahead"), U8(0))
+	JE(work)
+	Label(string(early))
+	fetch(argument("ahead"))
+	Label(string(work))
+	body()
+	DECQ(count)
+	JZ(done)
+	CMPQ(slot("ahead"), U8(0))
+	JE(work)
+	JMP(early)
+	Label(string(done))
+}
+
 // repeatInPairs runs body as often as an argument says, twice in each turn of the loop.
 // An odd count enters at the second.
 func repeatInPairs(count string, body func()) {

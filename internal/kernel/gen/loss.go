@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -24,30 +26,49 @@ func quotient(t arithmetic) {
 	})
 }
 
-// sumLogs emits Σ x[i]·log(m[i] + floor).
+// sumLogs emits Σ x[i]·log(m[i] + floor), where log(2ᵏ·f) = k·log 2 + 2·atanh s and
+// s = (f−1)/(f+1). A sum needs no logarithm that is right to the last bit. Each is a long
+// chain of steps, so several vectors take each step together.
 func sumLogs(t arithmetic) {
+	const together = 4
 	t.begin("sumLogs", "func(x, m *%[1]s, n int, floor %[1]s) %[1]s")
 	v := t.bank()
-	sums, f, y, floor, scratch := v.many(2), v.one(), v.one(), v.one(), v.many(4)
+	sums, floor := v.many(2), v.one()
+	ofFractions, ofExponents := sums[0], sums[1]
+	ratios, squares, polynomials := v.many(together), v.many(together), v.many(together)
 	t.zero(sums...)
 	t.broadcast(slot("floor"), floor)
 	x, m, left := argument("x"), argument("m"), argument("n")
-	term := func(width int) {
-		t.load(at(m), 0, width, f)
-		t.add(floor, f, f)
-		t.move(t.constant(0x1p52+float64(t.bias)), y)
-		t.logarithm(f, y, scratch)
-		t.load(at(x), 0, width, f)
-		t.mulAdd(f, y, sums[0])
+	terms := func(count, width int) {
+		for j, s := range ratios[:count] {
+			scratch, weight := squares[j], polynomials[j]
+			t.load(at(m), j, width, s)
+			t.load(at(x), j, width, weight)
+			t.add(floor, s, s)
+			t.splitExponent(s, scratch, t.constant(0x1p52+float64(t.bias)))
+			t.mulAdd(weight, scratch, ofExponents)
+			t.add(t.constant(1), s, scratch)
+			t.sub(t.constant(1), s, s)
+			t.div(scratch, s, s)
+			t.mul(s, s, squares[j])
+			t.mul(weight, s, s)
+		}
+		t.polynomials(atanhSeries()[:10], squares[:count], polynomials) // the next term is under 2⁻⁵⁵
+		for j, s := range ratios[:count] {
+			t.mulAdd(s, polynomials[j], ofFractions)
+		}
 	}
 	t.setEdge(left)
 	DECQ(left) // leaves the last vector, whole or not, to the masked loads
-	inSteps(left, t.lanes(), func() {
-		term(2)
-		ADDQ(U8(t.bytes), x)
-		ADDQ(U8(t.bytes), m)
-	})
-	term(1)
+	for _, count := range []int{together, 1} {
+		inSteps(left, count*t.lanes(), func() {
+			terms(count, count+1)
+			ADDQ(U32(count*t.bytes), x)
+			ADDQ(U32(count*t.bytes), m)
+		})
+	}
+	terms(1, 1)
+	t.mul(t.constant(math.Ln2), ofExponents, ofExponents)
 	t.total(sums)
 	t.end()
 }

@@ -10,13 +10,25 @@ import (
 // z2 by index2.
 var lookupSuffixes = []string{"", "2"}
 
-// byLookups emits body for cells of two lookups and of one, and the jump between them.
-func (t target) byLookups(body func(suffixes []string)) {
-	when("pair", func() {
-		body(lookupSuffixes)
+// byFlag emits body for an argument flag that is set and for one that is not, and the jump
+// between them.
+func (t target) byFlag(flag string, body func(set bool)) {
+	when(flag, func() {
+		body(true)
 		t.end()
 	})
-	body(lookupSuffixes[:1])
+	body(false)
+}
+
+// byLookups emits body for cells of two lookups and of one, and the jump between them.
+func (t target) byLookups(body func(suffixes []string)) {
+	t.byFlag("pair", func(pair bool) {
+		if pair {
+			body(lookupSuffixes)
+		} else {
+			body(lookupSuffixes[:1])
+		}
+	})
 }
 
 // overRuns emits body for each of m runs, with the offset of the run's row and its count.
@@ -35,9 +47,9 @@ func overRuns(rowBytes reg.Register, body func(offset func() reg.Register, count
 	})
 }
 
-// rowAt returns the row of a matrix argument that lies at an offset, which it overwrites.
-func rowAt(matrix string, offset reg.Register) Mem {
-	ADDQ(slot(matrix), offset)
+// rowAt returns the row of a matrix that lies at an offset, which it overwrites.
+func rowAt(matrix Op, offset reg.Register) Mem {
+	ADDQ(matrix, offset)
 	return at(offset)
 }
 
@@ -46,8 +58,7 @@ func indexedRow(matrix reg.Register, index Mem, rowBytes reg.Register) Mem {
 	row := GP64()
 	MOVL(index, row.As32())
 	IMULQ(rowBytes, row)
-	ADDQ(matrix, row)
-	return at(row)
+	return rowAt(matrix, row)
 }
 
 // dotRuns emits out[e] (+)= Σ a[row]∘(the product of cell e's rows), for each cell of each run.
@@ -56,61 +67,61 @@ func dotRuns(t target) {
 		", m, n, ld, ahead int, pair, add bool)")
 	t.byWidth(t.recordVectors, func(width int) {
 		t.byLookups(func(suffixes []string) {
-			v := t.bank()
-			sums, term, scratch, a := v.many(1+width/5), v.one(), v.one(), v.many(width)
-			out, ahead, rowBytes, cell := argument("out"), argument("ahead"), t.stride("ld"), GP64()
-			var matrices, indices []reg.Register
-			for _, suffix := range suffixes {
-				matrices = append(matrices, argument("z"+suffix))
-				indices = append(indices, argument("index"+suffix))
-			}
-			XORQ(cell, cell)
-			overRuns(rowBytes, func(offset func() reg.Register, count reg.Register) {
-				own := rowAt("a", offset())
-				for j := range a {
-					t.load(own, j, width, a[j])
-				}
-				repeat(count, func() {
-					t.fetchIndexed(matrices[0], indices[0], cell, ahead, rowBytes, width)
-					var rows []Mem
-					for k := range matrices {
-						rows = append(rows, indexedRow(matrices[k], at(indices[k]).Idx(cell, 4), rowBytes))
-					}
-					t.zero(sums...)
-					for j := range a {
-						sum := sums[j%len(sums)]
-						if len(rows) == 1 {
-							t.apply(t.mulAdd, rows[0], j, width, a[j], sum, scratch)
-							continue
-						}
-						t.load(rows[0], j, width, term)
-						t.mul(a[j], term, term)
-						t.apply(t.mulAdd, rows[1], j, width, term, sum, scratch)
-					}
-					for _, sum := range sums[1:] {
-						t.add(sum, sums[0], sums[0])
-					}
-					low, result := t.sumLanes(sums[0], term), at(out).Idx(cell, 8)
-					when("add", func() { VADDSD(result, low, low) })
-					VMOVSD(low, result)
-					INCQ(cell)
-				})
-			})
+			t.byFlag("add", func(add bool) { dotCells(t, width, suffixes, add) })
 		})
 	})
 }
 
-// fetchIndexed emits the prefetch of the row of the cell that lies ahead, unless that is 0.
-func (t target) fetchIndexed(matrix, index, cell, ahead, rowBytes reg.Register, width int) {
-	skip, later := newLabel("skip"), GP64()
-	CMPQ(ahead, U8(0))
-	JE(skip)
-	LEAQ(at(cell).Idx(ahead, 1), later)
-	row := indexedRow(matrix, at(index).Idx(later, 4), rowBytes)
-	for offset := 0; offset < width*t.bytes; offset += 64 {
-		PREFETCHT0(row.Offset(offset))
+// dotCells emits one case of dotRuns.
+func dotCells(t target, width int, suffixes []string, add bool) {
+	v := t.bank()
+	sums, term, scratch, a := v.many(1+width/5), v.one(), v.one(), v.many(width)
+	out, rowBytes, cell := argument("out"), t.stride("ld"), GP64()
+	var matrices, indices []reg.Register
+	for _, suffix := range suffixes {
+		matrices = append(matrices, argument("z"+suffix))
+		indices = append(indices, argument("index"+suffix))
 	}
-	Label(string(skip))
+	rowOf := func(k int, cell reg.Register) Mem {
+		return indexedRow(matrices[k], at(indices[k]).Idx(cell, 4), rowBytes)
+	}
+	fetch := func(ahead reg.Register) {
+		ADDQ(cell, ahead)
+		t.fetchRow(rowOf(0, ahead), width)
+	}
+	XORQ(cell, cell)
+	overRuns(rowBytes, func(offset func() reg.Register, count reg.Register) {
+		own := rowAt(slot("a"), offset())
+		for j := range a {
+			t.load(own, j, width, a[j])
+		}
+		repeatFetching(count, fetch, func() {
+			var rows []Mem
+			for k := range matrices {
+				rows = append(rows, rowOf(k, cell))
+			}
+			t.zero(sums...)
+			for j := range a {
+				sum := sums[j%len(sums)]
+				if len(rows) == 1 {
+					t.apply(t.mulAdd, rows[0], j, width, a[j], sum, scratch)
+					continue
+				}
+				t.load(rows[0], j, width, term)
+				t.mul(a[j], term, term)
+				t.apply(t.mulAdd, rows[1], j, width, term, sum, scratch)
+			}
+			for _, sum := range sums[1:] {
+				t.add(sum, sums[0], sums[0])
+			}
+			low, result := t.sumLanes(sums[0], term), at(out).Idx(cell, 8)
+			if add {
+				VADDSD(result, low, low)
+			}
+			VMOVSD(low, result)
+			INCQ(cell)
+		})
+	})
 }
 
 // sumRuns emits out[row] += Σ y[e]·z[index[e]] over the cells e of each run.
@@ -121,7 +132,7 @@ func sumRuns(t target) {
 		sums, weight, scratch := v.many(width), v.one(), v.one()
 		y, z, index, rowBytes := argument("y"), argument("z"), argument("index"), t.stride("ld")
 		overRuns(rowBytes, func(offset func() reg.Register, count reg.Register) {
-			own := rowAt("out", offset())
+			own := rowAt(slot("out"), offset())
 			for j, sum := range sums {
 				t.load(own, j, width, sum)
 			}
@@ -151,11 +162,25 @@ func spreadRuns(t target) {
 		t.byLookups(func(suffixes []string) {
 			v := t.bank()
 			sums, a, weight, terms := v.many(width), v.many(width), v.one(), v.many(4)
-			rowBytes, cell := t.stride("ld"), GP64()
+			y, rowBytes, cell := argument("y"), t.stride("ld"), GP64()
+			// Loads set the pace, so the matrices' addresses stay in registers if there are enough.
+			address := func(name string) Op {
+				if len(suffixes) == 1 {
+					return argument(name)
+				}
+				return slot(name)
+			}
+			var matrices, gradients []Op
+			var indices []reg.Register
+			for _, suffix := range suffixes {
+				matrices = append(matrices, address("z"+suffix))
+				gradients = append(gradients, address("grad"+suffix))
+				indices = append(indices, argument("index"+suffix))
+			}
 			next := []reg.GPVirtual{GP64(), GP64()}[:len(suffixes)]
 			find := func(after int) {
-				for k, suffix := range suffixes {
-					MOVL(at(argument("index"+suffix)).Idx(cell, 4).Offset(4*after), next[k].As32())
+				for k, index := range indices {
+					MOVL(at(index).Idx(cell, 4).Offset(4*after), next[k].As32())
 					IMULQ(rowBytes, next[k])
 				}
 			}
@@ -167,19 +192,19 @@ func spreadRuns(t target) {
 			XORQ(cell, cell)
 			find(0)
 			overRuns(rowBytes, func(offset func() reg.Register, count reg.Register) {
-				own := rowAt("a", offset())
+				own := rowAt(slot("a"), offset())
 				for j := range a {
 					t.move(own.Offset(j*t.bytes), a[j])
 				}
 				t.zero(sums...)
 				repeat(count, func() {
 					var rows, grads []Mem
-					for k, suffix := range suffixes {
-						rows = append(rows, rowAt("z"+suffix, copyOf(next[k])))
-						grads = append(grads, rowAt("grad"+suffix, copyOf(next[k])))
+					for k, offset := range next {
+						rows = append(rows, rowAt(matrices[k], copyOf(offset)))
+						grads = append(grads, rowAt(gradients[k], copyOf(offset)))
 					}
 					find(1)
-					t.broadcast(at(argument("y")).Idx(cell, 8), weight)
+					t.broadcast(at(y).Idx(cell, 8), weight)
 					for j, sum := range sums {
 						column := j * t.bytes
 						if len(rows) == 1 {
@@ -197,7 +222,7 @@ func spreadRuns(t target) {
 					}
 					INCQ(cell)
 				})
-				own = rowAt("sums", offset())
+				own = rowAt(slot("sums"), offset())
 				for j, sum := range sums {
 					t.move(sum, own.Offset(j*t.bytes))
 				}

@@ -144,29 +144,15 @@ func (m multiplier) multiplyInLoop(record reg.Register, use func(j int, product 
 }
 
 // eachRecord emits body count times, which must move record on. Unless the argument ahead
-// is 0, each turn first fetches the unrolled operands' rows for the record that many bytes
-// on. Either way a turn takes one jump.
+// is 0, each turn first fetches the unrolled operands' rows for the record that many bytes on.
 func (m multiplier) eachRecord(count Op, record reg.Register, body func()) {
-	fetch, work, done := newLabel("fetch"), newLabel("work"), newLabel("done")
-	CMPQ(slot("ahead"), U8(0))
-	JE(work)
-	Label(string(fetch))
-	later := argument("ahead")
-	ADDQ(record, later)
-	for k := range m.bits {
-		row := m.unrolledRow(later, k)
-		for offset := 0; offset < m.width*m.bytes; offset += 64 {
-			PREFETCHT0(row.Offset(offset))
+	fetch := func(ahead reg.Register) {
+		ADDQ(record, ahead)
+		for k := range m.bits {
+			m.fetchRow(m.unrolledRow(ahead, k), m.width)
 		}
 	}
-	Label(string(work))
-	body()
-	DECQ(count)
-	JZ(done)
-	CMPQ(slot("ahead"), U8(0))
-	JE(work)
-	JMP(fetch)
-	Label(string(done))
+	repeatFetching(count, fetch, body)
 }
 
 // endOf returns where a record ends.

@@ -242,6 +242,13 @@ func (t target) apply(instruction func(...Op), row Mem, j, width int, src, dst, 
 	}
 }
 
+// fetchRow emits the prefetch of a row of width vectors.
+func (t target) fetchRow(row Mem, width int) {
+	for offset := 0; offset < width*t.bytes; offset += 64 {
+		PREFETCHT0(row.Offset(offset))
+	}
+}
+
 // byWidth emits body for each width from 1 to widest vectors, and the jumps to
 // the one that the argument n, a number of elements, needs. It ends the routine.
 func (t target) byWidth(widest int, body func(width int)) {

@@ -123,7 +123,7 @@ func (t *Listed) byRuns(factors []linalg.Matrix, value bool) float64 {
 			own[mode] = t.copies[mode].RowRange(k*f.Rows, (k+1)*f.Rows)
 			own[mode].Zero()
 		}
-		sums[k] = g.add(t.f, own, factors, g.chunks()*k/parts, g.chunks()*(k+1)/parts, value)
+		sums[k] = g.add(t.f, own, factors, g.cut(k, parts), g.cut(k+1, parts), value)
 	})
 	return floats.Sum(sums)
 }

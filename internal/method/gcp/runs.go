@@ -2,6 +2,7 @@ package gcp
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
@@ -100,6 +101,16 @@ func inThatOrder[T any](p *pool.Pool, values []T, order []int) []T {
 }
 
 func (g *grouped) chunks() int { return len(g.firstRuns) - 1 }
+
+// cut returns the first chunk of one of so many parts that cost about the same.
+func (g *grouped) cut(part, parts int) int {
+	before := func(chunk int) float64 {
+		entries := min(chunk*cellsInChunk, len(g.x))
+		return groupedCost(len(g.index), len(g.inner), float64(entries), float64(g.firstRuns[chunk]))
+	}
+	share := float64(part) / float64(parts) * before(g.chunks())
+	return sort.Search(g.chunks(), func(chunk int) bool { return before(chunk) >= share })
+}
 
 // add returns the sum of f over the chunks lo to hi−1, and adds its gradient to grads. Those
 // and the factors have padded rows.
