@@ -40,7 +40,9 @@ type generalised struct {
 	errorTerms   func() []gcp.Term
 	errorIsExact bool
 
-	tol        float64
+	tol float64
+	// roughTol, if not 0, is enough for every minimum but the last.
+	roughTol   float64
 	attempts   gcp.Attempts
 	updates    gcp.Updates
 	schedule   gcp.Schedule
@@ -142,14 +144,23 @@ func (e *generalised) begin(start int, factors []linalg.Matrix) driver.Method {
 		return gcp.NewStochastic(&e.Problem, e.population, s, factors)
 	case allAtOnce(e.method):
 		return descent.New(e.Pool, &e.Problem, e.Free, descentRule(e.method), factors)
-	case e.method == Auto && e.attempts.Failures > 0 && factors[0].Cols > 1:
+	case e.regroups() && factors[0].Cols > 1:
 		attempts := e.attempts
 		attempts.Seed = seed
-		return gcp.NewRegrouping(gcp.NewHybrid(&e.Problem, e.tol, factors), attempts)
+		return gcp.NewRegrouping(gcp.NewHybrid(&e.Problem, max(e.tol, e.roughTol), factors), attempts)
 	case e.method == Auto:
 		return gcp.NewHybrid(&e.Problem, e.tol, factors)
 	}
 	return gcp.NewAlternating(&e.Problem, e.updates, factors)
+}
+
+// regroups reports whether a start that has converged goes on to look for a better minimum.
+func (e *generalised) regroups() bool { return e.method == Auto && e.attempts.Failures > 0 }
+
+func (e *generalised) withoutRegrouping() *generalised {
+	twin := *e
+	twin.attempts = gcp.Attempts{}
+	return &twin
 }
 
 // unmoved is the method of a model with no free mode.

@@ -108,11 +108,7 @@ func (e *generalised) chooseMethod(j *job) error {
 		return err
 	}
 	if j.Given() == nil { // the components of a given start keep their meaning
-		e.attempts = gcp.Attempts{
-			Failures: 1 + fitting.DefaultStarts(e.Cost(e.cells.rank)),
-			Steps:    j.MaxIter / 2,
-			Index:    j.Compaction.Index,
-		}
+		e.planRegrouping(j)
 	}
 	if stochastic(e.method) {
 		if e.Split.All().Any(len(e.cells.Values()) == 0) {
@@ -127,6 +123,21 @@ func (e *generalised) chooseMethod(j *job) error {
 		e.Exposure, _ = e.cells.terms(e.loss, 0, e.streamed())
 	}
 	return j.checkMemory(e.cells.shape, descent.Vectors)
+}
+
+// planRegrouping bounds a start's search for better minima. Counts have many, and a fit goes
+// from one to the next. Where sweeps are dear, only the last is worth finding to many digits.
+func (e *generalised) planRegrouping(j *job) {
+	const roughTol = 1e-5 // a tenth of the gain that makes another minimum better
+	cost := e.Cost(e.cells.rank)
+	e.attempts = gcp.Attempts{
+		Failures: 1 + fitting.DefaultStarts(cost),
+		Steps:    j.MaxIter / 2,
+		Index:    j.Compaction.Index,
+	}
+	if e.regroups() && j.checksItself() && j.Starts <= 1 && isDear(cost) {
+		e.roughTol = roughTol
+	}
 }
 
 func (e *generalised) addTerms() error {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/polyad-go/polyad/internal/engine/driver"
+	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -81,6 +82,9 @@ func (m *mending) newSearch() *search {
 	}
 	return s
 }
+
+// isDear reports whether sweeps of that cost leave no time for a second start.
+func isDear(sweepCost float64) bool { return fitting.DefaultStarts(sweepCost) == 1 }
 
 // repeat makes attempts of one kind until they stop paying, and reports whether any did.
 func (s *search) repeat(attempt func() attemptResult) (paid bool) {
@@ -175,8 +179,11 @@ func (m *mending) entangled() bool {
 // or are entangled and leave more than noise, or leave a residual that a few more would fit.
 func (s *search) regrow() attemptResult {
 	doubtful := s.found > evident || s.found > 0 && s.entangled()
-	if s.thrifty {
+	switch {
+	case s.thrifty:
 		doubtful = s.found > evident && s.entangled()
+	case s.stride > 1 && isDear(s.engine.sweepCost(s.current.Rank)): // it takes as long as a start, so a hint is not enough
+		doubtful = s.found > evident
 	}
 	if !doubtful && s.current.Geometry().LeastCongruence() > tolerable.congruence {
 		return nothingLost

@@ -59,8 +59,25 @@ func (j *job) Mend(r *fitting.Refitter) {
 		m.current = j.componentsOf(j.factorsOf(r.Saved))
 	}
 	m.findLost()
+	m.polish()
 	if j.L2 == 0 && j.L1 <= 0 && j.Smoothness <= 0 {
 		m.cure()
+	}
+}
+
+// RoughTol implements [fitting.Mender].
+func (j *job) RoughTol() float64 {
+	if e, ok := j.engine.(*generalised); ok {
+		return e.roughTol
+	}
+	return 0
+}
+
+// polish takes a run that has met only the rough tolerance to its minimum.
+func (m *mending) polish() {
+	refit := m.Polish(func() driver.Method { return m.begin(m.engine.(*generalised).withoutRegrouping(), m.current) })
+	if refit != nil && refit.Best.Objective < m.Run.Best.Objective {
+		m.adopt(m.engine, refit)
 	}
 }
 
@@ -123,8 +140,13 @@ func (m *mending) keep(e engine, refit *driver.Run, repair model.Repair) {
 		repair.CongruenceBefore = m.current.Geometry().LeastCongruence()
 	}
 	m.repairs = append(slices.Clip(m.repairs), repair)
+	m.adopt(e, refit)
+}
+
+// adopt makes an engine's refit the best run.
+func (m *mending) adopt(e engine, refit *driver.Run) {
 	refit.Method = repaired{Method: refit.Method, engine: e, repairs: m.repairs}
-	m.current = after
+	m.current = m.componentsOf(refit.Model())
 	m.Keep(refit)
 }
 

@@ -129,3 +129,13 @@ func TestPoissonMeetsTheKKTConditions(t *testing.T) {
 		})
 	}
 }
+
+// Data so large that it gets one start is searched at a rough tolerance, which must not be the last.
+func TestLargePoissonFitMeetsItsTolerance(t *testing.T) {
+	x := roundedData(0, 130, 120, 110)
+	o := cp.Options{Loss: cp.Poisson, Tol: 1e-10, Divergence: true}
+	found := fit(t, x, 2, o)
+	o.Start, o.Method = found.Model, cp.LBFGS
+	further := fit(t, x, 2, o)
+	testkit.Near(t, "objective", found.Objective, further.Objective, 1e-7*further.Objective)
+}

@@ -1,6 +1,7 @@
 package fitting
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -14,6 +15,9 @@ import (
 type Mender interface {
 	// Mend hands each improvement of the refitter's run to [Refitter.Keep].
 	Mend(*Refitter)
+	// RoughTol returns a tolerance that is enough for the starts and the refits, since Mend
+	// will [Refitter.Polish] the best of them, or else 0.
+	RoughTol() float64
 }
 
 // A Refitter runs the further fits by which a start is mended.
@@ -26,6 +30,8 @@ type Refitter struct {
 	ctx      context.Context
 	job      *Job
 	settings driver.Settings
+	// tol is the job's own. That of the settings may be rougher.
+	tol float64
 	// checkpointed is when the run was last saved.
 	checkpointed time.Time
 	// stopped is the cancellation or the failed checkpoint that ends the refits.
@@ -45,6 +51,17 @@ func (r *Refitter) Refit(method driver.Method, abandon func(history []float64) b
 		return abandon != nil && abandon(history) || r.job.Enough != nil && r.job.Enough(history)
 	}
 	return r.run(method, s)
+}
+
+// Polish gives all later refits the job's own tolerance. If the best run has met only a rougher
+// one, it returns the refit of the method that begin makes, and otherwise nil.
+func (r *Refitter) Polish(begin func() driver.Method) *driver.Run {
+	rough := r.settings.Tol > r.tol
+	r.settings.Tol = r.tol
+	if !rough || !r.Run.Converged {
+		return nil
+	}
+	return r.Refit(begin(), nil)
 }
 
 // Probe runs a method until enough says so, or it converges. Its model, which may be of
@@ -105,11 +122,11 @@ func (r *Refitter) Keep(refit *driver.Run) {
 // mend replaces the best run of each model by what the engine makes of it. If it is
 // stopped, it marks that run as interrupted, and returns the cause.
 func (j *Job) mend(ctx context.Context, runs []*driver.Run) ([]*driver.Run, error) {
-	mender, canMend := j.engine.(Mender)
-	if !canMend || j.partOfFit {
+	mender := j.mender()
+	if mender == nil {
 		return runs, nil
 	}
-	r := &Refitter{ctx: ctx, job: j, settings: j.settings(ctx), checkpointed: time.Now()}
+	r := &Refitter{ctx: ctx, job: j, tol: cmp.Or(j.Tol, driver.DefaultTol), checkpointed: time.Now()}
 	if j.resumption != nil {
 		r.Saved = j.resumption.saved
 	}
@@ -119,7 +136,7 @@ func (j *Job) mend(ctx context.Context, runs []*driver.Run) ([]*driver.Run, erro
 			continue
 		}
 		mended[run.Start/j.plan.Starts] = true
-		r.Run = run
+		r.Run, r.settings = run, j.settings(ctx)
 		mender.Mend(r)
 		if r.stopped != nil {
 			runs[k] = r.cutShort()
@@ -136,5 +153,16 @@ func (j *Job) settings(ctx context.Context) driver.Settings {
 		return j.record(ctx, run, linalg.CloneAll(run.Model()))
 	})
 	s.Group = j.Data.Split.All()
+	if mender := j.mender(); mender != nil && s.Tol > 0 {
+		s.Tol = max(s.Tol, mender.RoughTol())
+	}
 	return s
+}
+
+// mender returns the engine if it is to mend the job's runs, or else nil.
+func (j *Job) mender() Mender {
+	if mender, canMend := j.engine.(Mender); canMend && !j.partOfFit {
+		return mender
+	}
+	return nil
 }
