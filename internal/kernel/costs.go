@@ -10,6 +10,8 @@ type Costs struct {
 	SingleFrom float64
 	// Cache is about how many bytes of second-level cache a core with these instructions has.
 	Cache int
+	// FetchFrom is the size, in bytes, of a matrix from which its rows are better fetched early.
+	FetchFrom int
 
 	ProductCost Cost // of Multiply, for an element of A
 	RecordCost  Cost // of Accumulate, for one operand of a record

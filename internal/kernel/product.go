@@ -39,6 +39,9 @@ func (p *Product[T]) Panel(n int) int {
 // Height returns the height of the tile for a panel of n columns.
 func (p *Product[T]) Height(n int) int { return p.heights[(n-1)/p.lanes] }
 
+// Narrower returns the width of the whole vectors that come before the last in a panel of n columns.
+func (p *Product[T]) Narrower(n int) int { return (n - 1) / p.lanes * p.lanes }
+
 // Next describes a block of A that a later call reads, so that this one can
 // fetch it, in the order in which it lies, while it works on its own.
 type Next struct {

@@ -104,6 +104,7 @@ var goTable = &Table{
 		Balance:    2,
 		SingleFrom: math.Inf(1),
 		Cache:      1 << 19,
+		FetchFrom:  1 << 21,
 		// Five times AVX2's, which is about what BenchmarkCosts finds for each.
 		ProductCost: Cost{0.5, 0.1},
 		RecordCost:  Cost{2.5, 0.2},

@@ -20,6 +20,7 @@ var avx2Table = goTable.overridden("avx2", func(t *Table) {
 		Balance:     8,
 		SingleFrom:  12,
 		Cache:       1 << 19,
+		FetchFrom:   1 << 19,
 		ProductCost: Cost{0.1, 0.02},
 		RecordCost:  Cost{0.5, 0.04},
 		CellCost:    Cost{2.5, 0.15},
@@ -72,6 +73,7 @@ var avx512Table = avx2Table.overridden("avx512", func(t *Table) {
 	t.Balance = 24
 	t.SingleFrom = 24
 	t.Cache = 1 << 20
+	t.FetchFrom = 1 << 22
 
 	t.product64 = Product[float64]{Rows: 24, Cols: 32, lanes: 8, heights: []int{12, 12, 8, 6}, tile: product64AVX512}
 	t.product32 = Product[float32]{Rows: 24, Cols: 64, lanes: 16, heights: []int{12, 12, 8, 6}, tile: product32AVX512}

@@ -12,6 +12,7 @@ var neonTable = goTable.overridden("neon", func(t *Table) {
 		Balance:     8,
 		SingleFrom:  12,
 		Cache:       1 << 20,
+		FetchFrom:   1 << 22,
 		ProductCost: Cost{0.1, 0.021},
 		RecordCost:  Cost{0.5, 0.07},
 		CellCost:    Cost{2.5, 0.17},

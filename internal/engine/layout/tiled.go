@@ -29,9 +29,10 @@ type part struct {
 }
 
 const (
-	// Rows are fetched fetchAhead entries early from factors that are farShare times
-	// the second-level cache. A tile of a factor takes tileShare of that cache.
-	fetchAhead, farShare, tileShare = 16, 4, 0.25
+	// fetchAhead is how many entries early the rows of large factors are fetched.
+	fetchAhead = 16
+	// tileShare is the share of the second-level cache that a tile of a factor takes.
+	tileShare = 0.25
 	// partsPerThread lets a thread that is done early take on more.
 	partsPerThread = 4
 	// batchSize keeps a call of the kernel well under a millisecond.
@@ -101,7 +102,7 @@ func (t *tiled) chooseTiling(e Entries, rank int) tiling {
 
 // ahead returns how early to fetch rows that are gathered from that many elements.
 func ahead(elements int) int {
-	if 8*elements < farShare*kernel.Active.Cache {
+	if 8*elements < kernel.Active.FetchFrom {
 		return 0
 	}
 	return fetchAhead

@@ -19,16 +19,32 @@ func Gram(p *pool.Pool, c, a Matrix) {
 }
 
 // AddLower adds alpha·aᵀ·b to the lower triangle of c, for a and b that stay in
-// cache. It reports whether that took in the upper triangle too; if not, Mirror
-// must mend that.
+// cache. The sum must be symmetric. It reports whether it has set the upper triangle
+// too; if not, Mirror must mend that.
 func AddLower(c Matrix, alpha float64, a, b Matrix) (whole bool) {
 	n, tile := c.Rows, kernel.ProductOf[float64](kernel.Active)
 	mustAgree(c.Cols == n && a.Cols == n && b.Cols == n && a.Rows == b.Rows)
+	// add takes the rows top to end−1 of so many columns, from column j on.
+	add := func(top, end, j, columns int) {
+		tile.Multiply(c.Data[top*c.Stride+j:], c.Stride, from(strided(a, true), top, 0), b.Data[j:], b.Stride,
+			end-top, columns, a.Rows, alpha, kernel.Add, kernel.Next{})
+	}
 	// A panel takes in a corner above the diagonal, so it is kept narrow.
 	panel := func(j int) int { return min(tile.Panel(n-j), 2*tile.Rows) }
+	if narrower := tile.Narrower(n); panel(0) == n && narrower > 0 && n > tile.Height(n) {
+		// One panel of several tiles: the first can do without its last vector.
+		top := min(tile.Height(narrower), narrower)
+		add(0, top, 0, narrower)
+		add(top, n, 0, n)
+		for j := narrower; j < n; j++ {
+			for i, v := range c.Data[j*c.Stride:][:top] {
+				c.Data[i*c.Stride+j] = v
+			}
+		}
+		return true
+	}
 	for j := 0; j < n; j += panel(j) {
-		tile.Multiply(c.Data[j*c.Stride+j:], c.Stride, from(strided(a, true), j, 0), b.Data[j:], b.Stride,
-			n-j, panel(j), a.Rows, alpha, kernel.Add, kernel.Next{})
+		add(j, n, j, panel(j))
 	}
 	return panel(0) == n
 }
