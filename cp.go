@@ -19,6 +19,7 @@ type CP struct {
 	Fitting
 	Reading
 	Saving
+	Resampling
 }
 
 var cpCommand = Command{
@@ -46,6 +47,7 @@ func (r *CP) declare(set *optionSet) {
 	r.Fitting.declare(set)
 	r.Reading.declare(set)
 	r.Saving.declare(set)
+	r.Resampling.declare(set, "the first")
 }
 
 func declareData(set *optionSet, data *Source) {
@@ -65,18 +67,20 @@ func (r *CP) run(ctx context.Context, s *session) error {
 	if err := j.readTensor(model.CP); err != nil {
 		return err
 	}
-	return cpFit{rank: r.Rank, given: r.Fitting, defaults: r.Fitting.defaultsFor(j)}.run(ctx, j)
+	fit := cpFit{rank: r.Rank, given: r.Fitting, resampling: r.Resampling, defaults: r.Fitting.defaultsFor(j)}
+	return fit.run(ctx, j)
 }
 
 // A cpFit is the CP fit of data that a job has read.
 type cpFit struct {
-	rank  Rank
-	given Fitting
+	rank       Rank
+	given      Fitting
+	resampling Resampling
 	// defaults are a field's own options, which the request changes, and explain adds
 	// the field's findings to those of the fit.
 	defaults cp.Options
 	explain  func(context.Context, *cp.Result, *fitted) error
-	// samples is the mode that the choice of rank splits in halves.
+	// samples is the mode of the samples, unless the request names another.
 	samples int
 }
 
@@ -102,11 +106,15 @@ func (c cpFit) run(ctx context.Context, j *fitJob) error {
 	if err != nil {
 		return err
 	}
+	samples, err := c.resampling.plan(j, c.samples, rank, o)
+	if err != nil {
+		return err
+	}
 	x := j.data.Tensor
 	return j.fit(ctx, outlineOfFit(model.CP, x, []int{max(rank, 1)}, o), func() (*fitted, error) {
 		var choice *rankChoice
 		if c.rank == Auto && !j.Resume {
-			choice, err = chooseRank(ctx, x, o, c.samples)
+			choice, err = chooseRank(ctx, x, o, samples)
 			if err != nil {
 				return nil, err
 			}

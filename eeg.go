@@ -39,6 +39,7 @@ type EEG struct {
 	Fitting
 	Reading
 	Saving
+	Resampling
 	// Tensor is the file for the tensor that is fitted.
 	Tensor string
 	NoFit  bool
@@ -61,7 +62,7 @@ var eegCommand = Command{
 var usualEpoch = Interval{From: -1000, To: 2000}
 
 func (r *EEG) signal() signalFit {
-	return signalFit{&r.Rank, &r.Fitting, &r.Reading, &r.Saving, "tensor", &r.Tensor, &r.NoFit}
+	return signalFit{&r.Rank, &r.Fitting, &r.Reading, &r.Saving, &r.Resampling, "tensor", &r.Tensor, &r.NoFit}
 }
 
 func (r *EEG) declare(set *optionSet) {
@@ -90,7 +91,7 @@ func (r *EEG) declare(set *optionSet) {
 	set.add(&r.Group, "group",
 		"group the trials or subjects by an event's `FIELD`, or by FILE[:COLUMN]; MODE=FILE:COLUMN is as in cp")
 	set.add(&r.Average, "average", "average the trials, within their groups if they have any")
-	r.signal().declare(set)
+	r.signal().declare(set, "the last")
 	set.forget(&r.Saving.Group)
 }
 

@@ -34,6 +34,7 @@ type EEM struct {
 	NoSplitHalf bool
 	Reading
 	Saving
+	Resampling
 	Corrected                       string
 	NoFit                           bool
 	Fmax, Concentrations, OpenFluor string
@@ -52,14 +53,14 @@ var eemCommand = Command{
 }
 
 func (r *EEM) signal() signalFit {
-	return signalFit{&r.Rank, &r.Fitting, &r.Reading, &r.Saving, "corrected", &r.Corrected, &r.NoFit}
+	return signalFit{&r.Rank, &r.Fitting, &r.Reading, &r.Saving, &r.Resampling, "corrected", &r.Corrected, &r.NoFit}
 }
 
 func (r *EEM) declare(set *optionSet) {
 	set.argument(&r.Data, "data", "the folder of matrices, or an array").required()
 	set.add(&r.WriteExample, "write-example", "only write a simulated raw study into the folder, which must be new")
 	r.declareCorrections(set)
-	r.signal().declare(set)
+	r.signal().declare(set, "the first")
 	set.reword("exclude", "leave out these `SAMPLES`, as in a,b or sample=a,b").Repeats = false
 	set.group = GroupFitting
 	set.add(&r.NoSplitHalf, "no-split-half", "skip the validation, which fits six halves of the samples")

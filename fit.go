@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/polyad-go/polyad/bootstrap"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -53,6 +54,8 @@ type fitJob struct {
 	replayed *model.Model
 	holdOut
 	conditions []modeCondition
+	// resampling is nil unless the model is to have bands.
+	resampling *bootstrap.Options
 	partial    partialFile
 	readTime   time.Duration
 }
@@ -115,9 +118,13 @@ func (j *fitJob) fit(ctx context.Context, outline tensorio.ModelOutline, run fun
 	if stopped != nil && (f == nil || !interrupted) {
 		return stopped
 	}
+	var failure error
+	if !interrupted {
+		failure = j.addBands(ctx, f)
+	}
 	f.model = j.withRecord(f.model)
 	j.result.Model = f.model
-	failure := j.saveFitted(f.model, interrupted)
+	failure = cmp.Or(j.saveFitted(f.model, interrupted), failure)
 	for _, step := range f.laterSteps {
 		failure = cmp.Or(failure, step())
 	}

@@ -108,6 +108,7 @@ func (j *fitJob) summariseFit(f *fitted) {
 		if test != nil {
 			p.row(scoreSentence(*test))
 		}
+		p.bands(f.model)
 		f.describe(p)
 		if !f.ownComponents {
 			p.components(f.model)
@@ -126,7 +127,7 @@ func (j *fitJob) draw(ctx context.Context, f *fitted) error {
 		sentence := report.Text(scoreSentence(*test))
 		sections = append(sections, report.Section{Title: "Test", Blocks: []report.Block{sentence}})
 	}
-	o := report.Options{Data: j.data.Tensor, Title: pageTitle(j.source), Leading: j.Leading}
+	o := report.Options{Data: j.data.Tensor, Title: pageTitle(j.source), Leading: j.Leading, OwnComponents: f.ownComponents}
 	if f.ofOtherSlices {
 		o.Data = nil
 	}

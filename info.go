@@ -106,6 +106,7 @@ func summariseModel(s *session, in *tensorio.Input) {
 			p.linef("Made by: %s", spell.Command(m.Run.Command))
 		}
 		p.modes(m.Shape(), m.Axes, m.IndexBase)
+		p.bands(m)
 		p.components(m)
 	})
 }

@@ -26,6 +26,7 @@ type NMF struct {
 	Fitting
 	Reading
 	Saving
+	Resampling
 	SaveW, SaveH string
 	Clustering
 }
@@ -54,6 +55,7 @@ func (r *NMF) declare(set *optionSet) {
 	r.Fitting.declare(set)
 	r.Reading.declare(set)
 	r.Saving.declare(set)
+	r.Resampling.declare(set, "the rows")
 	set.output(&r.SaveW, "save-w", "save W, rows × rank, in `FILE`")
 	set.output(&r.SaveH, "save-h", "save H, rank × columns, in `FILE`")
 	r.Clustering.declare(set)
@@ -64,6 +66,8 @@ func (r *NMF) check() error {
 	switch {
 	case r.Consensus != "" && valueOr(r.Starts, consensusStarts) == 1:
 		return usagef("`consensus` needs at least two `starts`")
+	case r.Bootstrap != nil && valueOr(r.Adaptive, false):
+		return usagef("`bootstrap` needs a fit that converges, which `adaptive` stops early")
 	case r.Consensus != "" && r.Checkpoint != nil:
 		return usagef("`consensus` makes no `checkpoint`")
 	}

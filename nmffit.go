@@ -19,6 +19,7 @@ type nmfFit struct {
 	options       nmf.Options
 	consensusMode int
 	clusters      *clusterStep // or nil
+	samples       int
 	result        *nmf.Result
 }
 
@@ -48,12 +49,23 @@ func (f *nmfFit) prepare(j *fitJob) (err error) {
 	if err != nil {
 		return err
 	}
+	f.samples, err = r.Resampling.plan(j, 0, f.rank, f.asCP())
+	if err != nil {
+		return err
+	}
 	o.KeepStarts = r.Consensus != ""
 	if o.KeepStarts {
 		o.Starts = valueOr(r.Starts, consensusStarts)
 		f.consensusMode, err = r.Consensus.find("consensus", f.x.Axes())
 	}
 	return err
+}
+
+// asCP returns the options of the same fit as a CP.
+func (f *nmfFit) asCP() cp.Options {
+	o := f.options.Options
+	o.Constraint |= cp.NonNegative
+	return o
 }
 
 func (f *nmfFit) run(ctx context.Context, j *fitJob) (*fitted, error) {
@@ -108,9 +120,7 @@ func (f *nmfFit) settleRank(ctx context.Context) (choice *rankChoice, probes []n
 		f.rank, probes, err = nmf.ChooseRank(ctx, f.x, f.options)
 		return nil, probes, err
 	}
-	o := f.options.Options
-	o.Constraint |= cp.NonNegative
-	choice, err = chooseRank(ctx, f.x, o, 0)
+	choice, err = chooseRank(ctx, f.x, f.asCP(), f.samples)
 	if err == nil {
 		f.rank = choice.evidence.Suggested
 	}

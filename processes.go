@@ -75,6 +75,7 @@ var sharedCommands = []string{"cp", "nmf", "complete"}
 // singleProcessOptions need all of the data in one place.
 var singleProcessOptions = []string{
 	"filled", "side", "similar", "exclude", "symmetric", "same-labels", "adaptive", "consensus", "group",
+	"bootstrap",
 }
 
 // checkShared refuses what several processes cannot do together, and warns of a poor launch.

@@ -52,6 +52,11 @@ func (s *session) commandLine(replayed *model.Model, withTest bool) []string {
 			}
 		}
 	}
+	for _, name := range []string{"bootstrap", "samples"} { // outputs that are part of the model
+		if s.options.given(name) {
+			words = append(words, s.options.find(name).flags(nil)...)
+		}
+	}
 	if withTest {
 		words = append(words, s.options.find("test").flags(nil)...)
 	}

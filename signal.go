@@ -17,6 +17,7 @@ type signalFit struct {
 	*Fitting
 	*Reading
 	*Saving
+	*Resampling
 	// tensorOption names the option that saves the tensor in *tensorPath.
 	tensorOption string
 	tensorPath   *string
@@ -31,12 +32,13 @@ var notForSignals = []string{
 	"normalise", "clr", "min-cells",
 }
 
-func (f signalFit) declare(set *optionSet) {
+func (f signalFit) declare(set *optionSet, usualSamples string) {
 	f.rank.declare(set)
 	set.find("rank").Help += " (default auto)"
 	f.Fitting.declare(set)
 	f.Reading.declare(set)
 	f.Saving.declare(set)
+	f.Resampling.declare(set, usualSamples)
 	set.output(f.tensorPath, f.tensorOption, "save the tensor that is fitted in `FILE`; .npz keeps its axes")
 	set.add(f.noFit, "no-fit", "stop before the fit")
 	set.withhold(notForSignals...)
@@ -87,5 +89,6 @@ func (f signalFit) run(ctx context.Context, j *fitJob, steps []string, field cpF
 	}
 	field.rank = *f.rank
 	field.given = *f.Fitting
+	field.resampling = *f.Resampling
 	return field.run(ctx, j)
 }

@@ -169,6 +169,9 @@ func modelFacts(m *model.Model) object {
 	if m.Kind == model.CP || m.Kind == model.NMF {
 		facts["shares"], _ = m.Shares(0) // or null, if there is no memory to find them
 	}
+	if m.Bands != nil {
+		facts["bootstrap"] = bandFacts(m.Bands)
+	}
 	if m.Draws != nil {
 		facts["draws"] = m.Draws.Count()
 	}

@@ -105,17 +105,10 @@ func canSplit(x tensor.Tensor, mode int, o cp.Options) error {
 		return notApplicable(what, "%s is symmetric", fitting.ModeName(x.Axes(), mode))
 	case coupled(o) || len(o.Fix) > 0:
 		return notApplicable(what, "the halves would share side matrices or fixed factors")
-	case rotates(x, o):
-		return notApplicable(what, freeRotation)
+	case fitting.Rotates(x, &o):
+		return notApplicable(what, fitting.FreeRotation)
 	}
 	return nil
-}
-
-const freeRotation = "the components of a matrix with no constraint can be rotated at will"
-
-func rotates(x tensor.Tensor, o cp.Options) bool {
-	return len(x.Shape()) == 2 && o.Constraint == 0 && len(o.Constraints) == 0 && o.L1 <= 0 &&
-		(o.Loss == nil || !o.Loss.Domain().NonNegative)
 }
 
 // split fits two halves at the rank of each of the whole data's models.

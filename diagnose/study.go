@@ -140,8 +140,8 @@ func (s *study) addSimilarity(c *Candidate, starts []*model.Model) error {
 	switch {
 	case len(starts) < 2:
 		return notApplicable("agreement between starts", "there is only one")
-	case rotates(s.x, s.Options):
-		return notApplicable("agreement between starts", freeRotation)
+	case fitting.Rotates(s.x, &s.Options):
+		return notApplicable("agreement between starts", fitting.FreeRotation)
 	}
 	var scores []float64
 	for _, other := range starts[1:] {

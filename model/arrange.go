@@ -31,6 +31,7 @@ func (m *Model) Normalize(fixed []int) {
 		return
 	}
 	m.makeReal()
+	m.Bands = nil
 	m.normalize(m.norms(), fixed)
 }
 
@@ -65,6 +66,7 @@ func (m *Model) Sort() []int {
 	if slices.IsSorted(order) {
 		return order
 	}
+	m.Bands = nil
 	old := make([]float64, len(order))
 	permute := func(row []float64) {
 		copy(old, row)
@@ -92,6 +94,7 @@ func (m *Model) FixSigns(fixed []int) {
 		return
 	}
 	m.makeReal()
+	m.Bands = nil
 	m.Kind.algebra().fixSigns(m, m.free(fixed))
 }
 

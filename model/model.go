@@ -48,6 +48,8 @@ type Model struct {
 	Sides []Side
 	// Draws, if not nil, makes the predictions.
 	Draws *Draws
+	// Bands, if not nil, gives the uncertainty of the loadings.
+	Bands *Bands
 
 	// Seen and Records are records of the data, which a model file leaves to a
 	// second file so that it can be shared.
@@ -169,7 +171,7 @@ func (m *Model) SetAxis(mode int, axis tensor.Axis) error {
 
 // Clone returns a copy whose numbers, axes and run can be changed freely. It
 // shares what nothing changes in place: labels, the preprocessing, the side
-// factors, the draws, the records and the start.
+// factors, the draws, the bands, the records and the start.
 func (m *Model) Clone() *Model {
 	c := *m
 	c.Weights = slices.Clone(m.Weights)

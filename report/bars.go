@@ -1,7 +1,9 @@
 package report
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -13,7 +15,9 @@ type Bars struct {
 	X      Axis
 	Labels []string
 	Values []float64
-	Color  Color
+	// Low and High, if given, are the ends of a whisker on each bar.
+	Low, High []float64
+	Color     Color
 }
 
 // maxBars is the most that leave room for their labels on a printed page.
@@ -22,6 +26,9 @@ const maxBars = 70
 func (b Bars) check() error {
 	if len(b.Labels) != len(b.Values) || len(b.Values) > maxBars {
 		return fmt.Errorf("there are %d labels for %d bars, and the limit is %d", len(b.Labels), len(b.Values), maxBars)
+	}
+	if len(b.Low) != len(b.High) || len(b.Low) > 0 && len(b.Low) != len(b.Values) {
+		return errors.New("the Values, Low and High of the bars differ in length")
 	}
 	return nil
 }
@@ -42,7 +49,7 @@ func cellRuler(a Axis, n int, reversed bool) *ruler {
 func (b Bars) draw(c draw.Canvas) {
 	b.X.Zero = true
 	x := newRuler(b.X, 0)
-	x.hold(b.Values...)
+	x.hold(slices.Concat(b.Values, b.Low, b.High)...)
 	f := newFrame(titled(c, b.Title), x, cellRuler(Axis{Labels: append([]string{}, b.Labels...)}, len(b.Values), true))
 	var path vg.Path
 	for i, v := range b.Values {
@@ -52,6 +59,13 @@ func (b Bars) draw(c draw.Canvas) {
 		}
 	}
 	fill(c, b.Color.or(0), path)
+	var whiskers vg.Path
+	for i, low := range b.Low {
+		if row := float64(i + 1); x.shows(low) && x.shows(b.High[i]) {
+			whiskers = append(whiskers, whisker(f.at(low, row), f.at(b.High[i], row), vg.Point{Y: whiskerCap})...)
+		}
+	}
+	stroke(c, ink, hairline, whiskers)
 	if x.lo < 0 {
 		stroke(c, ink, hairline, polyline(f.at(0, f.y.lo), f.at(0, f.y.hi)))
 	}

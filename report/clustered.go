@@ -31,7 +31,7 @@ func (s *subject) clustered(ctx context.Context) (Section, error) {
 	for n, m := range s.modes {
 		part := *s.Model
 		part.Factors = slices.Clone(s.Factors)
-		part.Factors[n] = pickRows(m.factor, kept[n])
+		part.Factors[n] = numbers.PickRows(m.factor, kept[n])
 		result, err := cluster.Mode(ctx, &part, n, cluster.Options{By: cluster.ByTree})
 		if err != nil {
 			return Section{}, err

@@ -51,10 +51,15 @@ func (s *subject) components() Section {
 		return Section{"Components", blocks}
 	}
 	blocks = append(blocks, s.sizes(modes))
+	return Section{"Components", append(blocks, s.rows(modes)...)}
+}
+
+// rows draws the first CP components one by one, in as many figures as that takes.
+func (s *subject) rows(modes []mode) (figures []Block) {
 	for components := range slices.Chunk(numbers.Below(min(s.Rank(), maxComponents)), rowsPerFigure) {
-		blocks = append(blocks, s.rowsOf(components, modes))
+		figures = append(figures, s.rowsOf(components, modes))
 	}
-	return Section{"Components", blocks}
+	return figures
 }
 
 // overviews draws all the components of each mode at once. Heat maps, which are

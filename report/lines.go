@@ -211,18 +211,24 @@ func (f frame) drawBand(s Series, shade color.NRGBA) {
 // every returns the stride that leaves at most two of n marks to a point of width.
 func (f frame) every(n int) int { return 1 + n/int(2*f.Size().X+1) }
 
+// whiskerCap is how far the cap of a whisker reaches to each side, if there is room.
+const whiskerCap = 1.5
+
+// whisker returns a line with a cap at each end, which reaches as far as end to each side.
+func whisker(low, high, end vg.Point) vg.Path {
+	return slices.Concat(
+		polyline(low, high),
+		polyline(low.Sub(end), low.Add(end)),
+		polyline(high.Sub(end), high.Add(end)),
+	)
+}
+
 func (f frame) drawWhiskers(s Series, shade color.Color, shift float64) {
 	var path vg.Path
-	end := vg.Point{X: 1.5}
+	end := vg.Point{X: min(whiskerCap, 0.25*f.Size().X/vg.Length(len(s.Low)+1))}
 	for i := 0; i < len(s.Low); i += f.every(len(s.Low)) {
 		if x := s.x(i) + shift; f.shows(x, s.High[i]) && numbers.Finite(s.Low[i]) {
-			low, high := f.at(x, s.Low[i]), f.at(x, s.High[i])
-			path = slices.Concat(
-				path,
-				polyline(low, high),
-				polyline(low.Sub(end), low.Add(end)),
-				polyline(high.Sub(end), high.Add(end)),
-			)
+			path = append(path, whisker(f.at(x, s.Low[i]), f.at(x, s.High[i]), end)...)
 		}
 	}
 	stroke(f.Canvas, shade, hairline, path)
@@ -235,6 +241,11 @@ func (f frame) drawColumns(s Series, shade color.NRGBA, shift, width float64) {
 		left := st.low.X + unit*vg.Length(shift)
 		right := left + max(sliver, unit*vg.Length(width))
 		path = append(path, box(left, min(base, st.low.Y), right, max(base, st.high.Y)).Path()...)
+	}
+	if len(s.Y) > shortList { // on top, so many whiskers would hide the columns
+		f.drawWhiskers(s, faint, shift+width/2)
+		fill(f.Canvas, shade, path)
+		return
 	}
 	fill(f.Canvas, shade, path)
 	f.drawWhiskers(s, ink, shift+width/2)

@@ -26,6 +26,9 @@ type Options struct {
 	Warnings []string
 	// Leading says which labels stand for a component.
 	Leading model.Ranking
+	// OwnComponents says that the caller will replace the section of components, so that
+	// any bands are to be drawn apart from it.
+	OwnComponents bool
 }
 
 // A subject is a model with what several sections need to know of it.
@@ -66,6 +69,7 @@ func New(ctx context.Context, m *model.Model, options Options) (_ *Page, err err
 	page := &Page{Title: s.name(), Subtitle: options.Title, Sections: []Section{
 		s.summary(options.Warnings),
 		s.components(),
+		s.uncertainty(options.OwnComponents),
 		s.network(ctx),
 		s.core(),
 		clustered,

@@ -34,6 +34,8 @@ type mode struct {
 	name       string
 	factor     *mat.Dense
 	size, rank int
+	// low and high are the ends of the factor's bands, or nil.
+	low, high *mat.Dense
 	// ordered says that the indices follow each other, as wavelengths or days do.
 	ordered bool
 	// sequence, if not nil, lists them in that order, which need not be the mode's own.
@@ -46,6 +48,7 @@ type mode struct {
 func newMode(m *model.Model, n int, ranking model.Ranking) mode {
 	o := mode{axis: m.Axes[n], index: n, name: modeName(m.Axes[n], n), factor: m.Factors[n]}
 	o.size, o.rank = o.factor.Dims()
+	o.low, o.high = m.Bands.Of(n)
 	o.sequence = sequenceOf(o.axis, o.size)
 	o.ordered = o.size > 2 && (o.sequence != nil || len(o.axis.Coords) > 0 || o.axis.Bin != "" || o.looksOrdered())
 	if m.IndexBase == model.FromZero && len(o.axis.Labels)+len(o.axis.Titles)+len(o.axis.Coords) == 0 {
@@ -153,9 +156,9 @@ func (m mode) place(i int) int {
 func (m mode) component(r int, title string) Panel {
 	switch unnamed := len(m.axis.Labels)+len(m.axis.Titles) == 0; {
 	case m.ordered:
-		return m.along(title, Axis{Zero: true}, Series{Y: m.column(r), Color: Color(r + 1)})
+		return m.along(title, Axis{Zero: true}, m.series(r, Line))
 	case unnamed && m.size <= maxNumbered:
-		return m.along(title, Axis{}, Series{Y: m.column(r), Color: Color(r + 1), Style: Columns})
+		return m.along(title, Axis{}, m.series(r, Columns))
 	}
 	bars := Bars{Title: title, X: Axis{Title: m.name}, Color: Color(r + 1)}
 	rows := m.leading[r][:min(leaders, len(m.leading[r]))]
@@ -167,9 +170,10 @@ func (m mode) component(r int, title string) Panel {
 	default:
 		bars.X.Title += fmt.Sprintf(", top %d", len(rows))
 	}
-	for _, i := range rows {
-		bars.Values = append(bars.Values, m.factor.At(i, r))
-	}
+	all := m.series(r, Columns)
+	bars.Values = numbers.Pick(all.Y, rows)
+	bars.Low = numbers.Pick(all.Low, rows)
+	bars.High = numbers.Pick(all.High, rows)
 	bars.Labels = m.titles(rows)
 	return bars
 }
@@ -197,7 +201,7 @@ func (m mode) heatMap() HeatMap {
 		if len(m.axis.Coords) > 0 {
 			x.Labels = m.titles(numbers.Below(m.size))
 		}
-		return HeatMap{X: x, Y: components, Z: loading, Values: pickRows(m.factor, m.inOrder()).T()}
+		return HeatMap{X: x, Y: components, Z: loading, Values: numbers.PickRows(m.factor, m.inOrder()).T()}
 	}
 	rows, y := numbers.Below(min(m.size, maxMapRows)), Axis{Title: m.name}
 	if m.size > maxMapRows {
@@ -207,13 +211,5 @@ func (m mode) heatMap() HeatMap {
 		rows = []int{0}
 	}
 	y.Labels = m.titles(rows)
-	return HeatMap{X: components, Y: y, Z: loading, Values: pickRows(m.factor, rows)}
-}
-
-func pickRows(f *mat.Dense, rows []int) *mat.Dense {
-	picked := mat.NewDense(len(rows), f.RawMatrix().Cols, nil)
-	for k, i := range rows {
-		picked.SetRow(k, f.RawRowView(i))
-	}
-	return picked
+	return HeatMap{X: components, Y: y, Z: loading, Values: numbers.PickRows(m.factor, rows)}
 }

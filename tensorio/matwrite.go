@@ -129,6 +129,7 @@ func writeMATModel(w io.Writer, m *model.Model) error {
 	a.Name = modelVariable
 	meta := native.Describe(m)
 	meta.Variable, meta.Run = a.Name, nil
+	meta.Bands = nil
 	return writeMATFile(w, a, meta, WriteOptions{})
 }
 

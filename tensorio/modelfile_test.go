@@ -51,6 +51,13 @@ func richModel(t testing.TB) *model.Model {
 	for _, size := range m.Shape() {
 		m.Draws.Factors = append(m.Draws.Factors, mat.NewDense(size, 2, slices.Repeat([]float64{0.5, -2}, size)))
 	}
+	m.Bands = &model.Bands{
+		Resamples:  50,
+		Level:      0.95,
+		Congruence: []float64{0.99, 0.9},
+		Low:        []*mat.Dense{nil, rampFactor(t, 3, 2), nil},
+		High:       []*mat.Dense{nil, rampFactor(t, 3, 2), nil},
+	}
 	var err error
 	_, m.Preprocessing, err = model.Preprocess(
 		ramp(t, 11, 2, 3, 4),

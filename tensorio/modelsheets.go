@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -132,7 +134,7 @@ func modesSheet(m *model.Model, sheets []string) table.Sheet {
 
 func factorSheet(m *model.Model, mode int, name string) table.Sheet {
 	axis, factor := m.Axis(mode), m.Factors[mode]
-	size, rank := factor.Dims()
+	size, _ := factor.Dims()
 	sheet := table.Sheet{Name: name, Rows: size}
 	labels := LabelColumns(longName(axis, mode), axis, size)
 	if len(axis.Labels) == 0 && len(axis.Coords) > 0 {
@@ -143,10 +145,9 @@ func factorSheet(m *model.Model, mode int, name string) table.Sheet {
 	for _, c := range labels {
 		sheet.Columns = append(sheet.Columns, c.series())
 	}
-	for r := range rank {
-		sheet.Columns = append(sheet.Columns, table.Series{
-			Name: "component" + strconv.Itoa(r+1), Number: func(i int) float64 { return factor.At(i, r) },
-		})
+	sheet.Columns = append(sheet.Columns, componentColumns("component", factor)...)
+	if low, high := m.Bands.Of(mode); low != nil {
+		sheet.Columns = slices.Concat(sheet.Columns, componentColumns("low", low), componentColumns("high", high))
 	}
 	if mode < len(m.Offsets) && len(m.Offsets[mode]) > 0 {
 		sheet.Columns = append(sheet.Columns, Column{Name: "offset", Numbers: m.Offsets[mode]}.series())
@@ -155,6 +156,16 @@ func factorSheet(m *model.Model, mode int, name string) table.Sheet {
 		sheet.Columns = append(sheet.Columns, Column{Name: "scale", Numbers: m.Preprocessing.Scales[k]}.series())
 	}
 	return sheet
+}
+
+// componentColumns returns the columns of a factor, or of one end of its bands, numbered from 1.
+func componentColumns(name string, f *mat.Dense) (columns []table.Series) {
+	for r := range f.RawMatrix().Cols {
+		columns = append(columns, table.Series{
+			Name: name + strconv.Itoa(r+1), Number: func(i int) float64 { return f.At(i, r) },
+		})
+	}
+	return columns
 }
 
 func settingsSheet(m *model.Model) table.Sheet {

@@ -138,6 +138,7 @@ func (s *Samples) Model(fitted *model.Model) *model.Model {
 	m.Preprocessing = s.preprocessing
 	m.Run = fitted.Run
 	m.Sides, m.Draws, m.Seen = nil, nil, nil
+	m.Bands = nil
 	return m
 }
 

@@ -106,6 +106,8 @@ def cp(
     group: ByMode | str | Sequence[str] | None = None,
     leading: Literal["largest", "distinctive"] | None = None,
     leaders: Path | bool | None = None,
+    bootstrap: int | None = None,
+    samples: Mode | None = None,
     quiet: bool = False,
 ) -> Model:
     """Fit a CP (PARAFAC) model.
@@ -283,6 +285,11 @@ def cp(
     leaders
         Save each component's leading labels in the table `FILE`. True puts it in the result, with
         no file.
+    bootstrap
+        Put 95% bands on the loadings, from `N` resamples of `samples`, such as 200.
+    samples
+        The `MODE` that `bootstrap` resamples, and rank="auto" splits in halves (default the first).
+        A mode is a name, or a number from 0.
     quiet
         Show no progress bar.
     """
@@ -612,6 +619,8 @@ def nmf(
     group: ByMode | str | Sequence[str] | None = None,
     leading: Literal["largest", "distinctive"] | None = None,
     leaders: Path | bool | None = None,
+    bootstrap: int | None = None,
+    samples: Mode | None = None,
     save_w: Path | None = None,
     save_h: Path | None = None,
     cluster: Mapping[Scalar, Scalar] | Scalar | Sequence[Scalar] | None = None,
@@ -788,6 +797,11 @@ def nmf(
     leaders
         Save each component's leading labels in the table `FILE`. True puts it in the result, with
         no file.
+    bootstrap
+        Put 95% bands on the loadings, from `N` resamples of `samples`, such as 200.
+    samples
+        The `MODE` that `bootstrap` resamples, and rank="auto" splits in halves (default the rows).
+        A mode is a name, or a number from 0.
     save_w
         Save W, rows × rank, in `FILE`.
     save_h
@@ -2313,6 +2327,8 @@ def eem(
     group: ByMode | str | Sequence[str] | None = None,
     leading: Literal["largest", "distinctive"] | None = None,
     leaders: Path | bool | None = None,
+    bootstrap: int | None = None,
+    samples: Mode | None = None,
     corrected: Path | None = None,
     no_fit: bool = False,
     no_split_half: bool = False,
@@ -2470,6 +2486,11 @@ def eem(
     leaders
         Save each component's leading labels in the table `FILE`. True puts it in the result, with
         no file.
+    bootstrap
+        Put 95% bands on the loadings, from `N` resamples of `samples`, such as 200.
+    samples
+        The `MODE` that `bootstrap` resamples, and rank="auto" splits in halves (default the first).
+        A mode is a name, or a number from 0.
     corrected
         Save the tensor that is fitted in `FILE`; .npz keeps its axes.
     no_fit
@@ -2564,6 +2585,8 @@ def eeg(
     figure_format: Literal["svg", "png", "pdf"] | None = None,
     leading: Literal["largest", "distinctive"] | None = None,
     leaders: Path | bool | None = None,
+    bootstrap: int | None = None,
+    samples: Mode | None = None,
     tensor: Path | None = None,
     no_fit: bool = False,
     quiet: bool = False,
@@ -2723,6 +2746,11 @@ def eeg(
     leaders
         Save each component's leading labels in the table `FILE`. True puts it in the result, with
         no file.
+    bootstrap
+        Put 95% bands on the loadings, from `N` resamples of `samples`, such as 200.
+    samples
+        The `MODE` that `bootstrap` resamples, and rank="auto" splits in halves (default the last).
+        A mode is a name, or a number from 0.
     tensor
         Save the tensor that is fitted in `FILE`; .npz keeps its axes.
     no_fit

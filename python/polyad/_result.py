@@ -223,15 +223,30 @@ class Model(Result):
 
     def loadings(self, mode: Mode) -> Any:
         """Return a mode's factor as a pandas frame, with its labels or coordinates as the index."""
-        import pandas
+        number = self._find_mode(mode)
+        return self._labelled(number, self.factors[number])
 
+    def bands(self, mode: Mode) -> tuple[Any, Any]:
+        """Return the low and high ends of the bands that `bootstrap` put on a mode's `loadings`, as two such frames."""
+        number = self._find_mode(mode)
+        if f"low{number + 1}" not in self.arrays:
+            raise ValueError(f"mode {mode!r} has no bands; `bootstrap` gives them to all but the samples and fixed modes")
+        low, high = self.arrays[f"low{number + 1}"], self.arrays[f"high{number + 1}"]
+        return self._labelled(number, low), self._labelled(number, high)
+
+    def _find_mode(self, mode: Mode) -> int:
         axes = self.axes
         names = [axis.name for axis in axes]
         number = names.index(mode) if mode in names else mode
         if isinstance(number, str) or not -len(axes) <= operator.index(number) < len(axes):
             known = ", ".join(f"{k} ({name})" if name else str(k) for k, name in enumerate(names))
             raise ValueError(f"there is no mode {mode!r}; the modes are {known}")
-        axis, factor = axes[number], self.factors[number]
+        return operator.index(number) % len(axes)
+
+    def _labelled(self, number: int, factor: Floats) -> Any:
+        import pandas
+
+        axis = self.axes[number]
         index = pandas.Index(axis.labels or axis.coords or range(len(factor)), name=axis.name or None)
         columns = [f"component{k + 1}" for k in range(factor.shape[1])]
         return pandas.DataFrame(factor, index, columns, copy=True)

@@ -53,6 +53,15 @@ func Pick[T any, I int | int32](items []T, indices []I) []T {
 	return picked
 }
 
+// PickRows returns a copy of the rows at the given indices, of which there must be some.
+func PickRows(f *mat.Dense, rows []int) *mat.Dense {
+	picked := mat.NewDense(len(rows), f.RawMatrix().Cols, nil)
+	for k, i := range rows {
+		picked.SetRow(k, f.RawRowView(i))
+	}
+	return picked
+}
+
 // Leading returns, for each of the first columns, up to n rows in falling order
 // of magnitude, the earlier first if they tie. It leaves out zeros.
 func Leading(f *mat.Dense, columns, n int) [][]int {

@@ -35,6 +35,10 @@ func modelArrays(m *model.Model, prefix string) []storedArray {
 		arrays = append(arrays, storedVector(prefix+"draws_noise", &d.Noise))
 		arrays = append(arrays, storedByMode(prefix+"draws_"+factorKey, modes, &d.Factors, storedSingles)...)
 	}
+	if b := m.Bands; b != nil {
+		arrays = append(arrays, storedByMode(prefix+"low", modes, &b.Low, storedMatrix)...)
+		arrays = append(arrays, storedByMode(prefix+"high", modes, &b.High, storedMatrix)...)
+	}
 	if m.Run != nil {
 		arrays = append(arrays, storedVector(prefix+"state", &m.Run.State))
 	}

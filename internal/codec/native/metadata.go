@@ -44,6 +44,7 @@ type Metadata struct {
 	Bounds        *model.Bounds `json:"bounds,omitempty"`
 	Sides         []model.Side  `json:"sides,omitempty"`
 	Draws         int           `json:"draws,omitempty"`
+	Bands         *model.Bands  `json:"bands,omitempty"`
 	ZerosKnown    bool          `json:"zeros_known,omitempty"`
 	SeenMean      *float64      `json:"seen_mean,omitempty"`
 	Run           *savedRun     `json:"run,omitempty"`
@@ -99,6 +100,7 @@ func Describe(m *model.Model) *Metadata {
 		Link:       m.Link,
 		Sides:      m.Sides,
 		Draws:      m.Draws.Count(),
+		Bands:      m.Bands,
 		ZerosKnown: m.ZerosKnown,
 		SeenMean:   m.SeenMean,
 		Bounds:     m.Bounds,
@@ -132,6 +134,7 @@ func (meta *Metadata) model() *model.Model {
 	m.ZerosKnown = meta.ZerosKnown
 	m.SeenMean = meta.SeenMean
 	m.Bounds = meta.Bounds
+	m.Bands = meta.Bands
 	if meta.Draws > 0 {
 		m.Draws = new(model.Draws)
 	}
