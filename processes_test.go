@@ -98,6 +98,23 @@ func writeSharedData(t *testing.T) {
 		clicks.Values()[k] = max(0, math.Round(v-3))
 	}
 	write("ratings.tns", testkit.Must(tensor.ToObserved(ratings)))
+	for mode, name := range []string{"user", "item", "day"} {
+		axis := tensor.Axis{Name: name}
+		for i := range ratings.Shape()[mode] {
+			axis.Labels = append(axis.Labels, fmt.Sprint(name, i))
+		}
+		testkit.NoError(t, ratings.SetAxis(mode, axis))
+	}
+	testkit.NoError(t, os.Mkdir("parts", 0o700))
+	for k := range 3 {
+		part := testkit.Must(tensor.Clone(ratings))
+		for e := range part.Values() {
+			if e%3 != k {
+				part.Values()[e] = math.NaN()
+			}
+		}
+		write(fmt.Sprintf("parts/part-%d.parquet", k), testkit.Must(tensor.ToObserved(part)))
+	}
 	write("clicks.tns", testkit.Must(tensor.ToSparse(clicks)))
 	// Only the last process has a hole to fill, which changes the order of its cells.
 	last := noisy(0, 6, 5, 40)
@@ -178,6 +195,9 @@ var sharedFits = []string{
 	"cp clicks.tns test=test.tns",
 	"complete ratings.tns l2=0.01 test=test.tns",
 	"complete holed.npy l2=0.01 offsets=false",
+	"complete parts modes=user,item,day value=value l2=0.01 test=parts/part-1.parquet",
+	"cp parts modes=user,item,day value=value absent=missing weights=parts:value",
+	"cp parts/part-0.parquet shards=parts/part-2.parquet modes=item,user",
 }
 
 func TestProcessesGiveTheOutcomeOfOne(t *testing.T) {

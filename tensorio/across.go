@@ -105,25 +105,25 @@ func repeatEach[T any](cells []T, times int) []T {
 // checkCounting refuses to count rows where that would fit ones and leave the data out:
 // no cell has two rows, and other columns hold numbers. A list of who rated what is
 // rightly counted, and differs in that it has few of the cells and few such columns.
-func (l *longTable) checkCounting(t *table.Table, o Options) error {
+// The list is the table's, whose labels make so many cells.
+func (l *longTable) checkCounting(t *table.Table, list *cellList, size float64, o Options) error {
 	var numbers []string
 	for _, column := range otherColumns(t, l.modes) {
 		if t.HoldsNumbers(column) && !table.NamesKey(t.Name(column)) {
 			numbers = append(numbers, columnName(t, column))
 		}
 	}
-	shape := l.shape()
-	filled := float64(len(l.modes[0].index)) / tensor.Size(shape)
+	filled := list.wholeLen() / size
 	looksWide := len(numbers) > max(2, len(l.modes)) || len(numbers) > 1 && filled > 0.5 || filled == 1
 	if len(numbers) == 0 || filled > 1 || !looksWide || filled < 1 && o.Absent != "" {
 		return nil
 	}
 	var cells tensor.Cells
-	for _, m := range l.modes {
-		cells.Index = append(cells.Index, slices.Clone(m.index))
+	for _, index := range list.Index {
+		cells.Index = append(cells.Index, slices.Clone(index))
 	}
 	cells.Values = make([]float64, len(cells.Index[0]))
-	if repeats, err := cells.Merge(shape, tensor.Sum); repeats > 0 || err != nil {
+	if repeats, err := cells.Merge(list.shape, tensor.Sum); list.sharer().Total(float64(repeats)) > 0 || err != nil {
 		return err
 	}
 	ways := "pass `across=NAME` to make those columns a mode, or `value` to choose one"

@@ -29,7 +29,21 @@ type cellList struct {
 	absent Absent
 	// events says that the values count rows, so DefaultAbsent does not apply.
 	events bool
+	// with is nil until the cells are dealt.
+	with Sharer
 }
+
+// deal trades the cells that this process has read for those of its slices.
+func (l *cellList) deal(with Sharer) (err error) {
+	l.with = with
+	l.Cells, err = with.Deal(l.Cells, l.shape)
+	return err
+}
+
+func (l *cellList) sharer() Sharer { return cmp.Or(l.with, Sharer(alone{})) }
+
+// wholeLen counts the cells of all processes.
+func (l *cellList) wholeLen() float64 { return l.sharer().Total(float64(l.Len())) }
 
 // finish applies the options and puts the tensor in in. It returns notes for
 // the description.
@@ -56,6 +70,7 @@ func (l *cellList) finish(in *Input, o Options) (notes []string, err error) {
 	if err != nil {
 		return nil, err
 	}
+	in.Repeats = int(l.sharer().Total(float64(in.Repeats)))
 	if in.Repeats > 0 {
 		notes = append(notes, fmt.Sprintf("%s combined by %s", spell.Count(in.Repeats, "repeat"), rule))
 	}
@@ -139,7 +154,7 @@ func (l *cellList) merged(absent Absent, rule tensor.Repeats, o Options) (x tens
 func (l *cellList) constructorSuffices(absent Absent, rule tensor.Repeats) bool {
 	var least float64
 	switch {
-	case l.absent == "" && float64(l.Len()) >= tensor.Size(l.shape): // it may be dense
+	case l.absent == "" && l.wholeLen() >= tensor.Size(l.shape): // it may be dense
 		return false
 	case absent == AbsentMissing && rule == tensor.Mean:
 		least = math.Inf(-1)
@@ -160,10 +175,10 @@ func (l *cellList) constructorSuffices(absent Absent, rule tensor.Repeats) bool 
 
 // tensor returns the kind of tensor that suits the merged cells.
 func (l *cellList) tensor(absent Absent) (tensor.Tensor, error) {
-	size := tensor.Size(l.shape)
+	size, listed := tensor.Size(l.shape), l.wholeLen()
 	switch {
-	case l.absent == "" && float64(l.Len()) == size:
-		return tensor.NewDense(l.shape, l.Values)
+	case l.absent == "" && listed == size:
+		return l.dense()
 	case absent == AbsentZero:
 		return tensor.AdoptSparse(l.shape, l.Cells)
 	case absent == AbsentMissing:
@@ -171,7 +186,20 @@ func (l *cellList) tensor(absent Absent) (tensor.Tensor, error) {
 	}
 	return nil, fmt.Errorf(
 		"it lists %d of the %.0f cells of a %s tensor: say what the others are with `absent=zero` or `absent=missing`",
-		l.Len(), size, tensor.FormatShape(l.shape))
+		int64(listed), size, tensor.FormatShape(l.shape))
+}
+
+// dense returns the tensor of a list that has every cell, or that stands for it if processes share them.
+func (l *cellList) dense() (tensor.Tensor, error) {
+	mode, _, count, err := l.sharer().Slices(l.shape)
+	if err != nil {
+		return nil, err
+	}
+	own, err := tensor.NewDense(slices.Replace(slices.Clone(l.shape), mode, mode+1, count), l.Values)
+	if err != nil {
+		return nil, err
+	}
+	return l.sharer().Block(own)
 }
 
 func (l *cellList) position(e int) []int { return l.At(e, make([]int, len(l.Index))) }

@@ -22,17 +22,26 @@ type longTable struct {
 	notes, warnings []string
 }
 
-func readLong(t *table.Table, o Options) (*contents, error) {
+func readLong(t *table.Table, o Options) (*contents, error) { return readLongShare(t, o, alone{}) }
+
+// readLongShare returns the cells of this process's slices.
+func readLongShare(t *table.Table, o Options, with Sharer) (*contents, error) {
 	l, err := readLongTable(t, o, false)
 	if err != nil {
 		return nil, err
 	}
-	if l.values == nil && o.Like == nil {
-		if err := l.checkCounting(t, o); err != nil {
-			return nil, err
-		}
+	cells := tensor.Size(l.shape()) // before any labels are united
+	c, err := l.contents(o)
+	if err != nil {
+		return nil, err
 	}
-	return l.contents(o)
+	if err := c.list.deal(with); err != nil {
+		return nil, err
+	}
+	if l.values == nil && o.Like == nil {
+		return c, l.checkCounting(t, c.list, cells, o)
+	}
+	return c, nil
 }
 
 func (l *longTable) shape() (shape []int) {
@@ -109,7 +118,7 @@ func readLongTable(t *table.Table, o Options, asTyped bool) (*longTable, error) 
 			m.typed = columns[table.Field{Column: m.field.Column}]
 		}
 		own := o.Like == nil || !asTyped && slices.Contains(o.FreeModes, mode)
-		warning, err := m.fill(columns[m.field], own, o.Like.Axis(mode))
+		warning, err := m.fill(t.Group(), columns[m.field], own, o.Like.Axis(mode))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", m.axis.Name, err)
 		}
@@ -118,7 +127,7 @@ func readLongTable(t *table.Table, o Options, asTyped bool) (*longTable, error) 
 		}
 		names = append(names, m.axis.Name)
 	}
-	rows := spell.Count(len(modes[0].index), either(o.Across != "", "cell", "row"))
+	rows := spell.Count(int(t.Group().Total(float64(len(modes[0].index)))), either(o.Across != "", "cell", "row"))
 	l.notes = append(l.notes, rows+" of "+strings.Join(names, " × "))
 	if value >= 0 {
 		l.notes = append(l.notes, "values from "+columnName(t, value))

@@ -57,6 +57,11 @@ func (s *source) openParts(o table.Options) (*table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.openNamedParts(names, o)
+}
+
+// openNamedParts opens some files as one table. Their names are relative to the source's path.
+func (s *source) openNamedParts(names []string, o table.Options) (_ *table.Table, err error) {
 	parts := make([]table.ParquetPart, len(names))
 	for k, name := range names {
 		parts[k], err = s.openPart(name)
@@ -110,7 +115,7 @@ func (s *source) openPart(name string) (table.ParquetPart, error) {
 	p.File = io.NewSectionReader(f, 0, info.Size())
 	head := make([]byte, 4)
 	if _, err := f.ReadAt(head, 0); err != nil || !parquetFormat().signature(head) {
-		return p, fmt.Errorf("the folder is one table in parts, but %s is not Parquet: "+
+		return p, fmt.Errorf("the table is in parts, but %s is not Parquet: "+
 			"move it away, or join parts of text into one file", name)
 	}
 	folders := strings.Split(name, "/")

@@ -8,12 +8,13 @@ import (
 	"os"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/codec/coord"
+	"github.com/polyad-go/polyad/internal/distributed"
 	"github.com/polyad-go/polyad/tensor"
 )
 
-// LoadShards returns the tensor whose entries are spread over several FROSTT files.
+// LoadShards returns the tensor whose entries are spread over several FROSTT files, or
+// over several Parquet files that are one long table.
 func LoadShards(paths []string, o Options) (*Input, error) { return LoadShare(paths, o, alone{}) }
 
 // loadListed is [LoadShare] for FROSTT files.
@@ -25,12 +26,19 @@ func loadListed(paths []string, o Options, with Sharer) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	in, err := finishShards(list, o, with)
+	var in *Input
+	err = list.deal(with)
+	if err == nil {
+		in, err = finishShare(&contents{list: list}, frosttFormat.name, o)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", strings.Join(paths[:min(len(paths), 3)], ", "), err)
+		return nil, fmt.Errorf("%s: %w", namesOf(paths), err)
 	}
 	return in, nil
 }
+
+// namesOf spells the first few of some paths.
+func namesOf(paths []string) string { return strings.Join(paths[:min(len(paths), 3)], ", ") }
 
 // A piece is one of some equal parts of a file.
 type piece struct {
@@ -48,8 +56,8 @@ func ownPieces(paths []string, with Sharer) (pieces []piece, err error) {
 		if _, err := os.Stat(path); err != nil && path != "-" {
 			return nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
 		} else if extension != ".tns" {
-			return nil, fmt.Errorf("%s: only .tns files, or a single .npy, can be read in parts: convert it first",
-				path)
+			return nil, fmt.Errorf(
+				"%s: only .tns files, Parquet files or a single .npy can be read in parts: convert it first", path)
 		} else if packing != "" && parts > 1 {
 			return nil, fmt.Errorf(
 				"%s: a compressed file cannot be read in parts: unpack it, or give at least one shard for each process",
@@ -137,23 +145,22 @@ func readShards(paths []string, o Options, with Sharer) (*cellList, error) {
 	return list, nil
 }
 
-// finishShards deals the cells out, if there are several processes, and applies
-// the options.
-func finishShards(list *cellList, o Options, with Sharer) (in *Input, err error) {
-	list.Cells, err = with.Deal(list.Cells, list.shape)
+// finishShare applies the options to the cells that were dealt to this process, which have
+// the indices of any o.Like already.
+func finishShare(c *contents, format string, o Options) (in *Input, err error) {
+	o.Like = nil
+	in = &Input{Format: format, Warnings: c.warnings}
+	if err := c.finish(in, o); err != nil {
+		return nil, err
+	}
+	with := c.list.sharer()
+	in.describe(int(with.Total(float64(tensor.Len(in.Tensor)))), append([]string{format}, c.notes...))
+	if distributed.Is[*tensor.Dense](in.Tensor) {
+		return in, nil
+	}
+	in.Tensor, err = with.Block(in.Tensor)
 	if err != nil {
 		return nil, err
 	}
-	in, o.Like = &Input{Format: frosttFormat.name}, nil
-	if _, err := list.finish(in, o); err != nil {
-		return nil, err
-	}
-	notes := []string{in.Format, "indices from " + string(in.IndexBase)}
-	in.Repeats = int(with.Total(float64(in.Repeats)))
-	if in.Repeats > 0 {
-		notes = append(notes, spell.Count(in.Repeats, "repeat")+" combined")
-	}
-	in.describe(int(with.Total(float64(tensor.Len(in.Tensor)))), notes)
-	in.Tensor, err = with.Block(in.Tensor)
-	return in, err
+	return in, setAxes(in.Tensor, c.list.axes)
 }

@@ -26,7 +26,8 @@ type Sharer interface {
 	Block(own tensor.Tensor) (tensor.Tensor, error)
 }
 
-// LoadShare reads this process's share of a .npy file, or of one or more FROSTT files.
+// LoadShare reads this process's share of a .npy file, of one or more FROSTT files, or of a
+// long table in Parquet files or a folder of them.
 func LoadShare(paths []string, o Options, with Sharer) (_ *Input, err error) {
 	defer pool.Recover(&err)
 	defer pool.Limit(o.Threads)()
@@ -38,6 +39,9 @@ func LoadShare(paths []string, o Options, with Sharer) (_ *Input, err error) {
 	}
 	if extension, _ := extensions(paths[0]); len(paths) == 1 && extension == ".npy" {
 		return withSource(paths[0], o, func(s *source) (*Input, error) { return readSlices(s, o, with) })
+	}
+	if namesParquet(paths[0]) {
+		return loadParquet(paths, o, with)
 	}
 	return loadListed(paths, o, with)
 }

@@ -164,18 +164,31 @@ func (s *source) table(o table.Options) (*table.Table, error) {
 
 // readTable reads a long table if its modes are known, and otherwise a matrix.
 func readTable(t *table.Table, o Options) (*contents, error) {
+	o, err := withModes(t, o)
+	switch {
+	case err != nil:
+		return nil, err
+	case o.Modes == nil:
+		return readMatrix(t, o)
+	}
+	return readLong(t, o)
+}
+
+// withModes returns the options with the columns of o.Like's modes, unless they name others.
+// Modes is nil if the table is a matrix.
+func withModes(t *table.Table, o Options) (Options, error) {
 	if len(o.Modes) > 0 {
-		return readLong(t, o)
+		return o, nil
 	}
 	o.Modes = modelColumns(t, o)
 	if o.Modes == nil {
-		return readMatrix(t, o)
+		return o, nil
 	}
 	t.SkipRowNumbers()
 	if o.Value == "" && o.Across == "" && t.Width > len(o.Modes) {
-		return nil, errors.New("name its column of values with `value`, or count its rows with `modes`")
+		return o, errors.New("name its column of values with `value`, or count its rows with `modes`")
 	}
-	return readLong(t, o)
+	return o, nil
 }
 
 func readMatrix(t *table.Table, o Options) (*contents, error) {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/base/naming"
 	"github.com/polyad-go/polyad/internal/base/pool"
@@ -15,21 +16,22 @@ import (
 
 // fill sets the mode's labels and indices. A binned mode with its own extent has a
 // slice for every bin, whether or not it occurs. Theirs is the axis of any model.
-func (m *tableMode) fill(c table.Column, own bool, theirs tensor.Axis) (warning string, err error) {
+// The group is the processes that each have some rows of the column.
+func (m *tableMode) fill(g *group.Group, c table.Column, own bool, theirs tensor.Axis) (warning string, err error) {
 	switch {
-	case m.bin.Name == "" && labelsOnlyFirstRows(c):
+	case m.bin.Name == "" && labelsOnlyFirstRows(g, c):
 		return "", errors.New("each label stands once, above blank cells, as in a pivot table: " +
 			"fill the labels down, or write NA in the cells that have none")
 	case m.bin.Name == "":
 		m.fillLabels(c, theirs.Labels)
 		return naming.Lookalikes(c.Levels, theirs.Labels), nil
 	case m.bin.Step > 0:
-		return m.fillBins(len(c.Numbers), func(row int) int64 { return m.bin.SliceOf(c.Numbers[row]) }, own)
+		return m.fillBins(g, len(c.Numbers), func(row int) int64 { return m.bin.SliceOf(c.Numbers[row]) }, own)
 	}
-	if err := m.checkTimes(c, own); err != nil {
+	if err := m.checkTimes(g, c, own); err != nil {
 		return "", err
 	}
-	return m.fillBins(len(c.Times), func(row int) int64 {
+	return m.fillBins(g, len(c.Times), func(row int) int64 {
 		if c.Times[row] == table.NoTime {
 			return table.NoTime
 		}
@@ -39,38 +41,37 @@ func (m *tableMode) fill(c table.Column, own bool, theirs tensor.Axis) (warning 
 
 // labelsOnlyFirstRows reports whether a column begins with a label, and each of its
 // several labels occurs once and is followed by a blank.
-func labelsOnlyFirstRows(c table.Column) bool {
+func labelsOnlyFirstRows(g *group.Group, c table.Column) bool {
 	blank := int32(slices.Index(c.Levels, ""))
-	if blank < 0 || len(c.Levels) < 3 || c.Codes[0] == blank {
+	if blank < 0 || len(c.Levels) < 3 {
 		return false
 	}
+	isFirst, isLast := g.Rank() == 0, g.Rank() == g.Size()-1
+	breaks := len(c.Codes) > 0 && (isFirst && c.Codes[0] == blank || isLast && c.Codes[len(c.Codes)-1] != blank)
 	labelled := 0
-	for row, code := range c.Codes {
-		if code == blank {
-			continue
+	for row := 0; row < len(c.Codes) && !breaks; row++ {
+		if c.Codes[row] != blank {
+			labelled++
+			breaks = row+1 < len(c.Codes) && c.Codes[row+1] != blank
 		}
-		if row+1 == len(c.Codes) || c.Codes[row+1] != blank {
-			return false
-		}
-		labelled++
 	}
-	return labelled == len(c.Levels)-1
+	return !g.Any(breaks) && int(g.Total(float64(labelled))) == len(c.Levels)-1
 }
 
 // timeRange returns the least and greatest that are not missing, or an empty range.
-func timeRange(times []int64) (least, most int64) {
+func timeRange(g *group.Group, times []int64) (least, most int64) {
 	least, most = math.MaxInt64, table.NoTime
 	for _, t := range times {
 		if t != table.NoTime {
 			least, most = min(least, t), max(most, t)
 		}
 	}
-	return least, most
+	return slices.Min(group.Gather(g, least)), slices.Max(group.Gather(g, most))
 }
 
 // checkTimes refuses times that lack what the bin needs, and numbers that do not seem to
 // count seconds.
-func (m *tableMode) checkTimes(c table.Column, own bool) error {
+func (m *tableMode) checkTimes(g *group.Group, c table.Column, own bool) error {
 	if c.Undated && m.bin.NeedsDate() {
 		return fmt.Errorf("times of day with no date cannot be binned by %s", m.bin.Name)
 	}
@@ -78,7 +79,7 @@ func (m *tableMode) checkTimes(c table.Column, own bool) error {
 		return nil
 	}
 	const latestClock = 2400 // no hour, weekday, month or time such as 1745 is larger
-	earliest, latest := timeRange(c.Times)
+	earliest, latest := timeRange(g, c.Times)
 	switch {
 	case own && m.bin.NeedsDate() && resembleDays(earliest, latest):
 		return fmt.Errorf(
@@ -93,7 +94,9 @@ func (m *tableMode) checkTimes(c table.Column, own bool) error {
 }
 
 // fillBins puts each row in its slice, which is NoTime if its cell is missing.
-func (m *tableMode) fillBins(rows int, sliceOf func(row int) int64, own bool) (warning string, err error) {
+func (m *tableMode) fillBins(
+	g *group.Group, rows int, sliceOf func(row int) int64, own bool,
+) (warning string, err error) {
 	places := memory.Make[int64](rows)
 	defer memory.Release(places)
 	pool.For(rows, 5, func(lo, hi int) {
@@ -103,7 +106,7 @@ func (m *tableMode) fillBins(rows int, sliceOf func(row int) int64, own bool) (w
 	})
 	first, size := int64(0), int64(m.bin.Cycle)
 	if size == 0 {
-		if least, most := timeRange(places); least <= most {
+		if least, most := timeRange(g, places); least <= most {
 			first, size = least, most-least+1
 		}
 	}
@@ -124,7 +127,7 @@ func (m *tableMode) fillBins(rows int, sliceOf func(row int) int64, own bool) (w
 		}
 		used[m.index[row]] = true
 	}
-	return m.labelBins(first, used, own)
+	return m.labelBins(first, table.Either(g, used), own)
 }
 
 // Blank cells form a level with the label noLabel, or blankLabel where that is taken.

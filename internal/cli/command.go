@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"regexp"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -74,9 +75,11 @@ func setArguments(cmd *cobra.Command, arguments []*polyad.Option, words []string
 	return usagef("the argument %q is one too many for %q", words[0], cmd.Use)
 }
 
+var shardName = regexp.MustCompile(`(?i)\.(tns|parquet|pq)`)
+
 // wordsFor returns how many of the words are an argument's.
 func wordsFor(argument *polyad.Option, words []string) int {
-	isStray := func(word string) bool { return !strings.Contains(strings.ToLower(word), ".tns") }
+	isStray := func(word string) bool { return !shardName.MatchString(word) }
 	switch {
 	case !argument.List():
 		return min(1, len(words))

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/polyad-go/polyad/internal/base/group"
 )
 
 // A Kind says what a column holds.
@@ -42,6 +44,8 @@ type Column struct {
 	Times []int64
 	// Numeric says that times were given as numbers, and Undated without a date.
 	Numeric, Undated bool
+	// group is the processes that each have some of the rows, and all of the levels.
+	group *group.Group
 }
 
 func (c *Column) len() int { return max(len(c.Codes), len(c.Numbers), len(c.Times)) }
@@ -102,6 +106,7 @@ func (c *Column) dropUnusedLevels() {
 	for _, code := range c.Codes {
 		used[code] = true
 	}
+	used = Either(c.group, used)
 	places := make([]int32, len(c.Levels))
 	kept, moved := make([]string, 0, len(c.Levels)), false // other columns may share the levels
 	for code, level := range c.Levels {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/base/memory"
 )
 
@@ -150,13 +151,16 @@ func (r *timeReader) reserve(worker, rows int) fieldParser {
 	}
 }
 
-func (r *timeReader) join() (Column, error) { return joinTimes(r.parsers, r.times.Join(), r.dateOrder) }
+func (r *timeReader) join() (Column, error) {
+	return joinTimes(nil, r.parsers, r.times.Join(), r.dateOrder)
+}
 
-func joinTimes(parsers []timeParser, times []int64, dateOrder string) (Column, error) {
+func joinTimes(g *group.Group, parsers []timeParser, times []int64, dateOrder string) (Column, error) {
 	all := &parsers[0]
 	for k := range parsers[1:] {
 		all.merge(&parsers[k+1])
 	}
+	all.share(g)
 	return Column{Times: times, Numeric: all.numeric.seen(), Undated: all.undated.seen()}, all.settle(times, dateOrder)
 }
 

@@ -19,6 +19,8 @@ type frame struct {
 	columns []frameColumn
 	parts   []part
 	rows    int
+	// before and after count the rows that other processes read.
+	before, after int
 	// unread is the first part that has not been yielded as a batch.
 	unread int
 }
@@ -52,6 +54,8 @@ type part struct {
 
 // firstFrameLine is the line of a frame's first row, as if a header stood above it.
 const firstFrameLine = 2
+
+func (f *frame) wholeRows() int { return f.before + f.rows + f.after }
 
 func (f *frame) addPart(rows int, read func(id int, use func(Run) error) error) {
 	if rows > 0 {
@@ -102,7 +106,7 @@ func (f *frame) open(o Options) (*Table, error) {
 	if err := o.check(); err != nil {
 		return nil, err
 	}
-	if f.rows == 0 || len(f.columns) == 0 {
+	if f.wholeRows() == 0 || len(f.columns) == 0 {
 		return nil, errNoRows
 	}
 	var index, others []frameColumn

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/base/pool"
 )
@@ -42,7 +43,7 @@ func (c *converter[T]) read(t *Table, p part, column int, into []T) error {
 			r = Run{Vector: &Vector{Texts: texts}}
 		}
 		if r.Vector != c.last {
-			line := firstFrameLine + p.first + row
+			line := firstFrameLine + t.frame.before + p.first + row
 			c.spare = slices.Grow(c.spare[:0], r.Len())
 			c.converted, err = c.convert(r.Vector, line, c.spare)
 			if err != nil {
@@ -170,10 +171,10 @@ func (t *Table) readFrame(fields []Field) (columns []Column, last lastRow, err e
 		return nil, last, err
 	}
 	blank, err := t.blankRows(columns)
-	if len(blank) > 0 {
+	if t.Group().Any(len(blank) > 0) {
 		dropRows(columns, blank)
 	}
-	return columns, lastRow{line: firstFrameLine + t.frame.rows - 1}, err
+	return columns, lastRow{line: firstFrameLine + t.frame.wholeRows() - 1}, err
 }
 
 // readFrameFields has the threads share the fields of all parts.
@@ -196,11 +197,18 @@ func (t *Table) readFrameFields(fields []Field) ([]Column, error) {
 		return nil, err
 	}
 	columns := make([]Column, len(fields))
-	err = runTasks(threads, len(fields), func(_, k int) (err error) {
+	joiners := threads
+	if t.Group() != nil {
+		joiners = nil // the processes must join their fields in the same order
+	}
+	err = runTasks(joiners, len(fields), func(_, k int) (err error) {
 		columns[k], err = readers[k].join()
+		columns[k].group = t.Group()
 		return err
 	})
-	return columns, cmp.Or(err, t.settleNumbers(mergeAll(parsers)))
+	numbers := mergeAll(parsers)
+	numbers.share(t.Group())
+	return columns, cmp.Or(err, t.settleNumbers(numbers))
 }
 
 func (t *Table) newFrameField(field Field, numbers []numberParser) frameField {
@@ -221,12 +229,13 @@ func (t *Table) newFrameField(field Field, numbers []numberParser) frameField {
 			read: func(worker int, p part) error {
 				return t.timeConverter(&parsers[worker]).read(t, p, field.Column, times[p.first:])
 			},
-			join: func() (Column, error) { return joinTimes(parsers, times, t.options.DateOrder) },
+			join: func() (Column, error) { return joinTimes(t.Group(), parsers, times, t.options.DateOrder) },
 		}
 	}
 	codes := memory.Make[int32](rows)
 	workers := make([]labelWorker, threads)
 	converters := make([]*converter[int32], threads)
+	converters[0] = t.labelConverter(&workers[0]) // a process may have no rows
 	return frameField{
 		read: func(worker int, p part) error {
 			w, own := &workers[worker], codes[p.first:p.first+p.rows]
@@ -243,6 +252,8 @@ func (t *Table) newFrameField(field Field, numbers []numberParser) frameField {
 			}
 			c := Column{Levels: levels, Codes: codes}
 			c.dropUnusedLevels()
+			c.group = t.Group()
+			c.shareLevels()
 			c.followCategories(workers)
 			return c, nil
 		},
@@ -252,6 +263,13 @@ func (t *Table) newFrameField(field Field, numbers []numberParser) frameField {
 // followCategories puts the levels in the order of any ordered categories. A blank
 // comes last.
 func (c *Column) followCategories(workers []labelWorker) {
+	// Parts may list different categories. The choice must not depend on the threads or processes.
+	fuller := func(a, b []string) []string {
+		if cmp.Or(len(b)-len(a), slices.Compare(b, a)) > 0 {
+			return b
+		}
+		return a
+	}
 	var order []string
 	for _, w := range workers {
 		for _, v := range w.categories {
@@ -259,13 +277,10 @@ func (c *Column) followCategories(workers []labelWorker) {
 			for i := range own {
 				own[i] = Label(string(v.appendLabel(nil, i)))
 			}
-			// Parts may list different categories. The choice must not depend on the threads.
-			if cmp.Or(len(own)-len(order), slices.Compare(own, order)) > 0 {
-				order = own
-			}
+			order = fuller(order, own)
 		}
 	}
-	if order != nil {
+	if order := group.Merge(c.group, order, fuller); len(order) > 0 {
 		c.Reorder(order)
 	}
 }

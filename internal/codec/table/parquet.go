@@ -39,7 +39,7 @@ func OpenParquet(parts []ParquetPart, o Options) (*Table, error) {
 			return nil, p.describe(err)
 		}
 		for _, group := range files[k].opened.RowGroups() {
-			if group.NumRows() < 0 || group.NumRows() > maxParquetRows-rows {
+			if group.NumRows() < 0 || group.NumRows() > maxParquetRows*int64(o.Group.Size())-rows {
 				return nil, p.describe(errParquetDamaged)
 			}
 			rows += group.NumRows()
@@ -50,10 +50,19 @@ func OpenParquet(parts []ParquetPart, o Options) (*Table, error) {
 		f.columns = append(f.columns, frameColumn{name: c.name, kind: c.Type, zone: c.Zone, id: id})
 	}
 	given := append(files[0].pandas.markIndex(f, int(rows)), addPartitions(f, parts)...)
-	stored := len(files[0].columns)
+	stored, next := len(files[0].columns), 0
 	for k, file := range files {
 		for group := range file.opened.RowGroups() {
-			first, n := f.rows, int(file.opened.RowGroups()[group].NumRows())
+			first, n := next, int(file.opened.RowGroups()[group].NumRows())
+			next += n
+			switch reader := readerOf(o.Group, first, int(rows)); {
+			case reader < o.Group.Rank():
+				f.before += n
+				continue
+			case reader > o.Group.Rank():
+				f.after += n
+				continue
+			}
 			f.addPart(n, func(id int, use func(Run) error) error {
 				if id >= stored {
 					return use(given[id-stored](k, first, n))

@@ -74,7 +74,7 @@ func (t *Table) read(fields []Field, endsInTotals func([]Column) bool) ([]Column
 	if err != nil {
 		return nil, err
 	}
-	rows := columns[0].len()
+	rows := columns[0].wholeLen()
 	if rows == 0 {
 		return nil, errNoRows
 	}
@@ -89,7 +89,11 @@ func (t *Table) read(fields []Field, endsInTotals func([]Column) bool) ([]Column
 		case drop && rows == 1:
 			return nil, errNoRows
 		case drop:
-			dropRows(columns, []int{rows - 1})
+			var own []int
+			if row := columns[0].lastRowHere(); row >= 0 {
+				own = append(own, row)
+			}
+			dropRows(columns, own)
 		}
 	}
 	return columns, t.settleSubtotals(fields, columns)

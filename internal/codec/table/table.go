@@ -18,6 +18,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/codec/textio"
 )
 
@@ -65,6 +66,9 @@ type Options struct {
 	// Whole, if not nil, is all of the text. Its lines are counted first, so that
 	// cells go straight to their place.
 	Whole *io.SectionReader
+	// Group, if not nil, is the processes that each read some rows of a Parquet table.
+	// Then [Table.Read] is collective, and the only way to read it.
+	Group *group.Group
 }
 
 func (o Options) check() error {

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -83,27 +84,32 @@ func describeLine(noun string, line int, labels []string) string {
 // endsInTotals reports whether the last row of a long table is one of totals. Such a row
 // leaves a label out or is called a total; if it does only one of these, it must add up.
 func endsInTotals(columns []Column) bool {
-	last := columns[0].len() - 1
+	g, last := columns[0].group, columns[0].lastRowHere()
 	var lacksLabel, isCalledTotal bool
 	var values []Column
 	for _, c := range columns {
 		if c.Numbers != nil {
 			values = append(values, c)
-			continue
+		} else if last >= 0 {
+			lacksLabel = lacksLabel || c.isMissing(last)
+			isCalledTotal = isCalledTotal || IsTotal(c.label(last))
 		}
-		lacksLabel = lacksLabel || c.isMissing(last)
-		isCalledTotal = isCalledTotal || IsTotal(c.label(last))
 	}
+	lacksLabel, isCalledTotal = g.Any(lacksLabel), g.Any(isCalledTotal)
 	if lacksLabel && isCalledTotal || len(values) == 0 {
 		return lacksLabel && isCalledTotal
 	}
-	if !isCalledTotal && (!lacksLabel || last < 3) {
+	if !isCalledTotal && (!lacksLabel || columns[0].wholeLen() < 4) {
 		return false
 	}
 	at := func(row, i int) float64 { return values[i].Numbers[row] }
-	rows := labelledLines{count: last + 1, length: len(values), at: at}
+	rows := labelledLines{count: columns[0].len(), length: len(values), at: at}
 	for i := range values {
-		if agrees, telling := rows.others(last, i).isSum(rows.at(last, i)); agrees && telling {
+		total := 0.0
+		if last >= 0 {
+			total = rows.at(last, i)
+		}
+		if agrees, telling := rows.others(last, i).overAll(g).isSum(g.Total(total)); agrees && telling {
 			return true
 		}
 	}
@@ -115,11 +121,10 @@ func endsInTotals(columns []Column) bool {
 func (t *Table) settleSubtotals(fields []Field, columns []Column) error {
 	values := columns[len(columns)-1].Numbers
 	for k := 0; k < len(columns) && values != nil; k++ {
-		rows := columns[k].subtotals(values)
-		if rows == nil {
+		rows, label := columns[k].subtotals(values)
+		if label == "" {
 			continue
 		}
-		label := columns[k].label(rows[0])
 		drop, err := t.dropsTotals(fmt.Sprintf("the label %.40q of %s", label, t.describeColumn(fields[k].Column)))
 		if err != nil {
 			return err
@@ -132,25 +137,27 @@ func (t *Table) settleSubtotals(fields []Field, columns []Column) error {
 	return nil
 }
 
-// subtotals returns the rows that the column calls totals, if they add up to the others.
-func (c *Column) subtotals(values []float64) (rows []int) {
+// subtotals returns the rows that the column calls totals, and the first one's label, if
+// they add up to the others.
+func (c *Column) subtotals(values []float64) (rows []int, label string) {
 	if !slices.ContainsFunc(c.Levels, callsSubtotal) || len(c.Levels) < 3 {
-		return nil
+		return nil, ""
 	}
 	isCalled := mapped(c.Levels, callsSubtotal)
 	var called, others summary
 	for row, code := range c.Codes {
 		if isCalled[code] {
 			rows = append(rows, row)
+			label = cmp.Or(label, c.Levels[code])
 			called.add(values[row])
 		} else {
 			others.add(values[row])
 		}
 	}
-	if agrees, telling := others.isSum(called.sum); !agrees || !telling {
-		return nil
+	if agrees, telling := others.overAll(c.group).isSum(c.group.Total(called.sum)); !agrees || !telling {
+		return nil, ""
 	}
-	return rows
+	return rows, firstText(c.group, label)
 }
 
 // callsSubtotal reports whether a label is a word such as "Total", "North Total" or "Subtotal".

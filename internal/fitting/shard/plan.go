@@ -30,6 +30,9 @@ type Plan struct {
 // Place returns this process's number, from 0, and how many there are.
 func (p *Plan) Place() (process, processes int) { return p.Group.Rank(), p.Group.Size() }
 
+// Processes returns the group, with which a table's labels are settled.
+func (p *Plan) Processes() *group.Group { return p.Group }
+
 // Max replaces values by their maxima over the processes.
 func (p *Plan) Max(values []float64) { p.Group.Max(values) }
 
