@@ -113,7 +113,7 @@ linters:
         fitting:
           list-mode: lax
           files:
-            - "${config-path}/{internal/fitting,cp,tucker,nmf}/**"
+            - "${config-path}/{internal/fitting,cp,tucker,nmf,parafac2}/**"
             - "!$test"
           allow:
             - github.com/polyad-go/polyad/internal/kernel

@@ -8,6 +8,7 @@ import (
 
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/diagnose"
+	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/report"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -18,15 +19,32 @@ type rankChoice struct {
 	took     time.Duration
 }
 
+// rankSearch returns the function that weighs the ranks of a kind of model.
+func rankSearch(
+	kind model.Kind,
+) func(context.Context, tensor.Tensor, []int, diagnose.Options) (*diagnose.Evidence, error) {
+	if kind == model.PARAFAC2 {
+		return diagnose.PARAFAC2Ranks
+	}
+	return diagnose.Ranks
+}
+
 // chooseRank weighs the ranks for a fit with those options. Split-half validation
 // divides the mode samples.
 func chooseRank(ctx context.Context, x tensor.Tensor, o cp.Options, samples int) (*rankChoice, error) {
+	return chooseRankOf(ctx, model.CP, x, o, samples)
+}
+
+// chooseRankOf is chooseRank for any kind of model.
+func chooseRankOf(
+	ctx context.Context, kind model.Kind, x tensor.Tensor, o cp.Options, samples int,
+) (*rankChoice, error) {
 	began := time.Now()
 	// These are meant for the fit that follows.
 	o.Starts = 0
 	o.Tol = 0
 	o.MaxIter = 0
-	e, err := diagnose.Ranks(ctx, x, nil, diagnose.Options{Options: o, Samples: samples})
+	e, err := rankSearch(kind)(ctx, x, nil, diagnose.Options{Options: o, Samples: samples})
 	if err != nil {
 		return nil, err
 	}

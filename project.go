@@ -73,6 +73,9 @@ func (r *Project) run(ctx context.Context, s *session) error {
 }
 
 func (r *Project) project(ctx context.Context, s *session, m *model.Model, mode int) (*fitted, error) {
+	if m.Kind == model.PARAFAC2 {
+		return r.projectPARAFAC2(ctx, s, m, mode)
+	}
 	samples := reader{Reading: r.Reading, like: m, freeModes: []int{mode}, threads: r.Threads}
 	data, err := s.loadTensor(r.Data, samples)
 	if err != nil {

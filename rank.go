@@ -19,6 +19,8 @@ type ChooseRank struct {
 	Ranks []string
 	// Samples is the mode that split-half validation divides.
 	Samples Mode
+	// Model is [model.CP], by default, or [model.PARAFAC2].
+	Model model.Kind
 	Fitting
 	Reading
 	Drawing
@@ -27,7 +29,8 @@ type ChooseRank struct {
 var rankCommand = Command{
 	Name:    "rank",
 	Purpose: "Weigh the evidence for each rank, and suggest one",
-	Description: "Fit CP models of several ranks, or with `nonneg` on a matrix NMF, and suggest a rank.\n\n" +
+	Description: "Fit CP or PARAFAC2 models of several ranks, or with `nonneg` on a matrix NMF, " +
+		"and suggest a rank.\n\n" +
 		"The evidence is the fit, the error on hidden cells, core consistency, how alike the starts end, and " +
 		"how alike the components of two halves of the samples are. Give the constraints, loss and " +
 		"preprocessing that the final fit will have.",
@@ -39,6 +42,7 @@ func (r *ChooseRank) declare(set *optionSet) {
 	set.group = GroupFitting
 	set.add(&r.Ranks, "ranks", "the `RANKS` to try, as in 1-6 or 2,4,8 (default from 1, for as long as it pays)")
 	set.add(&r.Samples, "samples", "the `MODE` that split-half validation divides").byDefault(ModeAt(0))
+	addChoice(set, &r.Model, "model", "the kind of model", model.CP, model.PARAFAC2).byDefault(model.CP)
 	r.Fitting.declare(set)
 	r.Reading.declare(set)
 	r.Drawing.declare(set)
@@ -54,6 +58,7 @@ func (r *ChooseRank) run(ctx context.Context, s *session) error {
 		return err
 	}
 	j := s.newFitJob(r.Data, r.Reading, Saving{Drawing: r.Drawing}, r.Threads)
+	j.reader.unequalLengths = r.Model == model.PARAFAC2
 	if err := j.readTensor(model.CP); err != nil {
 		return err
 	}
@@ -67,7 +72,7 @@ func (r *ChooseRank) run(ctx context.Context, s *session) error {
 		return err
 	}
 	x := j.data.Tensor
-	e, err := diagnose.Ranks(ctx, x, ranks, o)
+	e, err := rankSearch(r.Model)(ctx, x, ranks, o)
 	if err != nil {
 		return err
 	}

@@ -88,7 +88,9 @@ type reader struct {
 	freeModes []int
 	// defaultAbsent is what the command takes unlisted cells for.
 	defaultAbsent tensorio.Absent
-	threads       int
+	// unequalLengths lets the samples differ in length, as they may if like is a PARAFAC2 model.
+	unequalLengths bool
+	threads        int
 	// deferRecords leaves a model's records in their file, if they are many.
 	deferRecords bool
 	// shards lists the files that follow the first.

@@ -28,6 +28,7 @@ func Commands() []Command {
 		cpCommand,
 		tuckerCommand,
 		nmfCommand,
+		parafac2Command,
 		rankCommand,
 		completeCommand,
 		forecastCommand,

@@ -166,7 +166,7 @@ func modelFacts(m *model.Model) object {
 		facts["rank"] = m.Ranks()
 		delete(facts, "weights")
 	}
-	if m.Kind == model.CP || m.Kind == model.NMF {
+	if m.Kind == model.CP || m.Kind == model.NMF || m.Kind == model.PARAFAC2 {
 		facts["shares"], _ = m.Shares(0) // or null, if there is no memory to find them
 	}
 	if m.Bands != nil {

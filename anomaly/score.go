@@ -2,6 +2,7 @@ package anomaly
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/polyad-go/polyad/cp"
@@ -26,6 +27,9 @@ func Score(ctx context.Context, m *model.Model, x tensor.Tensor, newMode, thread
 	defer pool.Limit(threads)()
 	if err := m.Validate(); err != nil {
 		return nil, err
+	}
+	if m.Kind == model.PARAFAC2 {
+		return nil, errors.New("anomalies are not scored against a PARAFAC2 model; its report names the outliers")
 	}
 	if err := tensor.Check(x); err != nil {
 		return nil, err

@@ -7,7 +7,7 @@ import "slices"
 var (
 	cube, four, skinny = made("cube.npy"), made("four.npy"), made("skinny.npy")
 	swamp, holes       = made("swamp.npy"), made("holes.npy")
-	matrix             = made("matrix.npy")
+	matrix, shifted    = made("matrix.npy"), made("shifted.npy")
 	text, trips, long  = made("text.tns"), made("trips.tns"), made("long.tns")
 	counts, ratings    = made("counts.tns"), made("ratings.tns")
 	cube32, four32     = cube.inFloat32(), four.inFloat32()
@@ -203,6 +203,10 @@ var fitTargets = []target{
 	{
 		name: "Tucker, error 0.1", measure: modelSize, must: 1.5, aim: 1.1, problems: []problem{{cube, "16", 1}},
 		peers: plantedTucker, ours: tuckerWithin("0.1"),
+	},
+	{
+		name: "PARAFAC2", measure: toAnswer, must: 10, aim: 30, problems: []problem{{shifted, "6", 6}},
+		peers: tensorly("parafac2"), ours: toError("parafac2"),
 	},
 	{
 		name: "Rank sweep", measure: allStarts, must: 20, aim: 50,

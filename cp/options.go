@@ -54,6 +54,9 @@ func Replay(m *model.Model) (rank int, o Options, err error) {
 	if m != nil && m.Kind.HasCore() {
 		return 0, o, fitting.Refuse("replay", "that is a Tucker model")
 	}
+	if m != nil && m.Kind == model.PARAFAC2 {
+		return 0, o, fitting.Refuse("replay", "that is a PARAFAC2 model")
+	}
 	o, err = fitting.ReplayOptions(m)
 	if err != nil {
 		return 0, o, err

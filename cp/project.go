@@ -35,6 +35,9 @@ func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o O
 	if m != nil && m.Kind.HasCore() {
 		return nil, fmt.Errorf("the model is a Tucker model")
 	}
+	if m != nil && m.Kind == model.PARAFAC2 {
+		return nil, fmt.Errorf("the model is a PARAFAC2 model")
+	}
 	samples, err := fitting.NewSamples(m, x, o.Weights, mode)
 	if err != nil {
 		return nil, err

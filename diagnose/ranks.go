@@ -7,6 +7,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -26,6 +27,13 @@ type Options struct {
 	cp.Options
 	// Samples is the mode that split-half validation divides.
 	Samples int
+}
+
+func (o *Options) checkNoStart() error {
+	if o.Start != nil || len(o.Fix) > 0 {
+		return fitting.Refuse("init", "a given start has one rank, so ranks cannot be compared")
+	}
+	return nil
 }
 
 // A Candidate is the evidence on one rank. A figure that does not apply is NaN.
@@ -85,11 +93,8 @@ func Ranks(ctx context.Context, x tensor.Tensor, ranks []int, o Options) (_ *Evi
 	defer pool.Recover(&err)
 	defer pool.Limit(o.Threads)()
 	o.ExpandNonNegative()
-	switch {
-	case tensor.Check(x) != nil:
-		return nil, tensor.Check(x)
-	case o.Start != nil || len(o.Fix) > 0:
-		return nil, fitting.Refuse("init", "a given start has one rank, so ranks cannot be compared")
+	if err := cmp.Or(tensor.Check(x), o.checkNoStart()); err != nil {
+		return nil, err
 	}
 	if err := tensor.CheckMode(o.Samples, len(x.Shape())); err != nil {
 		return nil, fitting.Blame("samples", err)

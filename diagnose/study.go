@@ -82,19 +82,8 @@ func (s *study) gather(ctx context.Context, ranks []int) ([]Candidate, error) {
 		return nil, err
 	}
 	for k, models := range starts {
-		c, best, none := &added[k], models[0], math.NaN()
-		least, _ := best.Degeneracy()
-		*c = Candidate{
-			Rank:            ranks[k],
-			Model:           best,
-			Fit:             1 - best.Run.Error,
-			Degenerate:      least < model.Degenerate || slices.Contains(best.Weights, 0),
-			CoreConsistency: none,
-			HoldOutError:    none,
-			Similarity:      none,
-			SplitHalf:       none,
-			Cophenetic:      none,
-		}
+		added[k] = newCandidate(models[0])
+		c := &added[k]
 		if err := cmp.Or(
 			s.note(s.addConsistency(ctx, c)),
 			s.note(s.addSimilarity(c, models)),
@@ -112,6 +101,23 @@ func (s *study) gather(ctx context.Context, ranks []int) ([]Candidate, error) {
 		}
 	}
 	return added, err
+}
+
+// newCandidate returns the evidence that a model gives by itself.
+func newCandidate(best *model.Model) Candidate {
+	least, _ := best.Degeneracy()
+	none := math.NaN()
+	return Candidate{
+		Rank:            best.Rank(),
+		Model:           best,
+		Fit:             1 - best.Run.Error,
+		Degenerate:      least < model.Degenerate || slices.Contains(best.Weights, 0),
+		CoreConsistency: none,
+		HoldOutError:    none,
+		Similarity:      none,
+		SplitHalf:       none,
+		Cophenetic:      none,
+	}
 }
 
 // note keeps the reason why a diagnostic does not apply, and returns other errors.

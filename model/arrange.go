@@ -75,7 +75,11 @@ func (m *Model) Sort() []int {
 		}
 	}
 	permute(m.Weights)
-	for _, f := range m.Factors {
+	factors := m.Factors
+	if m.Profiles != nil {
+		factors = append(slices.Clone(factors), m.stackedProfiles())
+	}
+	for _, f := range factors {
 		for i := range f.RawMatrix().Rows {
 			permute(f.RawRowView(i))
 		}

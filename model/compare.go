@@ -65,7 +65,11 @@ func Compare(a, b *Model, options CompareOptions) (Match, error) {
 			return Match{}, err
 		}
 	}
-	ua, ub := a.normalized(), aligned.normalized()
+	a, b, err := withOwnProfiles(a, b, &aligned, options.Skip)
+	if err != nil {
+		return Match{}, err
+	}
+	ua, ub := a.normalized(), b.normalized()
 	if a.Kind.HasCore() || b.Kind.HasCore() {
 		return matchSubspaces(ua, ub, modes), nil
 	}

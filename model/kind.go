@@ -18,6 +18,9 @@ const (
 	// ComplEx is the real part of a three-way CP model with complex factors, the
 	// last conjugated. Each component takes two columns: real, then imaginary.
 	ComplEx Kind = "complex"
+	// PARAFAC2 is three-way CP in which each sample has its own factor for the second
+	// mode: see [Model.Profiles].
+	PARAFAC2 Kind = "parafac2"
 )
 
 // A kindRules holds what is particular to one kind of model.
@@ -43,6 +46,8 @@ func (k Kind) rules() (rules kindRules, known bool) {
 		return kindRules{validate: validateTucker, rank: mostColumns, algebra: tuckerAlgebra{}}, true
 	case ComplEx:
 		return kindRules{validate: validateComplex, rank: countWeights, toReal: complexAsCP, algebra: cpAlgebra{}}, true
+	case PARAFAC2:
+		return kindRules{validate: validatePARAFAC2, rank: mostColumns, algebra: parafac2Algebra{}}, true
 	}
 	return kindRules{rank: mostColumns}, false
 }

@@ -36,6 +36,7 @@ const Degenerate = -0.85
 // no such pair, it returns 1 and {−1, −1}.
 func (m *Model) Degeneracy() (least float64, pair [2]int) {
 	least, pair = 1, [2]int{-1, -1}
+	m = m.unfolded()
 	if !m.Kind.IsCP() {
 		return least, pair
 	}
@@ -59,6 +60,7 @@ func (m *Model) normalized() *Model {
 	m = m.Real()
 	unit := (&Model{Kind: m.Kind, Weights: m.Weights, Core: m.Core}).Clone()
 	unit.Factors = slices.Clone(m.Factors)
+	unit.Profiles = m.Profiles
 	norms := m.norms()
 	signed := slices.ContainsFunc(m.Weights, math.Signbit)
 	needsScaling := func(norm float64) bool { return norm != 0 && math.Abs(norm-1) > rounding }

@@ -28,6 +28,9 @@ type Model struct {
 	Core *tensor.Dense
 	// Factors holds one matrix, size × rank, for each mode.
 	Factors []*mat.Dense
+	// Profiles holds, for PARAFAC2, each sample's own factor for the second mode, as
+	// samples × size × rank. A fit gives it columns of norm 1. Factors has their mean.
+	Profiles *tensor.Dense
 	// Axes holds one axis for each mode.
 	Axes []tensor.Axis
 	// IndexBase is the first index, 0 or 1, in the data's coordinate files.
@@ -188,10 +191,8 @@ func (m *Model) Clone() *Model {
 		c.Offsets[mode] = slices.Clone(offsets)
 	}
 	c.Sides = slices.Clone(m.Sides)
-	if m.Core != nil {
-		core, _ := tensor.WithValues(m.Core, slices.Clone(m.Core.Values())) // the lengths agree
-		c.Core = core.(*tensor.Dense)
-	}
+	c.Core = cloneArray(m.Core)
+	c.Profiles = cloneArray(m.Profiles)
 	if m.Run != nil {
 		run := *m.Run
 		run.History = slices.Clone(run.History)
@@ -199,4 +200,12 @@ func (m *Model) Clone() *Model {
 		c.Run = &run
 	}
 	return &c
+}
+
+func cloneArray(x *tensor.Dense) *tensor.Dense {
+	if x == nil {
+		return nil
+	}
+	clone, _ := tensor.WithValues(x, slices.Clone(x.Values())) // the lengths agree
+	return clone.(*tensor.Dense)
 }

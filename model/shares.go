@@ -79,6 +79,9 @@ func (m *Model) Shares(mode int) ([]float64, error) {
 
 // innerProducts returns that of each of a mode's components with the multilinear part.
 func (m *Model) innerProducts(mode int) []float64 {
+	if m.Profiles != nil {
+		return m.unfolded().innerProducts(0)
+	}
 	gram := crossProduct(m.Factors[mode], m.Factors[mode])
 	metric := m.Kind.algebra().sliceMetric(m, mode)
 	products := make([]float64, metric.Rows)

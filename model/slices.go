@@ -50,6 +50,9 @@ func (m *Model) divide(scale float64) {
 
 // sliceEnergies returns the squared norm of each slice of the multilinear part.
 func (m *Model) sliceEnergies(mode int) []float64 {
+	if m.Profiles != nil {
+		return m.profileEnergies(mode)
+	}
 	return mapRows(m.Factors[mode], m.Kind.algebra().sliceMetric(m, mode), floats.Dot)
 }
 

@@ -78,6 +78,9 @@ func (m *Model) checkFactors() error {
 }
 
 func (m *Model) checkKind() error {
+	if m.Profiles != nil && m.Kind != PARAFAC2 {
+		return fmt.Errorf("a model of the kind %s has no profiles", m.Kind)
+	}
 	rules, _ := m.Kind.rules()
 	return rules.validate(m)
 }

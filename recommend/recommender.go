@@ -88,6 +88,9 @@ func checked(m *model.Model) (*model.Model, error) {
 }
 
 func newRecommender(m *model.Model, user, item, threads int) (*Recommender, error) {
+	if m.Kind == model.PARAFAC2 {
+		return nil, errors.New("a PARAFAC2 model makes no recommendations")
+	}
 	if tensor.CheckMode(user, len(m.Factors)) != nil || user == item {
 		return nil, fitting.Refuse("user", "must be one of the modes that are not ranked")
 	}

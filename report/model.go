@@ -70,6 +70,7 @@ func New(ctx context.Context, m *model.Model, options Options) (_ *Page, err err
 		s.summary(options.Warnings),
 		s.components(),
 		s.uncertainty(options.OwnComponents),
+		s.profiles(),
 		s.network(ctx),
 		s.core(),
 		clustered,

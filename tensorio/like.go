@@ -105,7 +105,8 @@ func denseLike(x *tensor.Dense, o Options) (*tensor.Dense, error) {
 		return x, nil
 	}
 	shape, axes := x.Shape(), x.Axes()
-	if len(o.FreeModes) == 1 && len(shape) == len(o.Like.Factors)-1 { // a single new sample
+	newSamples := len(o.FreeModes) == 1 || len(o.FreeModes) == 2 && o.Like.Kind == model.PARAFAC2
+	if newSamples && len(shape) == len(o.Like.Factors)-1 { // a single one
 		shape = slices.Insert(slices.Clone(shape), o.FreeModes[0], 1)
 		axes = slices.Insert(slices.Clone(axes), o.FreeModes[0], tensor.Axis{})
 	}

@@ -81,7 +81,7 @@ func savedModel(t testing.TB, name string, m *model.Model) string {
 
 func TestModelsComeBackWhole(t *testing.T) {
 	for name, models := range map[string][]*model.Model{
-		"m.npz": {richModel(t), plainModel(t), tuckerModel(t)},
+		"m.npz": {richModel(t), plainModel(t), tuckerModel(t), parafac2Model()},
 		"m.mat": {plainModel(t), tuckerModel(t)},
 	} {
 		for _, want := range models {
@@ -97,9 +97,11 @@ func TestModelsComeBackWhole(t *testing.T) {
 // A new field of Model fails here until the model file is shown to keep it.
 func TestRoundTripCoversEveryFieldOfModel(t *testing.T) {
 	rich, tucker := reflect.ValueOf(*richModel(t)), reflect.ValueOf(*tuckerModel(t))
+	parafac2 := reflect.ValueOf(*parafac2Model())
 	for i := range rich.NumField() {
 		field := rich.Type().Field(i)
-		if field.Name != "Detached" && field.IsExported() && rich.Field(i).IsZero() && tucker.Field(i).IsZero() {
+		kept := !rich.Field(i).IsZero() || !tucker.Field(i).IsZero() || !parafac2.Field(i).IsZero()
+		if field.Name != "Detached" && field.IsExported() && !kept {
 			t.Errorf("add %s to richModel, and to modelArrays or metadata", field.Name)
 		}
 	}

@@ -29,6 +29,9 @@ func meansName(mode int) string { return "center" + strconv.Itoa(mode+1) }
 // or core, and the few other things that its values depend on.
 func modelSheets(m *model.Model) []table.Sheet {
 	rest := []table.Sheet{sizesSheet(m), settingsSheet(m)}
+	if m.Profiles != nil {
+		rest = append(rest, profilesSheet(m))
+	}
 	if len(stepsOf(m).Normalise) > 0 {
 		rest = append(rest, fibreSheet(totalsName, "total", m.Preprocessing.Totals))
 	}
@@ -51,6 +54,9 @@ func modelSheets(m *model.Model) []table.Sheet {
 // fixedSheetNames lists the sheets that are not those of modes.
 func fixedSheetNames(kind model.Kind, steps model.Steps) []string {
 	names := []string{modesName, either(kind.HasCore(), coreName, weightsName), settingsName}
+	if kind == model.PARAFAC2 {
+		names = append(names, profilesName)
+	}
 	if len(steps.Normalise) > 0 {
 		names = append(names, totalsName)
 	}
@@ -208,6 +214,9 @@ func excelHoldsModel(m ModelOutline) error {
 		if err := table.Fits(table.Excel, tensor.Size(m.Shape)/float64(m.Shape[mode]), 2); err != nil {
 			return fmt.Errorf("the means or totals across mode %d: %w, by naming a folder", mode+1, err)
 		}
+	}
+	if err := excelHoldsProfiles(m); err != nil {
+		return err
 	}
 	if err := table.Fits(table.Excel, core, float64(len(m.Shape)+1)); err != nil && m.Kind.HasCore() {
 		return fmt.Errorf("the core: %w, by naming a folder", err)

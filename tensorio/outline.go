@@ -119,6 +119,9 @@ func (m ModelOutline) bytes() float64 {
 	if m.Kind.HasCore() {
 		values += core
 	}
+	if m.Kind == model.PARAFAC2 && len(m.Shape) == 3 {
+		values += tensor.Size(m.Shape[:model.ChannelMode]) * float64(m.rank(0))
+	}
 	return 8 * values
 }
 
@@ -127,6 +130,8 @@ func (m ModelOutline) bytes() float64 {
 func multilinearOnly(m ModelOutline) error {
 	var extra string
 	switch {
+	case m.Kind == model.PARAFAC2:
+		extra = "profiles"
 	case m.Offsets:
 		extra = "offsets"
 	case m.Link != model.Identity:

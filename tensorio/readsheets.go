@@ -62,6 +62,7 @@ func (read sheetReader) contents() (*contents, error) {
 	if err := cmp.Or(
 		modes.checkOrder(len(modes.rows)),
 		read.sizes(m),
+		read.profiles(m),
 		read.preprocessing(m, steps, scales),
 	); err != nil {
 		return nil, err
@@ -127,16 +128,21 @@ func (read sheetReader) addMode(m *model.Model, modes *savedSheet, mode int) (sc
 		m.Offsets = append(m.Offsets, make([][]float64, len(modes.rows)-len(m.Offsets))...)
 		m.Offsets[mode] = offsets
 	}
-	var components []int
-	for r := 1; s.find("component"+strconv.Itoa(r)) > 0; r++ {
-		components = append(components, s.find("component"+strconv.Itoa(r)))
-	}
+	components := s.components()
 	if len(components) == 0 {
 		return nil, fmt.Errorf("%s has no column component1", s.name)
 	}
 	m.Factors[mode] = mat.NewDense(len(s.rows), len(components), s.numbersAt(components...))
 	scales = s.numbers("scale")
 	return scales, cmp.Or(err, s.err)
+}
+
+// components returns the places of the columns component1, component2 and so on.
+func (s *savedSheet) components() (columns []int) {
+	for r := 1; s.find("component"+strconv.Itoa(r)) > 0; r++ {
+		columns = append(columns, s.find("component"+strconv.Itoa(r)))
+	}
+	return columns
 }
 
 func (read sheetReader) sizes(m *model.Model) (err error) {

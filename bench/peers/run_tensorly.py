@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import tensorly
 from protocol import Run, load_dense, parse_ranks, relative_error, serve, timed
-from tensorly.decomposition import non_negative_parafac_hals, parafac, tucker
+from tensorly.decomposition import non_negative_parafac_hals, parafac, parafac2, tucker
 
 
 def main(method: str, path: str, rank_list: str) -> None:
@@ -28,6 +28,9 @@ def main(method: str, path: str, rank_list: str) -> None:
     def hooi(seed: int) -> object:
         return tucker(x, ranks, init="random", random_state=seed)
 
+    def shifting(seed: int) -> object:
+        return parafac2(x, ranks[0], init="random", random_state=seed)
+
     def each_rank(seed: int) -> object:
         return [cp(seed, rank) for rank in ranks][-1]
 
@@ -36,9 +39,13 @@ def main(method: str, path: str, rank_list: str) -> None:
         "default": default,
         "hals": hals,
         "tucker": hooi,
+        "parafac2": shifting,
         "ranks": each_rank,
     }[method]
-    full = tensorly.tucker_to_tensor if fit is hooi else tensorly.cp_to_tensor
+    full = {
+        "tucker": tensorly.tucker_to_tensor,
+        "parafac2": tensorly.parafac2_tensor.parafac2_to_tensor,
+    }.get(method, tensorly.cp_to_tensor)
 
     def run(seed: int) -> Run:
         seconds, model = timed(lambda: fit(seed))

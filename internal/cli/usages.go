@@ -33,6 +33,13 @@ var usages = map[string]usage{
 			"polyad tucker example:fluorescence --rank 3 --nonneg --json",
 		},
 	},
+	"parafac2": {
+		arguments: "DATA --rank R",
+		examples: []string{
+			"polyad parafac2 example:chromatography --rank 3 --report peaks.html",
+			"polyad parafac2 example:chromatography --rank 3 --nonneg -o model.npz",
+		},
+	},
 	"nmf": {
 		arguments: "DATA --rank R",
 		examples: []string{

@@ -27,7 +27,7 @@ say what the methods do.
 func manualPage() string {
 	var page strings.Builder
 	page.WriteString(introduction)
-	for _, t := range []*Table{CP, NMF, Tucker} {
+	for _, t := range []*Table{CP, NMF, Tucker, PARAFAC2} {
 		fmt.Fprintf(&page, "\n## %s\n\n", t.family)
 		if t.methods == nil {
 			page.WriteString("This is a nonnegative CP fit, so the tables above apply too.\n")
@@ -74,6 +74,9 @@ func writeMethods(page *strings.Builder, t *Table) {
 }
 
 func writeConditions(page *strings.Builder, t *Table) {
+	if t.conditions == nil {
+		return
+	}
 	page.WriteString("\n| A fit with | Does not take |\n|---|---|\n")
 	known := Features(everything)
 	if t.methods != nil {

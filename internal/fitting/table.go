@@ -146,6 +146,15 @@ var NMF = &Table{
 	},
 }
 
+// PARAFAC2 is the table of package parafac2.
+var PARAFAC2 = &Table{
+	family: "PARAFAC2",
+	methods: []methodRow{{
+		name:  auto,
+		takes: iterating&^svdStart | missingCells | observedData | sparse | nonNegative | preprocessed | noPenalty,
+	}},
+}
+
 // What groups of Tucker's methods take.
 const (
 	byTruncation = preprocessed | observedData | sparse | errorBound | noPenalty | checkpoints

@@ -15,6 +15,7 @@ __all__ = [
     "cp",
     "tucker",
     "nmf",
+    "parafac2",
     "rank",
     "complete",
     "forecast",
@@ -835,11 +836,210 @@ def nmf(
     )
 
 
+def parafac2(
+    data: Data,
+    rank: int | Literal["auto"] | None = None,
+    *,
+    nonneg: bool | Mode | Sequence[Mode] | None = None,
+    normalise: Mode | None = None,
+    transform: Literal["log1p", "sqrt", "binary"] | None = None,
+    clr: Mode | None = None,
+    center: Mode | Sequence[Mode] | None = None,
+    scale: Mode | Sequence[Mode] | None = None,
+    init: Data | None = None,
+    fix: Mode | Sequence[Mode] | None = None,
+    starts: int | None = None,
+    target_error: float | None = None,
+    target_objective: float | None = None,
+    seed: int | None = None,
+    tol: float | None = None,
+    max_iter: int | None = None,
+    threads: int | None = None,
+    var: str | None = None,
+    shape: int | Sequence[int] | str | None = None,
+    index_base: Literal["0", 0, "1", 1] | None = None,
+    absent: Literal["zero", "missing"] | None = None,
+    missing: Scalar | Sequence[Scalar] | None = None,
+    repeats: Literal["sum", "mean", "min", "max", "first", "last"] | None = None,
+    modes: str | Sequence[str] | None = None,
+    value: str | None = None,
+    across: str | None = None,
+    exclude: ByMode | str | Sequence[str] | None = None,
+    min_cells: ByMode | str | Sequence[str] | None = None,
+    ignore: str | Sequence[str] | None = None,
+    header: Literal["yes", True, False, "no"] | None = None,
+    row_labels: Literal["yes", True, False, "no"] | None = None,
+    totals: Literal["drop", "keep"] | None = None,
+    separator: Path | Scalar | Sequence[float] | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    zone: str | None = None,
+    date_order: Literal["dmy", "mdy"] | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    axis: ByMode | str | Sequence[str] | None = None,
+    output: Path | None = None,
+    test: Data | None = None,
+    checkpoint: timedelta | float | str | None = None,
+    resume: bool = False,
+    replay: Data | None = None,
+    report: Path | bool | None = None,
+    figures: Path | None = None,
+    figure_format: Literal["svg", "png", "pdf"] | None = None,
+    group: ByMode | str | Sequence[str] | None = None,
+    leading: Literal["largest", "distinctive"] | None = None,
+    leaders: Path | bool | None = None,
+    quiet: bool = False,
+) -> Model:
+    """Fit a PARAFAC2 model, for peaks that shift and runs of unequal length.
+
+    Fit a PARAFAC2 model: CP in which each sample has profiles of its own in the second mode. Mode 1
+    is the samples, mode 2 may shift or differ in length, and mode 3 holds the channels, such as
+    masses or wavelengths. The factor of mode 1, times the weights, holds the amounts.
+
+    DATA is an array, a folder with a matrix for each sample, or a long table. A row of a sample in
+    which every cell is missing is no part of it. Amounts are nonnegative unless both signs fit far
+    better.
+
+    Parameters
+    ----------
+    data
+        The array, the folder of matrices or the long table.
+    rank
+        Fit `R` components; auto chooses them, as the command rank does.
+    nonneg
+        Keep the factors nonnegative, in all modes or in these `MODES`. A mode is a name, or a
+        number from 0.
+    normalise
+        First scale each fibre along this `MODE` to the same total, their median. A mode is a name,
+        or a number from 0.
+    transform
+        Transform the values: log1p, sqrt, binary.
+    clr
+        Take centred log-ratios along this `MODE`; a zero counts as half the least positive value. A
+        mode is a name, or a number from 0.
+    center
+        Subtract the mean across these `MODES`. A mode is a name, or a number from 0.
+    scale
+        Scale each slice within these `MODES` to unit RMS. A mode is a name, or a number from 0.
+    init
+        The `START`: auto, random, or a model, whose factor for mode 3 is used.
+    fix
+        Keep the factor of `MODE` 3 as `init` gives it, but for the scale of its columns. A mode is
+        a name, or a number from 0.
+    starts
+        Keep the best of `N` starts (default 4 to 8, by their cost).
+    target_error
+        Stop once the relative error is at most `E`.
+    target_objective
+        Stop once the objective is at most `VALUE`.
+    seed
+        The `NUMBER` that keys every random choice (default 1).
+    tol
+        Stop when sweeps gain less than this `SHARE`; 0 runs all of `max_iter` (default 1e-06).
+    max_iter
+        Run at most `N` sweeps (default 1000).
+    threads
+        Use `N` threads (default one for each CPU).
+    var
+        Read the variable `NAME` of a .mat or .npz file.
+    shape
+        The `SIZES` of a coordinate file's modes, as in 40,30,20.
+    index_base
+        A coordinate file's first index: 0, 1.
+    absent
+        What unlisted cells are: zero, missing.
+    missing
+        `VALUES` that mean missing, as in 0,-999, or in a table also words.
+    repeats
+        How to combine a repeated cell: sum, mean, min, max, first, last.
+    modes
+        Read a long table with these `COLUMNS` as modes; times and numbers take a bin, as in
+        date:weekday or age:10.
+    value
+        A long table's `COLUMN` of values (default: count the rows).
+    across
+        Take values from the columns that are not modes, as a last mode of this `NAME`.
+    exclude
+        Leave out some slices, as `MODE=LABELS`, such as sample=3,7. Give a dict, whose keys are
+        modes' names or their numbers from 0.
+    min_cells
+        Keep only labels with so many nonzero cells, as `MODE=N`, such as gene=3 or taxon=10%. Give
+        a dict, whose keys are modes' names or their numbers from 0.
+    ignore
+        Leave these `COLUMNS` out of a matrix or a wide table.
+    header
+        Whether a table's first row holds names: yes, no.
+    row_labels
+        Whether a matrix's first column holds names: yes, no.
+    totals
+        What to do with a row or column that sums the others: drop, keep.
+    separator
+        The `TEXT` between a table's cells, as in :: or tab.
+    sheet
+        Read the sheet `NAME` of a workbook.
+    encoding
+        A table's text `ENCODING`, as in latin1 (default UTF-8).
+    zone
+        Bin times in this time `ZONE` (default: their own, or UTC).
+    date_order
+        The order in dates such as 03/04/2020: dmy, mdy.
+    decimal
+        The decimal mark in numbers such as 1,234: point, comma.
+    axis
+        Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
+        are modes' names or their numbers from 0. A value in memory can take the file's place.
+    output
+        Save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV.
+    test
+        Hide the cells in `FILE` from the fit, and score the model on them. A value in memory can
+        take the file's place.
+    checkpoint
+        For the output NAME.npz, save the best model so far in NAME.partial.npz after each
+        `INTERVAL` (default 1m0s).
+    resume
+        Go on from NAME.partial.npz, with its fitting options unless they are given.
+    replay
+        Take the fitting options that are not given from the run that made `MODEL`.
+    report
+        Draw the results on one page, `FILE.html`. True puts it in the result, with no file.
+    figures
+        Save each figure of the page in `FOLDER`.
+    figure_format
+        The format of those figures: svg, png, pdf (default svg).
+    group
+        Relate a mode's scores to a category or a number, from `MODE=FILE:COLUMN`. Give a dict,
+        whose keys are modes' names or their numbers from 0. A value in memory can take the file's
+        place.
+    leading
+        Which labels stand for a component: largest, distinctive (default distinctive for the long
+        lists of a count fit, or else largest).
+    leaders
+        Save each component's leading labels in the table `FILE`. True puts it in the result, with
+        no file.
+    quiet
+        Show no progress bar.
+    """
+    return run(
+        "parafac2",
+        Model,
+        locals(),
+        {
+            "data": Form.SOURCE,
+            "init": Form.SOURCE,
+            "axis": Form.TABLES,
+            "test": Form.SOURCE,
+            "replay": Form.SOURCE,
+            "group": Form.TABLES,
+        },
+    )
+
+
 def rank(
     data: Data,
     *,
     ranks: Scalar | Sequence[Scalar] | None = None,
     samples: Mode | None = None,
+    model: Literal["cp", "parafac2"] | None = None,
     loss: str | None = None,
     step: float | None = None,
     batch: int | None = None,
@@ -898,7 +1098,8 @@ def rank(
 ) -> Result:
     """Weigh the evidence for each rank, and suggest one.
 
-    Fit CP models of several ranks, or with `nonneg` on a matrix NMF, and suggest a rank.
+    Fit CP or PARAFAC2 models of several ranks, or with `nonneg` on a matrix NMF, and suggest a
+    rank.
 
     The evidence is the fit, the error on hidden cells, core consistency, how alike the starts end,
     and how alike the components of two halves of the samples are. Give the constraints, loss and
@@ -913,6 +1114,8 @@ def rank(
     samples
         The `MODE` that split-half validation divides (default 1). A mode is a name, or a number
         from 0.
+    model
+        The kind of model: cp, parafac2 (default cp).
     loss
         The `LOSS`: gaussian, poisson, poisson-log, bernoulli-odds, bernoulli-logit, gamma,
         rayleigh, negative-binomial:R, beta:B, huber:D; kl is poisson (default gaussian).

@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from . import _frames, _hdf5, _values
+from . import _frames, _hdf5, _samples, _values
 from ._engine import Call, Message
 from ._errors import exception_for, warn
 from ._progress import ProgressBar, in_notebook
@@ -66,6 +66,7 @@ class _Request(Message):
         self._values: list[Json] = []
         self._variable = arguments.get("var")
         self._took_variable = False
+        self._takes_samples = _samples.are_taken(command, arguments)
         request: Json = {"command": command}
         for keyword, value in arguments.items():
             if value is not None:
@@ -87,6 +88,8 @@ class _Request(Message):
         return self.table(name, value) if form is Form.TABLE else _plain(name, value)
 
     def source(self, name: str, value: object) -> str:
+        if name == "data" and self._takes_samples and _samples.is_list(value):
+            return self._lend(name, value, _samples.describe)
         if not isinstance(value, str | os.PathLike):
             return self._lend(name, value, _values.describe)
         path = os.fsdecode(value)

@@ -198,6 +198,11 @@ class Model(Result):
         return self._array("core")
 
     @property
+    def profiles(self) -> Floats:
+        """A PARAFAC2 model's factor of mode 1 for each sample, as samples × length × rank, with 0 past its end."""
+        return self._array("profiles")
+
+    @property
     def factors(self) -> list[Floats]:
         """A matrix for each mode, with a column for each component."""
         return [self._array(f"mode{mode + 1}") for mode in range(len(self.shape))]

@@ -24,6 +24,7 @@ func modelArrays(m *model.Model, prefix string) []storedArray {
 	arrays := slices.Concat(
 		[]storedArray{storedVector(prefix+"weights", &m.Weights)},
 		[]storedArray{storedTensor(prefix+"core", &m.Core)},
+		[]storedArray{storedTensor(prefix+"profiles", &m.Profiles)},
 		storedByMode(prefix+factorKey, modes, &m.Factors, storedMatrix),
 		storedByMode(prefix+"offsets", modes, &m.Offsets, storedVector),
 	)

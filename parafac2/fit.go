@@ -1,0 +1,156 @@
+// Package parafac2 fits the PARAFAC2 model, for samples whose second mode shifts or differs
+// in length, as the elution profiles of chromatograms do:
+//
+//	X[i,j,k] ≈ Σᵣ weights[r]·A[i,r]·Bᵢ[j,r]·C[k,r]
+//
+// Each sample i has profiles Bᵢ of its own, with columns of norm 1, and BᵢᵀBᵢ is the same for
+// all. A times the weights holds the amounts, and C the loadings that the samples share.
+//
+// A row of a sample in which every cell is missing is no part of that sample, so shorter
+// samples are padded with NaN: see [tensor.Stack]. Fits leave their inputs unchanged, and may
+// run on several goroutines at once.
+package parafac2
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/engine/driver"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/fitting"
+	solve "github.com/polyad-go/polyad/internal/method/parafac2solve"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/option"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// Fit returns the model of data whose modes are the samples, the varying mode and the channels.
+// It compares its starts on compressed data, and takes the best to the data itself.
+//
+// A component's amount and its profile can change sign together, at little cost to the fit. So
+// amounts are nonnegative unless both signs fit far better. Nonnegative profiles are fitted by
+// flexible coupling, which holds BᵢᵀBᵢ only near to one matrix.
+//
+// If ctx is cancelled once the starts are under way, Fit returns the best model so far with the
+// context's error.
+func Fit(ctx context.Context, x tensor.Tensor, rank int, o Options) (*Result, error) {
+	return fit(ctx, x, o, job{rank: rank})
+}
+
+func fit(ctx context.Context, x tensor.Tensor, o Options, j job) (*Result, error) {
+	outcomes, err := fitting.Fit(ctx, x, o, fitting.Family{
+		Table: fitting.PARAFAC2,
+		NewEngine: func(shared *fitting.Job) (fitting.Engine, error) {
+			j.Job = shared
+			return &j, j.check()
+		},
+	})
+	if outcomes == nil {
+		return nil, err
+	}
+	return j.result(outcomes[0][0]), err
+}
+
+// A job is PARAFAC2's part of a fit. It implements [fitting.Engine].
+type job struct {
+	*fitting.Job
+	rank int
+	// projected is the model on which new samples are projected, if they are.
+	projected *model.Model
+
+	// rows lists, for each sample, the indices of the varying mode at which it has data.
+	rows        [][]int
+	data        *solve.Data
+	constraints solve.Constraints
+	starts      Starts
+}
+
+func (j *job) check() error {
+	shape, axes := j.Data.Shape(), j.Data.Axes()
+	if len(shape) != 3 {
+		return fmt.Errorf("PARAFAC2 needs three modes (samples, the mode that varies, and channels), but the data is %s",
+			tensor.FormatShape(shape))
+	}
+	channels := fitting.ModeName(axes, model.ChannelMode)
+	switch {
+	case j.rank < 1 || j.rank > model.MaxRank:
+		return fitting.Refuse("rank", "must be from 1 to %d, not %d", model.MaxRank, j.rank)
+	case j.rank > shape[model.ChannelMode]:
+		return fitting.Refuse("rank", "must be at most the size of %s, which is %d", channels, shape[model.ChannelMode])
+	case j.Fixes(model.SampleMode) || j.Fixes(model.VaryingMode):
+		return fitting.Refuse("fix", "a PARAFAC2 fit can keep only %s", channels)
+	case len(j.Order) > 0 && j.Start == nil:
+		return fitting.Refuse("order", "a PARAFAC2 fit updates all modes at once")
+	case j.Init != "" && j.Init != "auto" && j.Init != Random:
+		return fitting.Refuse("init", "%q is not auto, random or a model", j.Init)
+	case j.Start == nil:
+		return nil
+	case !j.Gives(model.ChannelMode):
+		return fitting.Refuse("init", "a PARAFAC2 fit starts from the factor of %s, which the start lacks", channels)
+	}
+	used := &model.Model{Factors: slices.Clone(j.Start.Factors)}
+	clear(used.Factors[:model.ChannelMode])
+	return fitting.CheckStart(used, shape, j.Ranks())
+}
+
+// Ranks implements fitting.Engine.
+func (j *job) Ranks() []int { return []int{j.rank, j.rank, j.rank} }
+
+func (j *job) nonNegative(mode int) bool { return j.ConstraintOf(mode).Has(option.NonNegative) }
+
+// Plan lays the samples out and rehearses the starts, so that one is left to run.
+func (j *job) Plan(ctx context.Context) (plan fitting.Plan, err error) {
+	if err := j.layOut(); err != nil {
+		return plan, err
+	}
+	j.Coverage = j.Data.Coverage(j.Pool)
+	j.constraints = solve.Constraints{
+		NonNegativeAmounts:  true,
+		NonNegativeLoadings: j.nonNegative(model.ChannelMode),
+		FixedCrossRoot:      j.projected != nil,
+		FixedLoadings:       j.Fixes(model.ChannelMode),
+	}
+	core := j.compress(ctx)
+	start, err := j.rehearse(ctx, core)
+	if err != nil {
+		return plan, err
+	}
+	return fitting.Plan{Models: 1, Starts: 1, Begin: func(int) driver.Method { return j.begin(core, start) }}, nil
+}
+
+func (j *job) begin(core *solve.Core, start []linalg.Matrix) driver.Method {
+	if j.nonNegative(model.VaryingMode) {
+		return core.NewFlexible(start, j.constraints)
+	}
+	return j.data.Refine(start, j.constraints, j.tol())
+}
+
+func (j *job) tol() float64 { return cmp.Or(j.Tol, driver.DefaultTol) }
+
+// Objective returns half the squared error, with the coupling of nonnegative profiles.
+func (j *job) Objective(r driver.Report) float64 { return r.Objective * j.Data.Norm * j.Data.Norm / 2 }
+
+// Judge implements fitting.Engine.
+func (j *job) Judge(_ *driver.Run, m *model.Model) []string {
+	const fewestSamples = 4 // with which the model is unique at any rank (ten Berge and Kiers 1996)
+	if j.projected != nil {
+		return nil
+	}
+	skipped := append([]int{model.SampleMode, model.VaryingMode}, j.Fix...)
+	warnings := j.Coverage.Warnings(m.Axes, skipped, func(int) bool { return false }, "")
+	if samples := len(j.rows); samples < fewestSamples && j.rank > 1 && len(j.Fix) == 0 {
+		warnings = append(warnings, fmt.Sprintf("with only %s, other components may fit as well as these",
+			spell.Count(samples, "sample")))
+	}
+	if least, pair := m.Degeneracy(); least < model.Degenerate {
+		warnings = append(warnings, fmt.Sprintf("components %d and %d are degenerate: they largely cancel each other "+
+			"(congruence %.2f); try a lower rank, or `nonneg`", pair[0]+1, pair[1]+1, least))
+	}
+	if empty := slices.Index(m.Weights, 0); empty >= 0 {
+		warnings = append(warnings, fmt.Sprintf("only %d of the %d components are not zero; try a lower rank", empty, j.rank))
+	}
+	return warnings
+}
