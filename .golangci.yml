@@ -131,7 +131,7 @@ linters:
         round-models:
           list-mode: lax
           files:
-            - "${config-path}/{anomaly,bootstrap,cluster,complete,condition,diagnose,forecast,recommend,report,synth}/**"
+            - "${config-path}/{anomaly,bootstrap,cluster,complete,condition,diagnose,forecast,recommend,reference,report,synth}/**"
             - "!$test"
           deny:
             - pkg: github.com/polyad-go/polyad$

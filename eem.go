@@ -5,13 +5,16 @@ import (
 
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/eem"
+	"github.com/polyad-go/polyad/model"
 )
 
-// EEM corrects fluorescence matrices and fits PARAFAC. It gives the tables "fmax" and
-// "concentrations". Its details are a *eem.Components.
+// EEM corrects fluorescence matrices and fits PARAFAC. It gives the tables "fmax",
+// "concentrations" and "indices". Its details are a *eem.Components.
 type EEM struct {
 	Data         Source
 	WriteExample bool
+	// Model, or an OpenFluor file, is applied to the samples in place of a fit.
+	Model Source
 
 	// Excitation is FROM:TO:STEP or a list.
 	Excitation                 string
@@ -38,6 +41,7 @@ type EEM struct {
 	Corrected                       string
 	NoFit                           bool
 	Fmax, Concentrations, OpenFluor string
+	Indices                         string
 }
 
 var eemCommand = Command{
@@ -48,7 +52,8 @@ var eemCommand = Command{
 		"as they are). Split-half validation follows.\n\n" +
 		"The files are tables with wavelengths along their edges, or the text exports of a Cary Eclipse, Aqualog, " +
 		"FluoroMax-4, Hitachi F-7000 or Shimadzu. Each sample takes the blank that bears its name, or else those " +
-		"of its folder. The data may also be a sample × emission × excitation array.",
+		"of its folder. The data may also be a sample × emission × excitation array.\n\n" +
+		"With `model`, the samples are corrected as that model's were, and get their Fmax from its spectra.",
 	New: func() Request { return new(EEM) },
 }
 
@@ -59,6 +64,7 @@ func (r *EEM) signal() signalFit {
 func (r *EEM) declare(set *optionSet) {
 	set.argument(&r.Data, "data", "the folder of matrices, or an array").required()
 	set.add(&r.WriteExample, "write-example", "only write a simulated raw study into the folder, which must be new")
+	set.add(&r.Model, "model", "in place of a fit, apply `MODEL` and its corrections, or an OpenFluor file")
 	r.declareCorrections(set)
 	r.signal().declare(set, "the first")
 	set.reword("exclude", "leave out these `SAMPLES`, as in a,b or sample=a,b").Repeats = false
@@ -67,6 +73,7 @@ func (r *EEM) declare(set *optionSet) {
 	set.output(&r.Fmax, "fmax", "save each sample's Fmax in the table `FILE`")
 	set.output(&r.Concentrations, "concentrations", "save what `standards` gives for each sample in the table `FILE`")
 	set.output(&r.OpenFluor, "openfluor", "save the spectra in `FILE`, for the OpenFluor database")
+	set.output(&r.Indices, "indices", "save each sample's FI, HIX, BIX and Coble's peaks in the table `FILE`")
 }
 
 func (r *EEM) run(ctx context.Context, s *session) error {
@@ -79,14 +86,29 @@ func (r *EEM) run(ctx context.Context, s *session) error {
 		return usagef("`standards` needs a fit, which `no-fit` leaves out")
 	}
 	study := &eemStudy{request: r}
-	j, err := r.signal().read(s, r.Data, func(raw reader) (*dataset, error) { return study.load(s, raw) })
+	if r.Model.given() {
+		if err := study.loadKnown(s); err != nil {
+			return err
+		}
+	}
+	signal := study.request.signal()
+	j, err := signal.read(s, r.Data, func(raw reader) (*dataset, error) { return study.load(s, raw) })
 	if err != nil {
 		return err
 	}
 	if err := study.checkOutputs(s); err != nil {
 		return err
 	}
-	return r.signal().run(ctx, j, study.corrected.Steps, cpFit{
+	if err := study.saveIndices(s); err != nil {
+		return err
+	}
+	if study.known != nil && !r.NoFit {
+		if err := signal.announce(j, study.corrected.Steps); err != nil {
+			return err
+		}
+		return study.apply(ctx, j, cp.Options{Threads: r.Threads}, nil)
+	}
+	return signal.run(ctx, j, study.corrected.Steps, cpFit{
 		defaults: eem.FitOptions(),
 		explain: func(ctx context.Context, result *cp.Result, f *fitted) error {
 			return study.explain(ctx, s, result, f)
@@ -110,9 +132,16 @@ func (r *EEM) writeExample(s *session) error {
 
 // An eemStudy is what one run of an EEM request has read and found.
 type eemStudy struct {
-	request   *EEM
-	corrected *eem.Corrected
-	analytes  []eem.Quantity
+	request *EEM
+	// known is the model that is applied, if one is. alreadyCorrected says that the samples
+	// come as an array, though its own came as an instrument's files.
+	known            *model.Model
+	alreadyCorrected bool
+
+	corrections eem.Corrections
+	indices     *eem.Indices
+	corrected   *eem.Corrected
+	analytes    []eem.Quantity
 
 	components   *eem.Components
 	calibrations []eem.Calibration

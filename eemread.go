@@ -23,7 +23,7 @@ func (r *EEM) declareCorrections(set *optionSet) {
 	set.add(&r.Blank, "blank", "the `TEXT` in the names of blanks, a folder of blanks named after their samples, "+
 		"one file for all, or none (default blank, blk, milliq, mq or nano)")
 	set.add(&r.Absorbance, "absorbance",
-		"correct for the inner filter by the spectra in `PATH`: a file for each sample, or a column")
+		"correct for the inner filter by the spectra in `PATH`: a file for each sample, a column, or none")
 	set.add(&r.PathCM, "path-cm", "the `LENGTH` over which `absorbance` was measured").byDefault(1).positive()
 	set.add(&r.KeepUnits, "keep-units", "do not convert to Raman units")
 	set.add(&r.Rayleigh, "rayleigh", "remove this `BAND` round Rayleigh scatter: a half width in nm, BELOW:ABOVE or "+
@@ -115,26 +115,42 @@ func (e *eemStudy) load(s *session, raw reader) (*dataset, error) {
 	files.Tables = s.host.Tables
 	files.MissingText = o.MissingText
 	s.inputs = append(s.inputs, files.Skip...)
+	if e.known != nil && len(e.known.Factors) == 3 && r.Axis == nil {
+		raw.like = e.known // which gives an array its wavelengths
+		raw.freeModes = []int{eem.SampleMode}
+	}
 	samples, err := r.readSamples(s, raw, files)
 	if err != nil {
 		return nil, err
 	}
-	if err := e.readTables(&corrections, samples, files); err != nil {
+	corrections.ExcitationFactors = e.corrections.ExcitationFactors // those of a model, if any
+	corrections.EmissionFactors = e.corrections.EmissionFactors
+	e.corrections = corrections
+	if err := e.readTables(&e.corrections, samples, files); err != nil {
 		return nil, err
 	}
-	e.corrected, err = eem.Correct(samples, corrections)
+	e.corrected, err = eem.Correct(samples, e.corrections)
 	if err != nil {
 		return nil, err
 	}
 	s.warn(e.corrected.Warnings...)
-	return &dataset{Input: &tensorio.Input{Tensor: e.corrected.Tensor}, source: r.Data}, nil
+	if e.known != nil {
+		if err := e.checkAlike(s); err != nil {
+			return nil, err
+		}
+	}
+	return &dataset{Input: &tensorio.Input{Tensor: e.corrected.Tensor}, source: r.Data, corrections: e.record()}, nil
+}
+
+// readsFiles reports whether the data is an instrument's files, and not an array.
+func (r *EEM) readsFiles() bool {
+	info, err := os.Stat(r.Data.Path)
+	return err == nil && r.Data.isFile() && (info.IsDir() || r.Modes == nil && eem.IsTable(r.Data.Path))
 }
 
 func (r *EEM) readSamples(s *session, raw reader, files eem.ReadOptions) ([]*eem.Matrix, error) {
-	if info, err := os.Stat(r.Data.Path); err == nil && r.Data.isFile() {
-		if info.IsDir() || r.Modes == nil && eem.IsTable(r.Data.Path) {
-			return r.readFolder(s, files)
-		}
+	if r.readsFiles() {
+		return r.readFolder(s, files)
 	}
 	if err := s.options.refuse("a folder of matrices", "blank", "excitation", "keep-units"); err != nil {
 		return nil, err
@@ -176,10 +192,14 @@ func (e *eemStudy) readTables(c *eem.Corrections, samples []*eem.Matrix, files e
 			c.Dilution[m.Name] = factor[0]
 		}
 	}
+	absorbance := r.Absorbance
+	if absorbance == noAbsorbance {
+		absorbance = ""
+	}
 	return cmp.Or(
 		readIfGiven("ex-correction", r.ExCorrection, &c.ExcitationFactors, eem.ReadSpectrum, files),
 		readIfGiven("em-correction", r.EmCorrection, &c.EmissionFactors, eem.ReadSpectrum, files),
-		readIfGiven("absorbance", r.Absorbance, &c.Absorbance, eem.ReadAbsorbance, files),
+		readIfGiven("absorbance", absorbance, &c.Absorbance, eem.ReadAbsorbance, files),
 		readIfGiven("dilution", dilutionFile, &c.Dilution, eem.ReadDilution, files),
 		readIfGiven("standards", r.Standards, &e.analytes, eem.ReadQuantities, files),
 	)

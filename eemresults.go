@@ -22,9 +22,10 @@ import (
 func (e *eemStudy) checkOutputs(s *session) error {
 	r := e.request
 	samples := e.corrected.Tensor.Shape()[eem.SampleMode]
-	err := cmp.Or(s.checkTableOutput(r.Fmax, samples, 2), s.checkTableOutput(r.Concentrations, samples, 2))
-	if err != nil {
-		return err
+	for _, path := range []string{r.Fmax, r.Concentrations, r.Indices} {
+		if err := s.checkTableOutput(path, samples, 2); err != nil {
+			return err
+		}
 	}
 	if r.OpenFluor != "" {
 		if err := atomicfile.Check(r.OpenFluor, reportBytes, s.inputs...); err != nil {
@@ -47,14 +48,22 @@ func (e *eemStudy) explain(ctx context.Context, s *session, result *cp.Result, f
 		return err
 	}
 	f.warnings = slices.Concat(f.warnings, e.components.Warnings, warnings)
-	f.add(e.facts(), e.describe, func() []report.Section { return e.components.Sections(e.corrected, e.calibrations) })
+	f.add(e.facts(), e.describe, e.sections)
 	f.ownComponents = true
 	s.result.Details = e.components
 	unsaved := e.save(s)
-	if e.request.NoSplitHalf {
+	if e.request.NoSplitHalf || e.known != nil {
 		return unsaved
 	}
 	return cmp.Or(unsaved, e.validate(ctx, result, f))
+}
+
+func (e *eemStudy) sections() []report.Section {
+	sections := e.components.Sections(e.corrected, e.calibrations)
+	if e.indices != nil {
+		sections = append(sections, e.indices.Section())
+	}
+	return sections
 }
 
 func (e *eemStudy) validate(ctx context.Context, result *cp.Result, f *fitted) error {
@@ -157,4 +166,20 @@ func (e *eemStudy) saveOpenFluor(s *session) error {
 		s.savedf("Saved the spectra in %s.", path)
 	}
 	return err
+}
+
+// saveIndices keeps the table of indices, and says which are blank if it was asked for.
+func (e *eemStudy) saveIndices(s *session) (err error) {
+	e.indices, err = e.corrected.Indices()
+	if err != nil {
+		return err
+	}
+	columns := []tensorio.Column{{Name: "sample", Text: e.indices.Samples}}
+	for k, name := range e.indices.Names {
+		columns = append(columns, tensorio.Column{Name: name, Numbers: mat.Col(nil, k, e.indices.Values)})
+	}
+	if e.request.Indices != "" {
+		s.warn(e.indices.Warnings...)
+	}
+	return s.saveTable("indices", "the indices", columns)
 }

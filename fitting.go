@@ -64,7 +64,7 @@ func (f *Fitting) declare(set *optionSet) {
 	set.add(&f.CLR, "clr", "take centred log-ratios along this `MODE`; a zero counts as half the least positive value")
 	set.add(&f.Center, "center", "subtract the mean across these `MODES`")
 	set.add(&f.Scale, "scale", "scale each slice within these `MODES` to unit RMS")
-	set.add(&f.Init, "init", "the `START`: auto, random, svd, or a model, which may leave modes out").
+	set.add(&f.Init, "init", "the `START`: auto, random, svd, a model, which may leave modes out, or a library").
 		byDefault(cp.Rehearsed)
 	set.add(&f.Fix, "fix", "keep the factors of these `MODES` as `init` gives them")
 	set.add(&f.Order, "order", "update the `MODES` in this order")
@@ -141,11 +141,8 @@ func (f *Fitting) applyLoss(o *cp.Options) (err error) {
 func (f *Fitting) applyStart(o *cp.Options, j *fitJob) (err error) {
 	switch {
 	case f.Init.Model.given():
-		o.Start, err = j.loadStart(f.Init.Model)
-		if err != nil {
-			return err
-		}
-		o.Start.LeaveOut(len(j.data.Tensor.Shape()))
+		o.Start, err = j.loadInit(f.Init.Model, o.Fix)
+		return err
 	case f.Init.Method == cp.Rehearsed:
 		o.Init = "" // each kind of model has its own
 		o.Start = nil

@@ -18,6 +18,8 @@ type dataset struct {
 	source Source
 	network
 	exclusion
+	// corrections is nil unless a field made the data from an instrument's readings.
+	corrections *model.Corrections
 }
 
 // fromCoordinates reports whether the data is a coordinate file, whose indices decide its shape.
@@ -162,21 +164,13 @@ func (s *session) loadStoredBy(source Source, r reader) (*model.Model, error) {
 	return d.Model, nil
 }
 
-// loadStart reads a model that may leave modes out, with real factors.
-func (s *session) loadStart(source Source, axes ...string) (*model.Model, error) {
+// loadModel reads a whole model, with real factors.
+func (s *session) loadModel(source Source, axes ...string) (*model.Model, error) {
 	m, err := s.loadStored(source, axes...)
 	if err != nil {
 		return nil, err
 	}
-	return m.Real(), nil
-}
-
-// loadModel is loadStart for a whole model.
-func (s *session) loadModel(source Source, axes ...string) (*model.Model, error) {
-	m, err := s.loadStart(source, axes...)
-	if err != nil {
-		return nil, err
-	}
+	m = m.Real()
 	if err := m.Validate(); err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}

@@ -3,60 +3,99 @@ package polyad
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/eem"
 	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/reference"
+	"github.com/polyad-go/polyad/report"
 	"github.com/polyad-go/polyad/tensorio"
 	"github.com/polyad-go/polyad/tucker"
 )
 
 // Project scores new samples against a model. The result's model is that of the new
-// samples, and its table "output" holds their scores.
+// samples, and its table "output" holds their scores. Model may be a library of references,
+// whose amounts are then the scores, and a model that [EEM] made gives Fmax.
 type Project struct {
 	Model, Data Source
 	// Mode is the one along which the samples are new.
 	Mode    Mode
 	Weights Source
 	Threads int
+	// Loss and Seed, like Refitting, are for a library.
+	Loss string
+	Seed *uint64
+	Refitting
 	Reading
 	Output string
+	Drawing
 }
 
 var projectCommand = Command{
 	Name:    "project",
-	Purpose: "Score new samples against a model",
+	Purpose: "Score new samples against a model, or fit the amounts of references",
 	Description: "Find the scores of new samples along one mode, with the model's other factors and its weights " +
 		"or core held fixed, so that they compare with that mode's own factor. DATA is preprocessed as the " +
-		"model's data was, and may lack the mode if it is one sample.",
+		"model's data was, and may lack the mode if it is one sample. A model of the command eem " +
+		"gives Fmax.\n\n" +
+		"MODEL may be a library: a table of named profiles, or an OpenFluor file. The scores are then the " +
+		"references' amounts, and the labels show which mode holds the samples.",
 	New: func() Request { return new(Project) },
 }
 
 func (r *Project) declare(set *optionSet) {
 	declareModel(set, &r.Model)
 	set.argument(&r.Data, "data", "the new samples").required()
-	set.add(&r.Mode, "mode", "the `MODE` along which the samples are new").required()
+	set.group = GroupFitting
+	set.add(&r.Mode, "mode", "the `MODE` along which the samples are new; a library or a model of eem needs none")
 	declareWeights(set, &r.Weights)
 	declareThreads(set, &r.Threads)
+	addChoice(set, &r.Loss, "loss", "the loss for a library (default poisson for counts)", "gaussian", "poisson", "kl")
+	declareSeed(set, &r.Seed)
+	r.Refitting.declare(set)
 	r.Reading.declare(set)
 	set.withhold("exclude", "min-cells", "symmetric")
 	set.output(&r.Output, "output",
 		"save the scores in `FILE`: .csv, .tsv or .parquet for a table, or else a model of the new samples")
+	r.Drawing.declare(set)
 }
 
 func (r *Project) run(ctx context.Context, s *session) error {
-	m, err := s.loadModel(r.Model)
+	k, err := s.loadKnown(r.Model)
 	if err != nil {
 		return err
 	}
-	mode, err := r.Mode.find("mode", m.Axes)
+	if err := k.validate(); err != nil {
+		return err
+	}
+	if k.isLibrary() || reference.Fitted(k.Model) && !isFluorescence(k.Model) {
+		return r.refit(ctx, s, k)
+	}
+	m := k.Model
+	if err := s.options.refuse("a library of references", "loss", "seed", "all-references", "free", "amounts"); err != nil {
+		return err
+	}
+	if r.Mode == "" && !isFluorescence(m) {
+		return usagef("`mode` is required")
+	}
+	mode, err := cmp.Or(r.Mode, ModeAt(eem.SampleMode)).find("mode", m.Axes)
 	if err != nil {
 		return err
 	}
-	if err := r.checkOutput(s, m); err != nil {
+	if isFluorescence(m) && mode == eem.SampleMode {
+		return r.projectFluorescence(ctx, s, m)
+	}
+	return r.score(ctx, s, m, mode)
+}
+
+// score projects the samples on a model.
+func (r *Project) score(ctx context.Context, s *session, m *model.Model, mode int) error {
+	if err := cmp.Or(r.checkOutput(s, m), s.checkDrawing(r.Drawing)); err != nil {
 		return err
 	}
 	f, err := r.project(ctx, s, m, mode)
@@ -69,7 +108,10 @@ func (r *Project) run(ctx context.Context, s *session) error {
 		return err
 	}
 	summariseScores(s, f.model, mode)
-	return nil
+	if !r.draws() {
+		return nil
+	}
+	return s.drawModel(ctx, r.Drawing, f.model, report.Options{Title: pageTitle(r.Data)})
 }
 
 func (r *Project) project(ctx context.Context, s *session, m *model.Model, mode int) (*fitted, error) {
@@ -108,33 +150,64 @@ func (r *Project) checkOutput(s *session, m *model.Model) error {
 }
 
 func (r *Project) save(s *session, m *model.Model, mode int) error {
-	samples, rank := m.Factors[mode].Dims()
+	s.result.Model = m
+	err := r.saveScores(s, scoreColumns(m, mode, componentHeadings(m.Ranks()[mode])))
+	if err != nil || r.savesTable() {
+		return err
+	}
+	return s.saveModel(r.Output, m)
+}
+
+// saveScores keeps their table, and saves it if the output is one.
+func (r *Project) saveScores(s *session, columns []tensorio.Column) error {
+	if r.savesTable() {
+		return s.saveTable("output", "the scores", columns)
+	}
+	s.keepTable("output", columns)
+	return nil
+}
+
+func componentHeadings(rank int) []string {
+	headings := make([]string, rank)
+	for k := range headings {
+		headings[k] = "component" + strconv.Itoa(k+1)
+	}
+	return headings
+}
+
+// scoreColumns returns a mode's labels, and then its factor under those headings.
+func scoreColumns(m *model.Model, mode int, headings []string) []tensorio.Column {
+	samples := m.Shape()[mode]
 	columns := tensorio.LabelColumns(cmp.Or(m.Axes[mode].Name, "sample"), m.Axes[mode], samples)
 	for i := range samples {
 		columns[0].Text[i] = key(m.Axes[mode], i, m.IndexBase)
 	}
-	for k := range rank {
-		scores := mat.Col(nil, k, m.Factors[mode])
-		columns = append(columns, tensorio.Column{Name: "component" + strconv.Itoa(k+1), Numbers: scores})
+	for k, heading := range headings {
+		columns = append(columns, tensorio.Column{Name: heading, Numbers: mat.Col(nil, k, m.Factors[mode])})
 	}
-	if r.savesTable() {
-		s.result.Model = m
-		return s.saveTable("output", "the scores", columns)
-	}
-	s.keepTable("output", columns)
-	return s.saveModel(r.Output, m)
+	return columns
 }
 
-func summariseScores(s *session, m *model.Model, mode int) {
-	const shownSamples = 20
-	samples, rank := m.Factors[mode].Dims()
-	scores := make([][]float64, samples)
+func scoreRows(m *model.Model, mode int) [][]float64 {
+	scores := make([][]float64, m.Shape()[mode])
 	for i := range scores {
 		scores[i] = m.Factors[mode].RawRowView(i)
 	}
+	return scores
+}
+
+func scoreFactsOf(m *model.Model, mode int) object {
+	return object{"mode": mode + 1, "scores": scoreRows(m, mode)}
+}
+
+// shownSamples is how many a summary lists.
+const shownSamples = 20
+
+func summariseScores(s *session, m *model.Model, mode int) {
+	samples, rank := m.Factors[mode].Dims()
+	scores := scoreRows(m, mode)
 	facts := modelFacts(m)
-	facts["mode"] = mode + 1
-	facts["scores"] = scores
+	maps.Copy(facts, scoreFactsOf(m, mode))
 	s.summarise(facts, func(p *page) {
 		p.fit(m.Run)
 		p.gap()

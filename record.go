@@ -25,6 +25,7 @@ func (j *fitJob) withRecord(m *model.Model) *model.Model {
 
 func (j *fitJob) treatment() model.Treatment {
 	t := model.Treatment{Source: j.source.String(), Excluded: j.reader.Exclude, Mirrored: j.reader.Symmetric != nil}
+	t.Corrections = j.data.corrections
 	if j.hidden > 0 {
 		t.Hidden = j.Test.String()
 	}

@@ -50,7 +50,7 @@ func (f signalFit) declare(set *optionSet, usualSamples string) {
 func (f signalFit) read(s *session, source Source, load func(reader) (*dataset, error)) (*fitJob, error) {
 	ofFit := slices.Concat(
 		s.options.givenIn(GroupFitting, "threads"),
-		s.options.givenIn(GroupOutput, f.tensorOption, "no-fit"),
+		s.options.givenIn(GroupOutput, f.tensorOption, "no-fit", "indices"),
 	)
 	if *f.noFit && ofFit != nil {
 		return nil, usagef("`%s` needs a fit, which `no-fit` leaves out", ofFit[0])
@@ -68,8 +68,8 @@ func (f signalFit) read(s *session, source Source, load func(reader) (*dataset, 
 	return j, j.readBy(model.CP, func() (*dataset, error) { return load(raw) })
 }
 
-// run says by which steps the tensor was made, saves it, and fits it as the field does.
-func (f signalFit) run(ctx context.Context, j *fitJob, steps []string, field cpFit) error {
+// announce says by which steps the tensor was made, and saves it.
+func (f signalFit) announce(j *fitJob, steps []string) error {
 	x := j.data.Tensor
 	for _, step := range steps {
 		j.notef("  %s", step)
@@ -79,10 +79,16 @@ func (f signalFit) run(ctx context.Context, j *fitJob, steps []string, field cpF
 		names = append(names, modeName(x.Axes(), mode))
 	}
 	j.notef("Tensor: %s (%s).", tensor.FormatShape(x.Shape()), strings.Join(names, " × "))
-	if err := j.saveTensor(*f.tensorPath, x, usualStorage); err != nil {
+	return j.saveTensor(*f.tensorPath, x, usualStorage)
+}
+
+// run announces the tensor, and fits it as the field does.
+func (f signalFit) run(ctx context.Context, j *fitJob, steps []string, field cpFit) error {
+	if err := f.announce(j, steps); err != nil {
 		return err
 	}
 	if *f.noFit {
+		x := j.data.Tensor
 		facts := object{"shape": x.Shape(), "missing": x.Missing(), "norm": x.Norm(), "sum": x.Sum(), "steps": steps}
 		j.summarise(facts, nil)
 		return nil

@@ -45,6 +45,8 @@ type Corrected struct {
 	// Steps says what was done, in order.
 	Steps    []string
 	Warnings []string
+
+	scatter Scatter
 }
 
 // The units of fluorescence.
@@ -74,7 +76,7 @@ func Correct(samples []*Matrix, o Corrections) (_ *Corrected, err error) {
 	if !(o.PathCM > 0) || math.IsInf(o.PathCM, 0) {
 		return nil, errors.New("`path-cm` must be above 0")
 	}
-	c := &correction{Corrections: o, Corrected: Corrected{Unit: InstrumentUnits}}
+	c := &correction{Corrections: o, Corrected: Corrected{Unit: InstrumentUnits, scatter: o.Scatter}}
 	if err := c.take(samples); err != nil {
 		return nil, err
 	}

@@ -5,7 +5,8 @@
 // into a sample × emission × excitation tensor, by the steps and defaults of
 // the R packages eemR and staRdom (Pucher et al. 2019). Fit it with package cp,
 // starting from [FitOptions]. [Describe] then gives the spectra and each
-// sample's Fmax, from which [Components.Calibrate] finds concentrations.
+// sample's Fmax, from which [Components.Calibrate] finds concentrations. [Apply]
+// gives the Fmax of new samples, and [Corrected.Indices] needs no model.
 //
 // Wavelengths are in nanometres, and NaN is a missing value.
 package eem

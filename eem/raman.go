@@ -21,9 +21,7 @@ func RamanArea(blank *Matrix) (float64, error) {
 	var emission, intensity []float64
 	for nm := 371.0; nm <= 427; nm += 2 {
 		emission = append(emission, nm)
-		intensity = append(intensity, between(m.Emission, nm, func(i int) float64 {
-			return between(m.Excitation, 350, func(j int) float64 { return m.row(i)[j] })
-		}))
+		intensity = append(intensity, m.at(nm, 350))
 	}
 	area := integrate.Trapezoidal(emission, intensity)
 	switch {
@@ -33,6 +31,13 @@ func RamanArea(blank *Matrix) (float64, error) {
 		return 0, fmt.Errorf("its Raman peak has an area of %.3g", area)
 	}
 	return area, nil
+}
+
+// at interpolates bilinearly in a matrix with rising wavelengths.
+func (m *Matrix) at(emission, excitation float64) float64 {
+	return between(m.Emission, emission, func(i int) float64 {
+		return between(m.Excitation, excitation, func(j int) float64 { return m.row(i)[j] })
+	})
 }
 
 // between interpolates linearly between the two neighbours of x among rising

@@ -124,11 +124,11 @@ func (c *Components) fmaxTable(unit string) report.Table {
 	for r := range header {
 		header[r] = componentName(r)
 	}
-	return c.bySample("Fmax ("+unit+").", header, c.Fmax.At)
+	return bySample("Fmax ("+unit+").", c.samples(), header, c.Fmax.At)
 }
 
-func (c *Components) bySample(caption string, header []string, value func(sample, column int) float64) report.Table {
-	samples := c.samples()
+// bySample leaves NaN blank.
+func bySample(caption string, samples, header []string, value func(sample, column int) float64) report.Table {
 	t := report.Table{Caption: caption, Header: append([]string{"Sample"}, header...)}
 	if len(samples) > listedSamples {
 		t.Caption += fmt.Sprintf(" The first %d of %d samples are shown.", listedSamples, len(samples))
@@ -136,7 +136,11 @@ func (c *Components) bySample(caption string, header []string, value func(sample
 	for i, name := range samples[:min(len(samples), listedSamples)] {
 		row := []string{name}
 		for k := range header {
-			row = append(row, report.Number(value(i, k)))
+			cell := ""
+			if v := value(i, k); !math.IsNaN(v) {
+				cell = report.Number(v)
+			}
+			row = append(row, cell)
 		}
 		t.Rows = append(t.Rows, row)
 	}
@@ -166,8 +170,9 @@ func (c *Components) calibrationSection(calibrations []Calibration, unit string)
 			report.Number(line.RMSE),
 		})
 	}
-	found := c.bySample(
+	found := bySample(
 		"Concentrations, in the units of the standards.",
+		c.samples(),
 		analytes,
 		func(i, k int) float64 { return calibrations[k].Found[i] },
 	)

@@ -91,7 +91,12 @@ func (s Scatter) remove(m *Matrix) error {
 	if !s.Interpolate {
 		return nil
 	}
-	// A monotone cubic cannot overshoot (Bahram et al. 2006).
+	return s.fill(m)
+}
+
+// fill interpolates the bands along emission, by a monotone cubic, which cannot overshoot
+// (Bahram et al. 2006).
+func (s Scatter) fill(m *Matrix) error {
 	for j, excitation := range m.Excitation {
 		filled, err := (&Spectrum{m.Emission, m.column(j)}).at(m.Emission, &interp.FritschButland{})
 		if err != nil {

@@ -12,12 +12,24 @@ import (
 
 	"gonum.org/v1/gonum/interp"
 
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/codec/table"
 )
 
 // A Spectrum is an absorbance or a correction factor at each of some
 // wavelengths, which rise or fall throughout.
 type Spectrum struct{ Wavelengths, Values []float64 }
+
+// Known returns the wavelengths and values of the points that are not missing.
+func (s *Spectrum) Known() (points [2][]float64) {
+	for i, v := range s.Values {
+		if numbers.Finite(v) {
+			points[0] = append(points[0], s.Wavelengths[i])
+			points[1] = append(points[1], v)
+		}
+	}
+	return points
+}
 
 // ReadSpectrum reads a table whose two columns are wavelength and value.
 func ReadSpectrum(path string, o ReadOptions) (*Spectrum, error) {

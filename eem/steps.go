@@ -29,7 +29,7 @@ func (c *correction) correctSpectra() error {
 	for _, m := range c.samples {
 		c.applyFactors(m)
 	}
-	c.did("spectral correction")
+	c.did(spectralStep)
 	return nil
 }
 
@@ -78,10 +78,10 @@ func (c *correction) subtractBlanks() error {
 		}
 	}
 	if len(raw) < len(c.samples) {
-		c.did("blank subtraction by the instrument in %s", spell.Count(len(c.samples)-len(raw), "sample"))
+		c.did(blankStep+" by the instrument in %s", spell.Count(len(c.samples)-len(raw), "sample"))
 	}
 	if raw != nil {
-		c.did("blank subtraction")
+		c.did(blankStep)
 	}
 	return nil
 }
@@ -192,7 +192,7 @@ func (c *correction) toRamanUnits() error {
 	lacking := filter(c.samples, func(m *Matrix) bool { return len(m.Blanks) == 0 })
 	switch {
 	case len(scaled) == len(c.samples):
-		c.did("normalisation by the instrument")
+		c.did(normalisationStep)
 		return nil
 	case scaled != nil:
 		return fmt.Errorf("the instrument has normalised only %s, so the samples' units differ; "+
@@ -211,7 +211,7 @@ func (c *correction) toRamanUnits() error {
 		floats.Scale(1/area, m.Values)
 	}
 	c.Unit = RamanUnits
-	c.did("Raman normalisation")
+	c.did(ramanStep)
 	return nil
 }
 

@@ -29,6 +29,7 @@ func formats() []*format {
 		tsvFormat(),
 		excelFormat(),
 		parquetFormat(),
+		openFluorFormat,
 		tenxFormat,
 		parquetPartsFormat(),
 		folderFormat(),

@@ -86,7 +86,7 @@ var usages = map[string]usage{
 		},
 	},
 	"project": {
-		arguments: "MODEL DATA --mode M",
+		arguments: "MODEL|LIBRARY DATA [--mode M]",
 		examples: []string{
 			"polyad project model.npz example:fluorescence --mode sample -o scores.csv",
 		},
@@ -103,7 +103,7 @@ var usages = map[string]usage{
 		},
 	},
 	"compare": {
-		arguments: "MODEL MODEL",
+		arguments: "MODEL MODEL|LIBRARY",
 		examples: []string{
 			"polyad compare model.npz second.npz",
 			"polyad compare model.npz second.npz --skip sample --json",

@@ -68,11 +68,16 @@ func (s *Samples) withSampleMode(x tensor.Tensor) (tensor.Tensor, error) {
 	if len(x.Shape()) != len(s.model.Factors)-1 {
 		return x, nil
 	}
-	y, err := tensor.Reshape(x, slices.Insert(slices.Clone(x.Shape()), s.mode, 1)...)
+	return WithSampleMode(x, s.mode)
+}
+
+// WithSampleMode returns a single sample as data in which that mode has size 1.
+func WithSampleMode(x tensor.Tensor, mode int) (tensor.Tensor, error) {
+	y, err := tensor.Reshape(x, slices.Insert(slices.Clone(x.Shape()), mode, 1)...)
 	if err != nil {
 		return nil, err
 	}
-	copy(y.Axes(), slices.Insert(slices.Clone(x.Axes()), s.mode, tensor.Axis{}))
+	copy(y.Axes(), slices.Insert(slices.Clone(x.Axes()), mode, tensor.Axis{}))
 	return y, nil
 }
 
