@@ -64,7 +64,8 @@ func (r *EEM) signal() signalFit {
 func (r *EEM) declare(set *optionSet) {
 	set.argument(&r.Data, "data", "the folder of matrices, or an array").required()
 	set.add(&r.WriteExample, "write-example", "only write a simulated raw study into the folder, which must be new")
-	set.add(&r.Model, "model", "in place of a fit, apply `MODEL` and its corrections, or an OpenFluor file")
+	set.add(&r.Model, "model", "in place of a fit, apply `MODEL` and its corrections, or an OpenFluor file").
+		Group = GroupPreparation
 	r.declareCorrections(set)
 	r.signal().declare(set, "the first")
 	set.reword("exclude", "leave out these `SAMPLES`, as in a,b or sample=a,b").Repeats = false

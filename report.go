@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/report"
 	"github.com/polyad-go/polyad/tensor"
@@ -85,11 +86,10 @@ func (s *session) loadFitted(source Source, m *model.Model, reading Reading) (te
 		r.like = m
 		r.Axis = nil
 	}
-	d, err := s.loadTensor(source, r)
+	x, err := s.loadWithoutNewLabels(source, r)
 	if err != nil {
 		return nil, err
 	}
-	x := d.Tensor
 	if !slices.Equal(x.Shape(), m.Shape()) {
 		return nil, fmt.Errorf("%s is %s, but the model is %s",
 			source, tensor.FormatShape(x.Shape()), tensor.FormatShape(m.Shape()))
@@ -102,6 +102,33 @@ func (s *session) loadFitted(source Source, m *model.Model, reading Reading) (te
 		}
 	}
 	return x, s.checkSameData(source, x, m)
+}
+
+// loadWithoutNewLabels reads data that may have grown since its model was fitted. The
+// labels that the model lacks are left out, with a warning.
+func (s *session) loadWithoutNewLabels(source Source, r reader) (tensor.Tensor, error) {
+	d, refusal := s.loadTensor(source, r)
+	if refusal == nil {
+		return d.Tensor, nil
+	}
+	if r.like == nil {
+		return nil, refusal
+	}
+	for mode, axis := range r.like.Axes {
+		if len(axis.Labels) > 0 {
+			r.freeModes = append(r.freeModes, mode)
+		}
+	}
+	d, err := s.loadTensor(source, r)
+	if err != nil {
+		return nil, refusal
+	}
+	x, warnings, err := fitting.OnModelSlices(r.like, d.Tensor)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", source, err)
+	}
+	s.warn(warnings...)
+	return x, nil
 }
 
 // checkSameData warns if x cannot be the data that the model was fitted to.

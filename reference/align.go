@@ -112,7 +112,7 @@ func interpolationError(coords, profile []float64) float64 {
 // lack are missing, or zero in sparse data.
 func (l *Library) Conform(x tensor.Tensor) (_ tensor.Tensor, warnings []string, err error) {
 	labelled := l.Model()
-	for _, mode := range numbers.Below(len(l.Profiles)) {
+	for mode := range l.Profiles {
 		a, err := align(l.Axes[mode], labelled.Shape()[mode], x.Axes()[mode], x.Shape()[mode])
 		if err != nil || a.By != tensor.ByLabel {
 			labelled.Axes[mode] = tensor.Axis{} // which On will align or refuse

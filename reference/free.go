@@ -18,11 +18,11 @@ import (
 //
 // With all of a large library beside it, a free profile could shed any mixture of references,
 // which every sample would then need. So free components begin alone, and references join
-// them sample by sample, as held-out data supports.
+// them sample by sample, as held-out data supports. References that lack a mode cannot wait.
 func (e *estimate) alternate(ctx context.Context) error {
 	const mostRounds, sweepsInRound = 8, 20
 	first := numbers.Below(e.rank())
-	if e.Free > 0 {
+	if whole := len(e.library.Modes()) == len(e.factors)-1; whole {
 		first = first[len(e.library.Names):]
 	}
 	err := e.eachSlice(ctx, e.samples, func(i int, design linalg.Matrix, values, weights []float64) {

@@ -172,7 +172,13 @@ func (c criterion) minimum(q quadratic, near []float64) (amounts []float64, valu
 	}
 	solver, _ := rowsolve.New(rowsolve.Constraint{NonNegative: c.nonnegative}, method, 0) // it takes both
 	solver.Solve(nil, block)
-	return floats.MulTo(make([]float64, n), block.A.Data, scales), block.Value() / 2
+	amounts = floats.MulTo(make([]float64, n), block.A.Data, scales)
+	for k, scale := range scales {
+		if scale == 0 && q.b[k] == 0 { // so a profile that no sample has may yet be taken up
+			amounts[k] = near[k]
+		}
+	}
+	return amounts, block.Value() / 2
 }
 
 // improve takes a step of Newton's method in a set of the amounts, cut back until the loss
@@ -181,8 +187,9 @@ func (g *regression) improve(amounts []float64, set []int) (unsettled bool) {
 	const sufficient, mostHalvings, negligible = 1e-4, 40, 1e-11
 	from := numbers.Pick(amounts, set)
 	to := make([]float64, len(set))
-	q, gradient := quadratic{}, numbers.Pick(g.ofZeros, set)
+	var gradient []float64
 	if len(g.values) > 0 && len(set) > 0 {
+		var q quadratic
 		q, gradient = g.expand(amounts, set)
 		to, _ = g.minimum(q, from)
 	}
@@ -191,7 +198,7 @@ func (g *regression) improve(amounts []float64, set []int) (unsettled bool) {
 			amounts[r] = (1-share)*from[k] + share*to[k]
 		}
 	}
-	if !g.poisson || len(g.values) == 0 {
+	if !g.poisson || gradient == nil {
 		move(1)
 		return false
 	}
