@@ -135,6 +135,8 @@ func (f *refit) obstacle(j *fitJob, o cp.Options) string {
 	switch {
 	case others != nil:
 		return "`" + others[0] + "`"
+	case j.options.given("bootstrap"):
+		return "`bootstrap`"
 	case j.replays():
 		return "`replay` or `resume`"
 	case j.host.Processes != nil:

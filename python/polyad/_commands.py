@@ -184,7 +184,8 @@ def cp(
     scale
         Scale each slice within these `MODES` to unit RMS. A mode is a name, or a number from 0.
     init
-        The `START`: auto, random, svd, or a model, which may leave modes out (default auto).
+        The `START`: auto, random, svd, a model, which may leave modes out, or a library (default
+        auto).
     fix
         Keep the factors of these `MODES` as `init` gives them. A mode is a name, or a number from
         0.
@@ -432,7 +433,8 @@ def tucker(
     scale
         Scale each slice within these `MODES` to unit RMS. A mode is a name, or a number from 0.
     init
-        The `START`: auto, random, svd, or a model, which may leave modes out (default auto).
+        The `START`: auto, random, svd, a model, which may leave modes out, or a library (default
+        auto).
     fix
         Keep the factors of these `MODES` as `init` gives them. A mode is a name, or a number from
         0.
@@ -696,7 +698,8 @@ def nmf(
     scale
         Scale each slice within these `MODES` to unit RMS. A mode is a name, or a number from 0.
     init
-        The `START`: auto, random, svd, or a model, which may leave modes out (default auto).
+        The `START`: auto, random, svd, a model, which may leave modes out, or a library (default
+        auto).
     fix
         Keep the factors of these `MODES` as `init` gives them. A mode is a name, or a number from
         0.
@@ -1169,7 +1172,8 @@ def rank(
     scale
         Scale each slice within these `MODES` to unit RMS. A mode is a name, or a number from 0.
     init
-        The `START`: auto, random, svd, or a model, which may leave modes out (default auto).
+        The `START`: auto, random, svd, a model, which may leave modes out, or a library (default
+        auto).
     order
         Update the `MODES` in this order. A mode is a name, or a number from 0.
     starts
@@ -1947,9 +1951,14 @@ def project(
     model: Data,
     data: Data,
     *,
-    mode: Mode,
+    mode: Mode | None = None,
     weights: Data | None = None,
     threads: int | None = None,
+    loss: Literal["gaussian", "poisson", "kl"] | None = None,
+    seed: int | None = None,
+    all_references: bool = False,
+    free: int | None = None,
+    amounts: Path | None = None,
     var: str | None = None,
     shape: int | Sequence[int] | str | None = None,
     index_base: Literal["0", 0, "1", 1] | None = None,
@@ -1972,13 +1981,20 @@ def project(
     decimal: Literal["point", "comma"] | None = None,
     axis: ByMode | str | Sequence[str] | None = None,
     output: Path | None = None,
+    report: Path | bool | None = None,
+    figures: Path | None = None,
+    figure_format: Literal["svg", "png", "pdf"] | None = None,
     quiet: bool = False,
 ) -> Model:
-    """Score new samples against a model.
+    """Score new samples against a model, or fit the amounts of references.
 
     Find the scores of new samples along one mode, with the model's other factors and its weights or
     core held fixed, so that they compare with that mode's own factor. DATA is preprocessed as the
-    model's data was, and may lack the mode if it is one sample.
+    model's data was, and may lack the mode if it is one sample. A model of the command eem gives
+    Fmax.
+
+    MODEL may be a library: a table of named profiles, or an OpenFluor file. The scores are then the
+    references' amounts, and the labels show which mode holds the samples.
 
     Parameters
     ----------
@@ -1987,12 +2003,24 @@ def project(
     data
         The new samples.
     mode
-        The `MODE` along which the samples are new. A mode is a name, or a number from 0.
+        The `MODE` along which the samples are new; a library or a model of eem needs none. A mode
+        is a name, or a number from 0.
     weights
         Weight each cell's loss by `FILE`, laid out as the data is, or by a long table's
         FILE:COLUMN. A value in memory can take the file's place.
     threads
         Use `N` threads (default one for each CPU).
+    loss
+        The loss for a library: gaussian, poisson, kl (default poisson for counts).
+    seed
+        The `NUMBER` that keys every random choice (default 1).
+    all_references
+        Give each sample every reference, though the library has more than 10, and not only those
+        that held-out data supports.
+    free
+        Fit `N` further components beside the known ones.
+    amounts
+        Save each sample's amounts of the references in the table `FILE`.
     var
         Read the variable `NAME` of a .mat or .npz file.
     shape
@@ -2041,6 +2069,12 @@ def project(
     output
         Save the scores in `FILE`: .csv, .tsv or .parquet for a table, or else a model of the new
         samples.
+    report
+        Draw the results on one page, `FILE.html`. True puts it in the result, with no file.
+    figures
+        Save each figure of the page in `FOLDER`.
+    figure_format
+        The format of those figures: svg, png, pdf (default svg).
     quiet
         Show no progress bar.
     """
@@ -2229,24 +2263,36 @@ def compare(
     *,
     ignore_weights: bool = False,
     skip: Mode | Sequence[Mode] | None = None,
+    report: Path | bool | None = None,
+    figures: Path | None = None,
+    figure_format: Literal["svg", "png", "pdf"] | None = None,
     quiet: bool = False,
 ) -> Result:
-    """Score how alike two models are.
+    """Score how alike two models are, or name components by references.
 
     Pair the components of two models and give their factor match score, from 0 to 1. A pair scores
     the product of its absolute cosines in all modes, times the ratio of the smaller weight to the
     larger. Rows are matched by label where there are labels.
+
+    If the second is a library, which is a table of named profiles or an OpenFluor file, each
+    component gets its nearest references and their congruence.
 
     Parameters
     ----------
     first
         One model.
     second
-        The other model.
+        The other model, or a library.
     ignore_weights
         Compare the components' shapes only.
     skip
         Leave out these `MODES`, and so the weights too. A mode is a name, or a number from 0.
+    report
+        Draw the results on one page, `FILE.html`. True puts it in the result, with no file.
+    figures
+        Save each figure of the page in `FOLDER`.
+    figure_format
+        The format of those figures: svg, png, pdf (default svg).
     quiet
         Show no progress bar.
     """
@@ -2472,6 +2518,7 @@ def eem(
     rank: int | Literal["auto"] | None = None,
     *,
     write_example: bool = False,
+    model: Data | None = None,
     excitation: Path | Scalar | Sequence[float] | None = None,
     ex_range: tuple[float, float] | str | None = None,
     em_range: tuple[float, float] | str | None = None,
@@ -2538,6 +2585,7 @@ def eem(
     fmax: Path | None = None,
     concentrations: Path | None = None,
     openfluor: Path | None = None,
+    indices: Path | None = None,
     quiet: bool = False,
 ) -> Model:
     """Correct fluorescence matrices and fit PARAFAC.
@@ -2550,6 +2598,9 @@ def eem(
     Aqualog, FluoroMax-4, Hitachi F-7000 or Shimadzu. Each sample takes the blank that bears its
     name, or else those of its folder. The data may also be a sample × emission × excitation array.
 
+    With `model`, the samples are corrected as that model's were, and get their Fmax from its
+    spectra.
+
     Parameters
     ----------
     data
@@ -2558,6 +2609,8 @@ def eem(
         Fit `R` components; auto chooses them, as the command rank does (default auto).
     write_example
         Only write a simulated raw study into the folder, which must be new.
+    model
+        In place of a fit, apply `MODEL` and its corrections, or an OpenFluor file.
     excitation
         The `WAVELENGTHS` that Shimadzu's files lack, as FROM:TO:STEP or a list.
     ex_range
@@ -2572,7 +2625,8 @@ def eem(
         The `TEXT` in the names of blanks, a folder of blanks named after their samples, one file
         for all, or none (default blank, blk, milliq, mq or nano).
     absorbance
-        Correct for the inner filter by the spectra in `PATH`: a file for each sample, or a column.
+        Correct for the inner filter by the spectra in `PATH`: a file for each sample, a column, or
+        none.
     path_cm
         The `LENGTH` over which `absorbance` was measured (default 1).
     keep_units
@@ -2610,7 +2664,8 @@ def eem(
     scale
         Scale each slice within these `MODES` to unit RMS. A mode is a name, or a number from 0.
     init
-        The `START`: auto, random, svd, or a model, which may leave modes out (default auto).
+        The `START`: auto, random, svd, a model, which may leave modes out, or a library (default
+        auto).
     fix
         Keep the factors of these `MODES` as `init` gives them. A mode is a name, or a number from
         0.
@@ -2706,6 +2761,8 @@ def eem(
         Save what `standards` gives for each sample in the table `FILE`.
     openfluor
         Save the spectra in `FILE`, for the OpenFluor database.
+    indices
+        Save each sample's FI, HIX, BIX and Coble's peaks in the table `FILE`.
     quiet
         Show no progress bar.
     """
@@ -2715,6 +2772,7 @@ def eem(
         locals(),
         {
             "data": Form.SOURCE,
+            "model": Form.SOURCE,
             "dilution": Form.TABLE,
             "standards": Form.TABLE,
             "init": Form.SOURCE,
@@ -2873,7 +2931,8 @@ def eeg(
     scale
         Scale each slice within these `MODES` to unit RMS. A mode is a name, or a number from 0.
     init
-        The `START`: auto, random, svd, or a model, which may leave modes out (default auto).
+        The `START`: auto, random, svd, a model, which may leave modes out, or a library (default
+        auto).
     fix
         Keep the factors of these `MODES` as `init` gives them. A mode is a name, or a number from
         0.
