@@ -10,7 +10,7 @@ import (
 
 // Clustering asks a fit to end by grouping the labels of a mode, as [Cluster] does by default.
 type Clustering struct {
-	// Cluster is MODE, or MODE=K for so many groups.
+	// Cluster is MODE=K, for so many groups.
 	Cluster string
 	// Truth holds known classes, as FILE[:COLUMN].
 	Truth      string
@@ -19,7 +19,7 @@ type Clustering struct {
 
 func (c *Clustering) declare(set *optionSet) {
 	set.group = GroupOutput
-	set.add(&c.Cluster, "cluster", "cut a mode's labels into groups, as `MODE[=K]` (default as many as the rank)")
+	set.add(&c.Cluster, "cluster", "cut a mode's labels into groups, as `MODE=K`, such as cell=5")
 	declareTruth(set, &c.Truth)
 	set.output(&c.SaveGroups, "save-groups", "save the groups of `cluster` in `FILE`")
 }
@@ -42,17 +42,15 @@ func (c *Clustering) plan(j *fitJob) (_ *clusterStep, err error) {
 		return nil, usagef("`cluster` runs on a single process only: save the model, and give it to the command cluster")
 	}
 	step, x := new(clusterStep), j.data.Tensor
-	name, count, counted := strings.Cut(c.Cluster, "=")
+	name, count, _ := strings.Cut(c.Cluster, "=")
 	step.mode, err = Mode(name).find("cluster", x.Axes())
 	if err != nil {
 		return nil, err
 	}
 	size := x.Shape()[step.mode]
-	if counted {
-		step.groups, err = strconv.Atoi(strings.TrimSpace(count))
-		if err != nil || step.groups < 1 || step.groups > size {
-			return nil, usagef("`cluster` %s: the groups must be a number from 1 to %d", c.Cluster, size)
-		}
+	step.groups, err = strconv.Atoi(strings.TrimSpace(count))
+	if err != nil || step.groups < 1 || step.groups > size {
+		return nil, usagef("`cluster` %s: write MODE=K, with K from 1 to %d", c.Cluster, size)
 	}
 	whole := j.data.asRead().Tensor
 	classes, err := j.readTruth(c.Truth, j.source.Path, whole.Axes()[step.mode], whole.Shape()[step.mode])

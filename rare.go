@@ -109,15 +109,21 @@ func (s *session) dropRare(d *dataset, specs []string, counted tensor.Tensor) er
 // lacksRareLabels reports whether a model's data was filtered by how often labels occur.
 func lacksRareLabels(m *model.Model) bool { return m.Treatment().Reading["min-cells"] != nil }
 
-// dropRareLike leaves out the labels that a model's fit found rare, but in a mode of new
-// samples. Counting again could differ, since the fit did not count its test cells.
-func (s *session) dropRareLike(d *dataset, m *model.Model, samples int) error {
+// readsUnfilteredSamples reports whether the data is new samples, which may have the
+// rare labels that their model lacks.
+func (r *reader) readsUnfilteredSamples() bool {
+	return r.like != nil && r.freeModes != nil && lacksRareLabels(r.like)
+}
+
+// dropRareLike leaves out the labels that a model's fit found rare, but in the modes of
+// new samples. Counting again could differ, since the fit did not count its test cells.
+func (s *session) dropRareLike(d *dataset, m *model.Model, free []int) error {
 	if len(d.Tensor.Shape()) != len(m.Factors) {
 		return nil // which the caller judges
 	}
 	earlier := d.beginExclusion()
 	for mode, size := range d.Tensor.Shape() {
-		if mode == samples || size <= m.Shape()[mode] {
+		if slices.Contains(free, mode) || size <= m.Shape()[mode] {
 			continue
 		}
 		axis := d.namedAxis(mode)
@@ -131,12 +137,17 @@ func (s *session) dropRareLike(d *dataset, m *model.Model, samples int) error {
 		}
 		d.keepOnly(mode, kept)
 	}
+	if len(d.kept) == 0 {
+		return nil
+	}
 	return s.applyExclusion(d, "min-cells", earlier)
 }
 
 // filterRare applies the reader's limits on how often labels occur.
 func (s *session) filterRare(d *dataset, r reader) error {
 	switch {
+	case r.readsUnfilteredSamples() && d.Tensor != nil && len(r.MinCells) == 0:
+		return s.dropRareLike(d, r.like, r.freeModes)
 	case len(r.MinCells) == 0:
 		return nil
 	case d.Tensor == nil:
@@ -146,7 +157,7 @@ func (s *session) filterRare(d *dataset, r reader) error {
 	case r.awaitsTest:
 		return nil
 	case r.filteredFor != nil:
-		return s.dropRareLike(d, r.filteredFor, model.SameSamples)
+		return s.dropRareLike(d, r.filteredFor, nil)
 	}
 	return s.dropRare(d, r.MinCells, d.Tensor)
 }

@@ -191,7 +191,7 @@ func (e *generalised) final(run *driver.Run) driver.Report {
 func (e *generalised) annotate(m *model.Model, run *driver.Run, factors []linalg.Matrix) []linalg.Matrix {
 	m.Link = e.loss.Domain().Link
 	report := run.Best
-	report.Objective -= e.Penalty(run.Model())
+	report.Objective -= e.Penalty(run.Model()) + e.ProfileCost(run.Model())
 	if e.given == Poisson || e.given == PoissonLog {
 		m.Run.LogLikelihood = new(-e.total(report))
 	}
@@ -201,7 +201,7 @@ func (e *generalised) annotate(m *model.Model, run *driver.Run, factors []linalg
 	if s, ok := run.Method.(*gcp.Stochastic); ok {
 		m.Run.State = []float64{s.Rate}
 	}
-	return factors
+	return e.Prune(factors)
 }
 
 func (e *generalised) warnings() []string {

@@ -1,7 +1,6 @@
 package cp
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -107,12 +106,7 @@ func (e *leastSquares) addModes(j *job) error {
 		if c == NonNegative && e.method == ALS {
 			m.Solver = rowsolve.ActiveSet
 		}
-		if c.Has(L1) {
-			m.L1 = cmp.Or(j.L1, defaultL1) / math.Sqrt(float64(j.Data.WholeShape()[mode]))
-		}
-		if c.Has(Smooth) {
-			m.Smooth = cmp.Or(j.Smoothness, defaultSmoothness)
-		}
+		m.L1, m.Smooth = j.penalties(mode)
 		if _, err := rowsolve.New(m.Constraint, m.Solver, 0); err != nil {
 			return fitting.Refuse(culprit, "mode %d: %v", mode+1, err)
 		}

@@ -120,7 +120,7 @@ func TestWhatALossOrMethodCannotHonourIsRefused(t *testing.T) {
 		{"method", cp.Options{Method: cp.Newton}},
 		{"method", cp.Options{Loss: cp.Poisson, Method: cp.Newton, L2: 1}},
 		{"loss", cp.Options{Loss: cp.Huber(-1)}},
-		{"l1", cp.Options{Loss: cp.Poisson, L1: 1}},
+		{"l1", cp.Options{Loss: cp.PoissonLog, L1: 1}},
 		{"constraint", cp.Options{Method: cp.LBFGS, Constraint: cp.Unimodal}},
 		{"constraint", cp.Options{Method: cp.SGD, Constraint: cp.Smooth}},
 		{"side", cp.Options{Loss: cp.Poisson, Sides: []tensor.Side{side}}},

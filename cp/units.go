@@ -66,6 +66,7 @@ func (e *generalised) findLevels(j *job) error {
 	if constant-least > 1e6*e.Noise {
 		e.nullDeviance = (constant - least) / e.Unit
 	}
+	e.addProfilePenalties(j)
 	return nil
 }
 

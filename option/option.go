@@ -84,6 +84,9 @@ type Set struct {
 	L1 float64 `json:"l1,omitempty"`
 	// Smoothness adds Smoothness·Σ weight²·‖second differences of the column‖² for
 	// each mode with the constraint [Smooth]. It is 1 by default.
+	//
+	// Under a loss that needs nonnegative factors, this and L1 take each component's
+	// share of the model's sum in the place of its weight, and so do not shrink it.
 	Smoothness float64 `json:"smoothness,omitempty"`
 
 	// Weights multiplies each cell's loss. It has the data's labels, in any order,

@@ -42,6 +42,8 @@ const (
 	simplex
 	smooth
 	smoothness
+	sparseAmounts
+	smoothAmounts
 	l2Penalty
 	noPenalty
 	normalising
@@ -101,14 +103,16 @@ var features = []feature{
 	{zeroWeight, "zero-weight", "a weight for zeros", asksZeroWeight},
 	{sides, "side", "side matrices", func(o *Options) bool { return len(o.Sides) > 0 }},
 	{similar, "similar", "similarities", func(o *Options) bool { return len(o.Similar) > 0 }},
-	{l1Penalty, "l1", "an L1 penalty", func(o *Options) bool { return o.L1 > 0 }},
-	{l1Modes, "constraint", "the constraint l1", asksConstraint(option.L1)},
+	{l1Penalty, "l1", "an L1 penalty", unlessAmounts(func(o *Options) bool { return o.L1 > 0 })},
+	{l1Modes, "constraint", "the constraint l1", unlessAmounts(asksConstraint(option.L1))},
 	{nonNegative, "constraint", "nonnegativity", asksNonNegative},
 	{unimodal, "constraint", "unimodal factors", asksConstraint(option.Unimodal)},
 	{orthogonal, "constraint", "the constraint orthogonal", asksConstraint(option.Orthogonal)},
 	{simplex, "constraint", "rows on a simplex", asksConstraint(option.Simplex)},
-	{smooth, "constraint", "smooth factors", asksConstraint(option.Smooth)},
-	{smoothness, "smoothness", "a given smoothness", func(o *Options) bool { return o.Smoothness > 0 }},
+	{smooth, "constraint", "smooth factors", unlessAmounts(asksConstraint(option.Smooth))},
+	{smoothness, "smoothness", "a given smoothness", unlessAmounts(func(o *Options) bool { return o.Smoothness > 0 })},
+	{sparseAmounts, "l1", "an L1 penalty under a loss of amounts", asksSparseAmounts},
+	{smoothAmounts, "constraint", "smooth factors under a loss of amounts", asksSmoothAmounts},
 	{l2Penalty, "l2", "an L2 penalty", func(o *Options) bool { return o.L2 > 0 }},
 	{noPenalty, "l2", "an L2 penalty of zero", func(o *Options) bool { return o.L2 == option.Zero }},
 	{normalising, "normalise", "normalised data", func(o *Options) bool { return len(o.Preprocess.Normalise) > 0 }},
@@ -203,6 +207,20 @@ func asksTargetObjective(o *Options) bool { return o.TargetObjective != nil }
 
 func asksNonNegative(o *Options) bool {
 	return domainOf(o).NonNegative || o.AnyConstraint().Has(option.NonNegative)
+}
+
+// unlessAmounts leaves out the losses of amounts, whose factors are nonnegative and whose
+// penalties are features of their own.
+func unlessAmounts(asked func(*Options) bool) func(*Options) bool {
+	return func(o *Options) bool { return !domainOf(o).NonNegative && asked(o) }
+}
+
+func asksSparseAmounts(o *Options) bool {
+	return domainOf(o).NonNegative && (o.L1 > 0 || o.AnyConstraint().Has(option.L1))
+}
+
+func asksSmoothAmounts(o *Options) bool {
+	return domainOf(o).NonNegative && (o.Smoothness > 0 || o.AnyConstraint().Has(option.Smooth))
 }
 
 func asksConstraint(c option.Constraint) func(*Options) bool {

@@ -28,6 +28,8 @@ const (
 	// shaped constraints do not bound each element by itself.
 	shaped        = unimodal | orthogonal | simplex | smooth | smoothness
 	anyConstraint = nonNegative | l1 | shaped
+	// penalisedAmounts are l1 and smooth under a loss that needs nonnegative factors.
+	penalisedAmounts = sparseAmounts | smoothAmounts
 
 	targets    = targetError | targetObjective
 	converging = tolerance | ownTest | targets
@@ -53,7 +55,7 @@ const needsConstraint = "solves constrained modes: add `nonneg`"
 var CP = &Table{
 	family: "CP",
 	methods: []methodRow{
-		{name: auto, takes: byRows | anyLoss | symmetric},
+		{name: auto, takes: byRows | anyLoss | penalisedAmounts | symmetric},
 		{name: "als", takes: byRows},
 		{name: "line-search", takes: byRows &^ (offsets | processes)},
 		{name: "gauss-newton", takes: everyCP | sparse | processes, blamed: anyConstraint | l2Penalty | coupled},
@@ -71,8 +73,8 @@ var CP = &Table{
 			name: "newton", takes: anyCells&^l2Penalty | poissonLoss | boundedLoss | nonNegative,
 			needs: poissonLoss, without: "is only for the loss poisson", blamed: l2Penalty,
 		},
-		{name: "lbfgs", takes: byGradient | coupled | symmetric},
-		{name: "ncg", takes: byGradient | coupled | symmetric},
+		{name: "lbfgs", takes: byGradient | penalisedAmounts | coupled | symmetric},
+		{name: "ncg", takes: byGradient | penalisedAmounts | coupled | symmetric},
 		{name: "sgd", takes: bySample},
 		{name: "adam", takes: bySample},
 		{name: "ccd", takes: knownCells | nonNegative | offsets},
@@ -86,8 +88,9 @@ var CP = &Table{
 	conditions: []condition{
 		{when: processes, takes: everything &^ svdStart, reason: "svd runs on a single process only"},
 		{
-			when:   processes,
-			takes:  processes | anyLoss | anyCells&^(normalising|logRatios) | anyConstraint | offsets | step | batch,
+			when: processes,
+			takes: processes | anyLoss | anyCells&^(normalising|logRatios) |
+				anyConstraint | penalisedAmounts | offsets | step | batch,
 			reason: "runs on a single process only",
 		},
 		{
@@ -107,7 +110,7 @@ var CP = &Table{
 			reason: "the loss {loss} needs values from 0 to 1, which scaled data does not have",
 		},
 		{
-			when: symmetric, takes: everything &^ (l1 | shaped),
+			when: symmetric, takes: everything &^ (l1 | shaped | penalisedAmounts),
 			reason: "a `symmetric` fit takes no constraint but nonneg, and no penalty but `l2`",
 		},
 		{

@@ -626,7 +626,7 @@ def nmf(
     samples: Mode | None = None,
     save_w: Path | None = None,
     save_h: Path | None = None,
-    cluster: Mapping[Scalar, Scalar] | Scalar | Sequence[Scalar] | None = None,
+    cluster: ByMode | str | Sequence[str] | None = None,
     truth: Table | None = None,
     save_groups: Path | None = None,
     quiet: bool = False,
@@ -811,7 +811,8 @@ def nmf(
     save_h
         Save H, rank × columns, in `FILE`.
     cluster
-        Cut a mode's labels into groups, as `MODE[=K]` (default as many as the rank). Give a dict.
+        Cut a mode's labels into groups, as `MODE=K`, such as cell=5. Give a dict, whose keys are
+        modes' names or their numbers from 0.
     truth
         Give the groups' adjusted Rand index against the classes in `FILE[:COLUMN]`. A value in
         memory can take the file's place.

@@ -1,6 +1,7 @@
 package descent
 
 import (
+	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/internal/engine/linalg"
@@ -14,6 +15,9 @@ type Metric struct {
 	// Elements, for a Squared factor, may take the place of both with each variable's own
 	// curvature. That is taken to cost a gradient, and so to serve for several steps.
 	Elements linalg.Matrix
+	// Roughness, for a Squared factor, may hold the weight of each column's squared second
+	// differences, relative to the rest of its curvature.
+	Roughness []float64
 }
 
 // renewMetrics does so in every step or, if they are dear, at ever longer intervals.
@@ -34,9 +38,15 @@ func (m *Method) precondition(dst, v []float64) {
 	m.each(func(variable Variable, first, end int) {
 		metric, rank := m.metrics[variable.Factor], m.at.grads[variable.Factor].Cols
 		inverse, diagonal, scales := invert(metric.G, variable.Bound == Unbounded)
+		whole := func(vector []float64) linalg.Matrix { return linalg.Wrap((end-first)/rank, rank, vector[first:]) }
+		source, roughness := whole(v), factorRoughness(whole(m.at.x), metric.Roughness)
+		if roughness != nil {
+			source = source.Clone()
+			roughness.solve(blas.Trans, source)
+		}
 		linalg.EachBlock(m.pool, (end-first)/rank, rank, 2*float64(rank), func(lo, hi int) {
 			block := func(vector []float64) linalg.Matrix { return linalg.Wrap(hi-lo, rank, vector[first+lo*rank:]) }
-			to, from, roots := block(dst), block(v), block(m.at.x)
+			to, from, roots := block(dst), source.RowRange(lo, hi), block(m.at.x)
 			switch {
 			case variable.Bound == Unbounded:
 				linalg.Mul(nil, to, from, inverse)
@@ -55,6 +65,7 @@ func (m *Method) precondition(dst, v []float64) {
 				floats.Scale(1/max(metric.Rows[i], leastRow), dst[first+i*rank:][:rank])
 			}
 		})
+		roughness.solve(blas.NoTrans, whole(dst))
 	})
 }
 

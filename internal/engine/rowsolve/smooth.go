@@ -16,6 +16,17 @@ func Roughness(a linalg.Matrix) []float64 {
 	return sums
 }
 
+// RoughnessSlopes returns DᵀDa for the second differences D: half the gradient of Roughness.
+func RoughnessSlopes(a linalg.Matrix) linalg.Matrix {
+	slopes := linalg.New(a.Rows, a.Cols)
+	eachBend(a, func(i, r int, bend float64) {
+		slopes.Row(i)[r] += bend
+		slopes.Row(i + 1)[r] -= 2 * bend
+		slopes.Row(i + 2)[r] += bend
+	})
+	return slopes
+}
+
 // eachBend visits the second difference of rows i to i+2 in each column r.
 func eachBend(a linalg.Matrix, visit func(i, r int, bend float64)) {
 	for i := range a.Rows - 2 {

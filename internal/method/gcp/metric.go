@@ -11,10 +11,18 @@ import (
 
 // Metrics implements descent.Objective. The curvature is about that of least
 // squares or, in the square roots of a factor, about that of Poisson's loss.
-func (pr *Problem) Metrics(factors []linalg.Matrix) []descent.Metric {
+func (pr *Problem) Metrics(factors []linalg.Matrix) (metrics []descent.Metric) {
 	if pr.Exposure != nil {
-		return pr.exposureMetrics(factors)
+		metrics = pr.exposureMetrics(factors)
+	} else {
+		metrics = pr.gramMetrics(factors)
 	}
+	pr.addRoughnessMetrics(metrics, factors)
+	return metrics
+}
+
+// gramMetrics gives the rows of a factor one curvature, but for their coverage.
+func (pr *Problem) gramMetrics(factors []linalg.Matrix) []descent.Metric {
 	rank, sum := factors[0].Cols, gram
 	if slices.ContainsFunc(pr.Free, func(v descent.Variable) bool { return v.Bound == descent.Squared }) {
 		sum = diagonalOfSums

@@ -13,7 +13,7 @@ import (
 )
 
 // A Problem is what to minimise: (Σ Terms − Least)/Unit + L2·Σ w², where w is a
-// component's size.
+// component's size, plus any profile penalties.
 type Problem struct {
 	Pool  *pool.Pool
 	Terms []Term
@@ -22,6 +22,10 @@ type Problem struct {
 	// Least is the sum for a model that fits every cell, and Noise its rounding error.
 	Least, Unit, Noise float64
 	L2                 float64
+	// Profiles, if not nil, holds a penalty for each mode, which only Gradient respects. ProfileUnit
+	// is what the objective gains if the model is off by a small share h, over h².
+	Profiles    []ProfilePenalty
+	ProfileUnit float64
 	// Offsets, if not nil, says that the last columns are offsets, one for each
 	// factor and constant in the others, which only Stochastic respects. Each gets
 	// that share of L2, about its mean.
@@ -97,11 +101,11 @@ func (pr *Problem) report(sum float64, factors []linalg.Matrix) driver.Report {
 		Error:     math.NaN(),
 		Noise:     pr.Noise / pr.Unit,
 	}
-	r.Objective += pr.Penalty(factors)
+	r.Objective += pr.Penalty(factors) + pr.ProfileCost(factors)
 	return r
 }
 
-// Penalty returns the penalty's part of the objective.
+// Penalty returns L2's part of the objective.
 func (pr *Problem) Penalty(factors []linalg.Matrix) float64 {
 	if pr.L2 == 0 {
 		return 0
@@ -165,5 +169,6 @@ func (pr *Problem) Gradient(grads, factors []linalg.Matrix) driver.Report {
 		pr.Pool.Split(len(g.Data), 0.3, func(_, lo, hi int) { floats.Scale(1/pr.Unit, g.Data[lo:hi]) })
 	}
 	pr.addPenalty(grads, factors, 1)
+	pr.addProfileSlopes(grads, factors)
 	return pr.withError(report, factors)
 }
