@@ -39,7 +39,7 @@ func (c *Clustering) plan(j *fitJob) (_ *clusterStep, err error) {
 		return nil, nil
 	}
 	if j.reader.shared {
-		return nil, usagef("`cluster` runs on a single process only: save the model, and give it to the command cluster")
+		return nil, usagef("`cluster` runs on a single process only: use the command cluster on the model")
 	}
 	step, x := new(clusterStep), j.data.Tensor
 	name, count, _ := strings.Cut(c.Cluster, "=")

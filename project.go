@@ -11,6 +11,7 @@ import (
 
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/eem"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/reference"
 	"github.com/polyad-go/polyad/report"
@@ -119,9 +120,17 @@ func (r *Project) project(ctx context.Context, s *session, m *model.Model, mode 
 		return r.projectPARAFAC2(ctx, s, m, mode)
 	}
 	samples := reader{Reading: r.Reading, like: m, freeModes: []int{mode}, threads: r.Threads}
+	if lacksRareLabels(m) { // the samples may have them all
+		samples.freeModes = numbers.Below(len(m.Factors))
+	}
 	data, err := s.loadTensor(r.Data, samples)
 	if err != nil {
 		return nil, err
+	}
+	if lacksRareLabels(m) {
+		if err := s.dropRareLike(data, m, []int{mode}); err != nil {
+			return nil, err
+		}
 	}
 	o := cp.Options{Threads: r.Threads}
 	if r.Weights.given() {

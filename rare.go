@@ -33,8 +33,7 @@ func parseRarityLimits(specs []string, axes []tensor.Axis) (limits []rarityLimit
 		case err == nil && !isPercent && least >= 0 && least == math.Floor(least):
 			limit.cells = least
 		default:
-			return nil, usagef("`min-cells` %s: write MODE=N with a whole number or a share, as in gene=3 or taxon=10%%",
-				spec)
+			return nil, usagef("`min-cells` %s: write MODE=N or MODE=N%%, as in gene=3 or taxon=10%%", spec)
 		}
 		limit.mode, err = Mode(name).find("min-cells", axes)
 		if err != nil {
@@ -109,12 +108,6 @@ func (s *session) dropRare(d *dataset, specs []string, counted tensor.Tensor) er
 // lacksRareLabels reports whether a model's data was filtered by how often labels occur.
 func lacksRareLabels(m *model.Model) bool { return m.Treatment().Reading["min-cells"] != nil }
 
-// readsUnfilteredSamples reports whether the data is new samples, which may have the
-// rare labels that their model lacks.
-func (r *reader) readsUnfilteredSamples() bool {
-	return r.like != nil && r.freeModes != nil && lacksRareLabels(r.like)
-}
-
 // dropRareLike leaves out the labels that a model's fit found rare, but in the modes of
 // new samples. Counting again could differ, since the fit did not count its test cells.
 func (s *session) dropRareLike(d *dataset, m *model.Model, free []int) error {
@@ -146,8 +139,6 @@ func (s *session) dropRareLike(d *dataset, m *model.Model, free []int) error {
 // filterRare applies the reader's limits on how often labels occur.
 func (s *session) filterRare(d *dataset, r reader) error {
 	switch {
-	case r.readsUnfilteredSamples() && d.Tensor != nil && len(r.MinCells) == 0:
-		return s.dropRareLike(d, r.like, r.freeModes)
 	case len(r.MinCells) == 0:
 		return nil
 	case d.Tensor == nil:

@@ -80,7 +80,8 @@ func TestNormalisingKeepsAHugeTensorSparse(t *testing.T) {
 
 func TestCompositionsRefuseANegativeValue(t *testing.T) {
 	for _, steps := range []model.Steps{normaliseRows, logRatioOfRows} {
-		if _, _, err := model.Preprocess(rowsOfThree(1, -2, 3), steps); err == nil || !strings.Contains(err.Error(), "-2") {
+		_, _, err := model.Preprocess(rowsOfThree(1, -2, 3), steps)
+		if err == nil || !strings.Contains(err.Error(), "-2") {
 			t.Errorf("%+v: got %v", steps, err)
 		}
 	}
