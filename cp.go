@@ -64,7 +64,7 @@ func (r *CP) run(ctx context.Context, s *session) error {
 	}
 	j := s.newFitJob(r.Data, r.Reading, r.Saving, r.Threads)
 	j.reader.shards = r.Shards
-	if err := j.readTensor(model.CP); err != nil {
+	if err := j.readInPlace(model.CP); err != nil {
 		return err
 	}
 	fit := cpFit{rank: r.Rank, given: r.Fitting, resampling: r.Resampling, defaults: r.Fitting.defaultsFor(j)}

@@ -74,6 +74,16 @@ func (j *fitJob) readTensor(kind model.Kind) error {
 	return j.readTest()
 }
 
+// readInPlace is readTensor for a fit that can leave a large array in its file.
+func (j *fitJob) readInPlace(kind model.Kind) error {
+	j.reader.passes = j.showPasses
+	err := j.readTensor(kind)
+	if j.data != nil {
+		j.opened = append(j.opened, j.data.asRead())
+	}
+	return err
+}
+
 // readBy is readTensor for a command that loads the data in its own way.
 func (j *fitJob) readBy(kind model.Kind, load func() (*dataset, error)) (err error) {
 	if err := j.findPartial(); err != nil {

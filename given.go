@@ -83,6 +83,9 @@ func (set *optionSet) inputFiles() (files []string) {
 			file, _ := tensorio.SplitPath(source.Path)
 			files = append(files, file)
 		}
+		if source.Array != nil {
+			files = append(files, source.Array.Path)
+		}
 	}
 	return files
 }

@@ -80,7 +80,7 @@ func (r *NMF) run(ctx context.Context, s *session) error {
 	}
 	j := s.newFitJob(r.Data, r.Reading, r.Saving, r.Threads)
 	j.reader.shards = r.Shards
-	if err := j.readTensor(model.NMF); err != nil {
+	if err := j.readInPlace(model.NMF); err != nil {
 		return err
 	}
 	fit := &nmfFit{request: r, x: j.data.Tensor}

@@ -16,6 +16,9 @@ type Predict struct {
 	Model, Cells Source
 	// Reading describes Cells.
 	Reading
+	// Select keeps only some slices, each element as MODE=FROM:TO with both ends included.
+	Select []string
+	// Output is written a part at a time. The result's tensor is then over a [tensor.Stream].
 	Output string
 	// Interval adds bounds that hold each value with this probability.
 	Interval *float64
@@ -28,7 +31,8 @@ var predictCommand = Command{
 	Description: "Give a model's values, in the data's own units, at the cells listed or at all.\n\n" +
 		"CELLS is a table with a column of labels for each mode, or a .tns file of indices, and the input " +
 		"options describe it. Its order is kept. If it has values too, the model is scored on them. " +
-		"With CELLS, the output is a table, a .tns file or a .npy vector.",
+		"With CELLS, the output is a table, a .tns file or a .npy vector.\n\n" +
+		"Without CELLS, the output is written a part at a time, and may be larger than memory.",
 	New: func() Request { return new(Predict) },
 }
 
@@ -40,6 +44,8 @@ func (r *Predict) declare(set *optionSet) {
 	r.Reading.declare(set)
 	set.withhold("exclude", "min-cells", "symmetric")
 	set.group = GroupOutput
+	set.add(&r.Select, "select",
+		"give only the slices `MODE=FROM:TO`, by label, coordinate or number, both ends included").repeatable()
 	set.output(&r.Output, "output", "save the values in `FILE`")
 	set.add(&r.Interval, "interval",
 		"add bounds that hold each value with this `PROBABILITY`, for a model fitted by gibbs")
@@ -51,6 +57,8 @@ func (r *Predict) run(_ context.Context, s *session) error {
 	switch {
 	case err != nil:
 		return err
+	case r.Cells.given() && len(r.Select) > 0:
+		return usagef("`select` does not go with CELLS, which says what to predict")
 	case r.Cells.given():
 		return r.atCells(s, m)
 	case r.Interval != nil:
@@ -63,17 +71,22 @@ func (r *Predict) atAll(s *session, m *model.Model) error {
 	if err := s.options.refuseInput("CELLS, and there are none", "axis"); err != nil {
 		return err
 	}
-	if err := s.checkTensorOutput(r.Output, tensorio.TensorOutline{Shape: m.Shape()}, r.Storage); err != nil {
-		return err
-	}
-	x, err := m.Dense()
+	selected, err := selectSlices(m, r.Select)
 	if err != nil {
 		return err
 	}
+	x, err := m.Part(selected)
+	if err == nil && !isPath(r.Output) {
+		x, err = x.Load()
+	}
+	if err != nil {
+		return err
+	}
+	labelByPosition(x, m, selected)
 	if err := s.saveTensor(r.Output, x, countingFrom(m.IndexBase, r.Output, r.Storage)); err != nil {
 		return err
 	}
-	s.summarise(object{"shape": x.Shape(), "count": len(x.Values())}, nil)
+	s.summarise(object{"shape": x.Shape(), "count": x.Len()}, nil)
 	return nil
 }
 

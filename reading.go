@@ -93,6 +93,9 @@ type reader struct {
 	threads        int
 	// deferRecords leaves a model's records in their file, if they are many.
 	deferRecords bool
+	// passes, if not nil, lets an array that would crowd the memory stay in its file, and is
+	// told how often that has been read.
+	passes func(passes float64)
 	// shards lists the files that follow the first.
 	shards []string
 	// shared is whether several processes each read their own slices.
@@ -126,6 +129,8 @@ func (r *reader) options() (tensorio.Options, error) {
 		DateOrder:     r.DateOrder,
 		Decimal:       r.Decimal,
 		DeferRecords:  r.deferRecords,
+		InPlace:       r.passes != nil,
+		Passes:        r.passes,
 		Like:          r.like,
 		FreeModes:     r.freeModes,
 		Threads:       r.threads,
@@ -154,6 +159,7 @@ func (r *reader) companionOptions(source Source, data *dataset) (tensorio.Option
 	}
 	o.Like = frameOf(data.asRead())
 	o.FreeModes = nil
+	o.InPlace = false
 	o.Shape = nil
 	o.Absent = ""
 	o.Repeats = ""

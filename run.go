@@ -18,7 +18,8 @@ type Host struct {
 	Note func(note string)
 	// Warn is told of each warning as it arises. The result lists them too.
 	Warn func(warning string)
-	// Progress is called after every sweep of a fit.
+	// Progress is called after every sweep of a fit, and during the passes over a file that is read
+	// in place. The calls come one at a time, but not always from the same goroutine.
 	Progress func(Progress)
 	// Working is called once, when the run starts to make something that would be
 	// lost if the process ended.
@@ -41,6 +42,8 @@ type Progress struct {
 	// Measure names the value, such as "fit". The value is NaN until it is known.
 	Measure string
 	Value   float64
+	// Passes says how many times over a file that is read in place has been read so far.
+	Passes float64
 }
 
 // Run carries out a request. If ctx ends during a fit, Run saves and returns the
@@ -77,6 +80,7 @@ func (s *session) run(ctx context.Context, request Request) (err error) {
 		return err
 	}
 	defer pool.Limit(s.options.threads())()
+	defer s.closeInputs()
 	s.inputs = s.options.inputFiles()
 	err = request.run(ctx, s)
 	if errors.Is(err, shard.ErrIdle) { // the other processes do the work

@@ -2,10 +2,13 @@ package polyad
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"sync"
 
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensorio"
 )
 
 // A session is one run of a request: what it has read, and what it has to say.
@@ -18,6 +21,11 @@ type session struct {
 	inputs []string
 	// working is whether the host has been told that there is work to lose.
 	working bool
+	// opened lists the inputs whose files may stay open until the run ends.
+	opened []*tensorio.Input
+	// progress is what the host was last shown. Passes are counted on several goroutines.
+	progress Progress
+	showing  sync.Mutex
 }
 
 // spell words the options in a message as the host's users type them.
@@ -64,10 +72,36 @@ func (s *session) beginWork() {
 	s.working = true
 }
 
-func (s *session) showProgress(p Progress) {
-	if s.host.Progress != nil {
-		s.host.Progress(p)
+func (s *session) closeInputs() {
+	for _, in := range s.opened {
+		_ = in.Close() // nothing was written
 	}
+}
+
+func (s *session) showProgress(p Progress) {
+	s.updateProgress(func(shown *Progress) {
+		p.Passes = shown.Passes
+		*shown = p
+	})
+}
+
+func (s *session) showPasses(passes float64) {
+	s.updateProgress(func(shown *Progress) {
+		shown.Passes = max(shown.Passes, passes)
+		if shown.Measure == "" {
+			shown.Value = math.NaN()
+		}
+	})
+}
+
+func (s *session) updateProgress(update func(*Progress)) {
+	if s.host.Progress == nil {
+		return
+	}
+	s.showing.Lock()
+	defer s.showing.Unlock()
+	update(&s.progress)
+	s.host.Progress(s.progress)
 }
 
 func (s *session) showFit(p model.Progress) {

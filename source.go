@@ -25,6 +25,9 @@ type Source struct {
 	// Entries and Table are read as a coordinate file and a Parquet file would be.
 	Entries *tensorio.Entries
 	Table   *tensorio.Table
+	// Array is a full array that lies in a file. A fit reads it as it would a .npy file. If Tensor
+	// is that array mapped into memory, other requests use that.
+	Array *tensorio.ArrayFile
 	// Contents holds the bytes of a file whose first bytes show its format.
 	Contents *io.SectionReader
 	// Recording is for [EEG]. Other requests take its data as a tensor.
@@ -64,7 +67,7 @@ func (s Source) inMemory() bool { return s.isValue() || s.Table != nil || s.Cont
 
 // isValue reports whether the source is in memory, and needs no reader.
 func (s Source) isValue() bool {
-	return s.Tensor != nil || s.Entries != nil || s.Recording != nil || s.Model != nil
+	return s.Tensor != nil || s.Entries != nil || s.Recording != nil || s.Model != nil || s.Array != nil
 }
 
 // needsReader reports whether the source is one for [Source.locate].
@@ -86,6 +89,11 @@ func (s Source) locate(o tensorio.Options) (string, tensorio.Options) {
 // readValue is [tensorio.Load] for a source that needs no reader.
 func (s Source) readValue(o tensorio.Options) (in *tensorio.Input, err error) {
 	switch {
+	case s.Array != nil && (o.InPlace || s.Tensor == nil):
+		in, err = tensorio.FromArrayFile(*s.Array, o)
+		if err != nil {
+			return nil, err // which names the file
+		}
 	case s.Model != nil:
 		in, err = tensorio.FromModel(s.Model, o)
 	case s.Entries != nil:

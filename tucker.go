@@ -59,7 +59,7 @@ func (r *Tucker) run(ctx context.Context, s *session) error {
 		return usagef("`error` must be above 0; `method=hosvd` alone keeps everything")
 	}
 	j := s.newFitJob(r.Data, r.Reading, r.Saving, r.Threads)
-	if err := j.readTensor(model.Tucker); err != nil {
+	if err := j.readInPlace(model.Tucker); err != nil {
 		return err
 	}
 	ranks, o, err := r.options(j)

@@ -32,6 +32,9 @@ func (j *job) rehearse(ctx context.Context) error {
 	}
 	// To go on without it would make the result depend on the memory that is free.
 	_, need := layout.ProjectorBytes(j.Data.Shape(), ranks)
+	if j.Data.Streamed() {
+		need = 0
+	}
 	if err := memory.Check("the rehearsal, which `init=random` leaves out,", need); e.Split.All().Any(err != nil) {
 		return cmp.Or(err, group.ErrElsewhere)
 	}

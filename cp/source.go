@@ -7,7 +7,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/internal/base/memory"
-	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
@@ -71,7 +70,7 @@ func (s source) checkMemory() error {
 	perCell := 16.0 // two copies of dense data with holes
 	if _, listed := s.Tensor.(fitting.Listed); listed {
 		perCell = float64(len(s.modes) * (6 + 2*len(s.Shape())))
-	} else if s.Missing() == 0 && s.Weights == nil {
+	} else if s.Streamed() || s.Missing() == 0 && s.Weights == nil {
 		return nil
 	}
 	return memory.Check("the data's layout", perCell*float64(s.Len()))
@@ -134,32 +133,27 @@ func (s source) weightedZeros(e layout.Entries) cpsolve.Data {
 	}
 }
 
-func (s source) array(values []float64, scale float64) *layout.Dense {
-	return layout.NewDense(s.pool, layout.NewArray(s.Shape(), values), scale, s.modes)
+func (s source) array(a layout.Array, scale float64) *layout.Dense {
+	return layout.NewDense(s.pool, a, scale, s.modes)
 }
 
 func (s source) dense() (cpsolve.Data, error) {
 	if s.Missing() == 0 && s.Weights == nil {
-		all := layout.NewDense(s.pool, s.Array(), s.scale, s.modes)
+		all := s.array(s.Array(), s.scale)
 		return s.complete(all, s.weight), memory.Check("the partial products", all.PartialBytes(s.rank))
 	}
-	all := s.array(s.Values(), s.scale)
+	all := s.array(s.WithHoles(), s.scale)
 	cells := &cpsolve.Holed{Layout: all, Weights: s.Weights, Weight: s.weight, Scale: s.scale}
 	byHoles, byMask, byEntries := s.costs(all)
 	switch min(byHoles, byMask, byEntries) {
 	case byHoles:
 		return &cpsolve.Amended{
-			Whole:   s.complete(s.array(s.Filled(), s.scale), s.weight),
+			Whole:   s.complete(s.array(s.Array(), s.scale), s.weight),
 			Changes: s.holes(),
 			Cells:   cells,
 		}, nil
 	case byMask:
-		products, weights := s.Filled(), s.Weights
-		if weights == nil {
-			weights = s.mask()
-		} else {
-			products = floats.MulTo(memory.Make[float64](len(weights)), products, weights)
-		}
+		products, weights := s.weighted()
 		return &cpsolve.Weighted{
 			Holed:    cells,
 			Pool:     s.pool,
@@ -172,6 +166,15 @@ func (s source) dense() (cpsolve.Data, error) {
 		return nil, err
 	}
 	return s.listed(entries, weights, s.weight, s.scale), nil
+}
+
+// weighted returns dense data times its weights, and the weights, which are 0 for a missing cell.
+func (s source) weighted() (products, weights layout.Array) {
+	if s.Weights == nil {
+		return s.Array(), s.Mask()
+	}
+	values := floats.MulTo(memory.Make[float64](len(s.Weights)), s.Filled(), s.Weights)
+	return layout.NewArray(s.Shape(), values), layout.NewArray(s.Shape(), s.Weights)
 }
 
 // costs estimates the time to build a mode's rows in three ways: from all cells
@@ -191,16 +194,14 @@ func (s source) costs(all *layout.Dense) (byHoles, byMask, byEntries float64) {
 	if float64(slices.Max(s.WholeShape()))*float64(pairs) > max(size, 1<<22) {
 		byMask = math.Inf(1) // the rows' G would outweigh the data
 	}
-	return byHoles, byMask, byEntries
-}
-
-func (s source) mask() []float64 {
-	values := s.Values()
-	mask := memory.Make[float64](len(values))
-	s.pool.Split(len(values), 1, func(_, lo, hi int) {
-		for k, v := range values[lo:hi] {
-			mask[lo+k] = 1 - numbers.OneIfNaN(v)
+	if s.Streamed() && !math.IsInf(byMask, 1) { // which needs no list
+		listed := s.HoleListBytes()
+		if !memory.Spares(listed) {
+			byHoles = math.Inf(1)
 		}
-	})
-	return mask
+		if !memory.Spares(listed * (size - s.Missing()) / s.Missing()) {
+			byEntries = math.Inf(1)
+		}
+	}
+	return byHoles, byMask, byEntries
 }

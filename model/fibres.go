@@ -6,7 +6,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/tensor"
@@ -56,47 +55,98 @@ func (c *contraction) moveTo(index []int) (first int) {
 	return first
 }
 
-// A filler predicts whole fibres of the last mode, a tile to a matrix product.
+// A filler predicts fibres of the last mode, a tile to a matrix product.
 type filler struct {
-	model    *Model
-	loadings linalg.Matrix // the last factor, transposed
+	model *Model
+	// kept lists the slices to predict in each mode, nil being all, and shape counts them.
+	kept  [][]int
+	shape []int
+	// loadings holds the kept rows of the last factor, transposed.
+	loadings linalg.Matrix
 	finish   func(index []int, value float64) float64
+	// reversed says that finish takes the modes in the opposite order to the model's.
+	reversed bool
 }
 
 const tileFibres, tileLength = 96, 4096
 
-func (m *Model) newFiller() filler {
-	last := linalg.View(m.Factors[len(m.Factors)-1])
-	f := filler{m, linalg.Wrap(last.Cols, last.Rows, memory.Make[float64](last.Cols*last.Rows)), m.finisher()}
-	f.loadings.TransposeFrom(last)
+func (m *Model) newFiller() filler { return m.newFillerOf(make([][]int, len(m.Factors))) }
+
+func (m *Model) newFillerOf(kept [][]int) filler {
+	f := filler{model: m, kept: kept, shape: m.Shape(), finish: m.finisher()}
+	for mode, indices := range kept {
+		if indices != nil {
+			f.shape[mode] = len(indices)
+		}
+	}
+	last := len(kept) - 1
+	rows := linalg.View(m.Factors[last])
+	if kept[last] != nil {
+		whole := rows
+		rows = linalg.New(len(kept[last]), whole.Cols)
+		for k, i := range kept[last] {
+			copy(rows.Row(k), whole.Row(i))
+		}
+	}
+	f.loadings = linalg.New(rows.Cols, rows.Rows)
+	f.loadings.TransposeFrom(rows)
 	return f
 }
 
-// fill writes predictions to values in row-major order, after skipping some fibres.
+// slice returns the model's index of a mode's kth kept slice.
+func (f filler) slice(mode, k int) int {
+	if f.kept[mode] == nil {
+		return k
+	}
+	return f.kept[mode][k]
+}
+
+// locate fills index, but for the last mode, with the model's position of a fibre, and returns it.
+func (f filler) locate(index []int, fibre int) []int {
+	last := len(f.shape) - 1
+	for mode, k := range tensor.Unravel(index[:last], f.shape[:last], fibre) {
+		index[mode] = f.slice(mode, k)
+	}
+	return index
+}
+
+// fill writes the predictions of whole fibres to values in row-major order, after skipping some.
 func (f filler) fill(skipped int, values []float64) {
-	shape, last := f.model.Shape(), len(f.model.Factors)-1
-	size := shape[last]
-	all := linalg.Wrap(len(values)/size, size, values)
-	down, across := (all.Rows+tileFibres-1)/tileFibres, (size+tileLength-1)/tileLength
+	f.fillColumns(skipped, 0, f.shape[len(f.shape)-1], values)
+}
+
+// fillColumns is fill for width cells of each fibre, from left on.
+func (f filler) fillColumns(skipped, left, width int, values []float64) {
+	all := linalg.Wrap(len(values)/width, width, values)
+	down, across := (all.Rows+tileFibres-1)/tileFibres, (width+tileLength-1)/tileLength
 	pool.For(down*across, float64(len(values)/(down*across)), func(lo, hi int) {
 		fibres := f.model.newFibres()
-		index := make([]int, last+1)
-		scores := linalg.New(tileFibres, f.loadings.Rows)
+		index := make([]int, len(f.shape))
+		scores := linalg.New(min(tileFibres, all.Rows), f.loadings.Rows)
 		for t := lo; t < hi; t++ {
 			first, from := t/across*tileFibres, t%across*tileLength
-			tile := all.RowRange(first, min(first+tileFibres, all.Rows)).ColRange(from, min(from+tileLength, size))
+			tile := all.RowRange(first, min(first+tileFibres, all.Rows)).ColRange(from, min(from+tileLength, width))
 			for k := 0; k < tile.Rows && (t == lo || from == 0); k++ {
-				copy(scores.Row(k), fibres.at(tensor.Unravel(index, shape[:last], skipped+first+k)))
+				copy(scores.Row(k), fibres.at(f.locate(index, skipped+first+k)))
 			}
-			linalg.Mul(nil, tile, scores.RowRange(0, tile.Rows), f.loadings.ColRange(from, from+tile.Cols))
+			linalg.Mul(nil, tile, scores.RowRange(0, tile.Rows), f.loadings.ColRange(left+from, left+from+tile.Cols))
 			for k := 0; k < tile.Rows && f.finish != nil; k++ {
-				tensor.Unravel(index, shape[:last], skipped+first+k)
-				row := tile.Row(k)
-				for i, v := range row {
-					index[last] = from + i
-					row[i] = f.finish(index, v)
-				}
+				f.finishRun(tile.Row(k), f.locate(index, skipped+first+k), left+from)
 			}
 		}
 	})
+}
+
+// finishRun takes the cells of the fibre at index, from one on, to the data's units. It overwrites index.
+func (f filler) finishRun(run []float64, index []int, from int) {
+	last := len(index) - 1
+	along := last
+	if f.reversed {
+		slices.Reverse(index)
+		along = 0
+	}
+	for k, v := range run {
+		index[along] = f.slice(last, from+k)
+		run[k] = f.finish(index, v)
+	}
 }

@@ -83,16 +83,11 @@ func pastTheEnd(index, shape []int) []int {
 // Dense returns the model's value at every cell, in the data's own units, if
 // that fits in memory.
 func (m *Model) Dense() (*tensor.Dense, error) {
-	if err := m.exists(); err != nil {
-		return nil, err
-	}
-	x, err := tensor.NewDense(m.Shape(), nil)
+	x, err := m.Part(nil)
 	if err != nil {
 		return nil, err
 	}
-	copy(x.Axes(), m.Axes)
-	m.Expected().newFiller().fill(0, x.Values())
-	return x, checkPredictions(x.Values())
+	return x.Load()
 }
 
 func checkPredictions(values []float64) error {

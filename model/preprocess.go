@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
@@ -22,7 +24,11 @@ const centringNoise = 1e-14
 
 // Preprocess returns a copy of x after the steps, and what is needed to undo or
 // repeat them. With no steps it returns x itself and nil.
-func Preprocess(x tensor.Tensor, steps Steps) (tensor.Tensor, *Preprocessing, error) {
+//
+// A tensor over a [tensor.Stream] is not copied, unless it is to be normalised or have its
+// log-ratios taken. The result is then a stream that applies the steps as it is read.
+func Preprocess(x tensor.Tensor, steps Steps) (_ tensor.Tensor, _ *Preprocessing, err error) {
+	defer pool.Recover(&err)
 	if err := tensor.Check(x); err != nil {
 		return nil, nil, err
 	}
@@ -94,11 +100,10 @@ func (p *Preprocessing) run(x tensor.Tensor) (tensor.Tensor, *Preprocessing, err
 	before := p.ranges(y)
 	after := before
 	if len(p.Center) > 0 {
-		p.center(y)
+		y = p.center(y)
 		after = p.ranges(y)
 	}
-	p.scale(y, before, after)
-	return y, p, nil
+	return p.scale(y, before, after), p, nil
 }
 
 // mapValues returns a copy of x after the steps that come before centring.
@@ -116,11 +121,15 @@ func (p *Preprocessing) mapValues(x tensor.Tensor) (_ tensor.Tensor, err error) 
 	if err != nil || len(p.CLR) == 0 {
 		return y, err
 	}
-	y, err = tensor.ToDense(y)
+	dense, err := tensor.ToDense(y)
 	if err != nil {
 		return nil, fmt.Errorf("`clr` makes the data dense: %w", err)
 	}
-	return y, p.takeLogRatios(y)
+	dense, err = dense.Load()
+	if err != nil {
+		return nil, err
+	}
+	return dense, p.takeLogRatios(dense)
 }
 
 // ranges returns those of the slices of each mode whose scales are to be found.
@@ -134,22 +143,45 @@ func (p *Preprocessing) ranges(y tensor.Tensor) [][]sliceRange {
 	return all
 }
 
-func (p *Preprocessing) center(y tensor.Tensor) {
+func (p *Preprocessing) center(y tensor.Tensor) tensor.Tensor {
 	for k, mode := range p.Center {
 		if p.Means[k] == nil {
 			p.Means[k] = fibreMeans(y, mode)
 		}
-		means := p.Means[k]
-		visitFibres(y, mode, func(values []float64, first, step int) {
+		y = changeFibres(y, mode, subtracting(p.Means[k]))
+	}
+	return y
+}
+
+func subtracting(means []float64) visitor {
+	return func(values []float64, first, step int) {
+		switch step {
+		case 0:
+			floats.AddConst(-means[first], values)
+		case 1:
+			floats.Sub(values, means[first:][:len(values)])
+		default:
 			for e := range values {
 				values[e] -= means[first+e*step]
 			}
-		})
+		}
+	}
+}
+
+func dividingBy(scales []float64) visitor {
+	return func(values []float64, first, step int) {
+		if step == 1 {
+			floats.Div(values, scales[first:][:len(values)])
+			return
+		}
+		for e := range values {
+			values[e] /= scales[first+e*step]
+		}
 	}
 }
 
 // scale tells the constant slices by their ranges before and after centring.
-func (p *Preprocessing) scale(y tensor.Tensor, before, after [][]sliceRange) {
+func (p *Preprocessing) scale(y tensor.Tensor, before, after [][]sliceRange) tensor.Tensor {
 	for k, mode := range p.Scale {
 		if p.Scales[k] == nil {
 			now := after[k]
@@ -163,17 +195,16 @@ func (p *Preprocessing) scale(y tensor.Tensor, before, after [][]sliceRange) {
 				}
 			}
 		}
-		scales := p.Scales[k]
-		visitSlices(y, mode, func(values []float64, first, step int) {
-			for e := range values {
-				values[e] /= scales[first+e*step]
-			}
-		})
+		y = changeSlices(y, mode, dividingBy(p.Scales[k]))
 	}
+	return y
 }
 
 // transformed returns a copy of x after a transform, or none.
 func transformed(x tensor.Tensor, name string) (tensor.Tensor, error) {
+	if tensor.IsStreamed(x) {
+		return transformedStream(x.(*tensor.Dense), name)
+	}
 	y, err := distributed.Convert(x, tensor.Clone)
 	if err != nil {
 		return nil, err
@@ -189,18 +220,25 @@ func transformed(x tensor.Tensor, name string) (tensor.Tensor, error) {
 	if numbers.AllFinite(to) {
 		return y, nil
 	}
-	e := 0
 	for index, v := range x.All() {
-		if math.IsInf(v, 0) {
-			return nil, fmt.Errorf("cell %s is infinite", tensor.FormatIndex(index))
+		if t.refuses(v) {
+			return nil, outsideDomain(name, index, v)
 		}
-		if !math.IsNaN(v) && !numbers.Finite(to[e]) {
-			return nil, fmt.Errorf("%s needs values %s, but cell %s is %g",
-				name, t.domain, tensor.FormatIndex(index), v)
-		}
-		e++
 	}
 	return y, nil
+}
+
+// refuses reports whether a known value has no finite image.
+func (t transform) refuses(v float64) bool {
+	return math.IsInf(v, 0) || t.forward != nil && !math.IsNaN(v) && !numbers.Finite(t.forward(v))
+}
+
+func outsideDomain(name string, index []int, v float64) error {
+	if math.IsInf(v, 0) {
+		return fmt.Errorf("cell %s is infinite", tensor.FormatIndex(index))
+	}
+	return fmt.Errorf("%s needs values %s, but cell %s is %g",
+		name, transforms[name].domain, tensor.FormatIndex(index), v)
 }
 
 // workspace returns the bytes that the means, scales and their sums take.

@@ -59,7 +59,7 @@ func (m *Model) SliceFits(ctx context.Context, x tensor.Tensor) ([]SliceFit, err
 	sums := newSliceSums(x.Shape(), unit)
 	switch x := x.(type) {
 	case *tensor.Dense:
-		err = sums.addAll(ctx, &fitted, func(first int, block []float64) { x.CopyValues(block, first) })
+		err = sums.addDense(ctx, &fitted, x)
 	case *tensor.Observed:
 		err = sums.addListed(&fitted, x.Cells(), false)
 	case *tensor.Sparse:
@@ -127,18 +127,30 @@ func (s *sliceSums) add(mode, i int, t terms) {
 	fit.Residual[i] += t.residual
 }
 
-// addAll visits every cell. Read gives the data from a position on.
-func (s *sliceSums) addAll(ctx context.Context, m *Model, read func(first int, block []float64)) error {
-	shape, last := m.Shape(), len(m.Factors)-1
-	size, fibres := shape[last], int(tensor.Size(shape[:last]))
+// addDense visits the cells of x: those of a stream in their own order, if the model allows.
+func (s *sliceSums) addDense(ctx context.Context, m *Model, x *tensor.Dense) error {
 	filler := m.newFiller()
+	if cells := x.Storage(); cells.Stream != nil && cells.ColumnMajor {
+		if reversed, ok := filler.reverse(); ok {
+			slices.Reverse(s.fits)
+			defer slices.Reverse(s.fits)
+			return s.addAll(ctx, reversed, linalg.Values{Stream: cells.Stream}.Read)
+		}
+	}
+	return s.addAll(ctx, filler, x.CopyValues)
+}
+
+// addAll visits every cell. Read gives the data from a position on.
+func (s *sliceSums) addAll(ctx context.Context, filler filler, read func(block []float64, first int)) error {
+	shape, last := filler.shape, len(filler.shape)-1
+	size, fibres := shape[last], int(tensor.Size(shape[:last]))
 	step := min(fibres, max(1, visitBlock/size))
 	data := make([]float64, step*size)
 	predicted := make([]float64, step*size)
 	index := make([]int, last)
 	for first := 0; first < fibres && ctx.Err() == nil; first += step {
 		n := min(step, fibres-first)
-		read(first*size, data[:n*size])
+		read(data[:n*size], first*size)
 		filler.fill(first, predicted[:n*size])
 		for k := range n {
 			var fibre terms
@@ -180,7 +192,7 @@ func (s *sliceSums) addSparse(ctx context.Context, m *Model, x *tensor.Sparse) e
 			return fmt.Errorf("the residuals of a model with a link or offsets need a visit to each of %.3g cells, "+
 				"and the limit is %.3g", cells, float64(maxVisits))
 		}
-		return s.addAll(ctx, m, scatterer(x))
+		return s.addAll(ctx, m.newFiller(), scatterer(x))
 	}
 	unit := m.normalized()
 	unit.divide(s.unit)
@@ -193,9 +205,9 @@ func (s *sliceSums) addSparse(ctx context.Context, m *Model, x *tensor.Sparse) e
 }
 
 // scatterer returns a function that spells out consecutive blocks of x.
-func scatterer(x *tensor.Sparse) func(first int, block []float64) {
+func scatterer(x *tensor.Sparse) func(block []float64, first int) {
 	cells, e := x.Cells(), 0
-	return func(first int, block []float64) {
+	return func(block []float64, first int) {
 		clear(block)
 		for ; e < cells.Len(); e++ {
 			position := 0

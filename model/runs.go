@@ -10,8 +10,8 @@ import (
 )
 
 // A visitor takes a run of a tensor's own values, of which the kth belongs to the
-// fibre or slice first + k·step. Runs of one fibre or slice come in row-major
-// order and never at the same time, so sums repeat on any number of threads.
+// fibre or slice first + k·step. Runs of one fibre or slice come in the order
+// in which they are stored and never at the same time, so sums repeat on any number of threads.
 type visitor func(values []float64, first, step int)
 
 // A cellList is a tensor that is not dense.
@@ -23,6 +23,10 @@ const valueCost = 2
 // visitFibres visits the listed cells by their fibre along a mode.
 func visitFibres(x tensor.Tensor, mode int, visit visitor) {
 	const longest = 4096 // run, so that its sums stay in cache
+	if tensor.IsStreamed(x) {
+		byFibre(x.Shape(), mode).visitStream(x.(*tensor.Dense), visit)
+		return
+	}
 	x, split := distributed.Local(x)
 	if split.OverData(mode) != nil {
 		visit = amongAllFibres(visit, split, x.Shape(), mode)
@@ -75,6 +79,10 @@ func amongAllFibres(visit visitor, split *group.Split, shape []int, mode int) vi
 
 // visitSlices visits the listed cells by their index in a mode.
 func visitSlices(x tensor.Tensor, mode int, visit visitor) {
+	if tensor.IsStreamed(x) {
+		bySlice(x.Shape(), mode).visitStream(x.(*tensor.Dense), visit)
+		return
+	}
 	x, split := distributed.Local(x)
 	if inWhole := visit; split.Cuts(mode) {
 		visit = func(values []float64, first, step int) { inWhole(values, split.First+first, step) }

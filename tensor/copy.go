@@ -36,9 +36,7 @@ func Clone(x Tensor) (Tensor, error) {
 	if !dense {
 		return WithValues(x, clone(x.Values()))
 	}
-	values := memory.Make[float64](d.Len())
-	pool.For(len(values), 1, func(lo, hi int) { d.CopyValues(values[lo:hi], lo) })
-	return WithValues(x, values)
+	return WithValues(x, d.Storage().rowMajor(d.shape))
 }
 
 func clone[T memory.Number](s []T) []T {

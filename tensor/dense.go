@@ -33,7 +33,7 @@ func NewDense(shape []int, values []float64) (*Dense, error) {
 
 // Values returns the cells in row-major order. Writing to them changes x.
 //
-// A tensor of float32s, or in column-major order, first moves its cells to such a
+// A tensor of float32s, in column-major order or over a [Stream] first moves its cells to such a
 // slice for good, and lets go of its [Storage]. [Dense.CopyValues], [Len] and [FirstWhere]
 // read it without that.
 func (x *Dense) Values() []float64 {
@@ -92,18 +92,32 @@ func advance(index, shape []int) {
 }
 
 // Missing counts the cells that are NaN.
-func (x *Dense) Missing() float64 { return floats.Sum(x.measureChunks(countNaN)) }
+func (x *Dense) Missing() float64 {
+	if IsStreamed(x) {
+		return x.other.measures().missing
+	}
+	return floats.Sum(measureChunks(x.Storage().values(), countNaN))
+}
 
 // Norm returns the Frobenius norm of the cells that are not missing.
-func (x *Dense) Norm() float64 { return linalg.Norm(nil, x.measureChunks(chunkNorm)) }
+func (x *Dense) Norm() float64 {
+	if IsStreamed(x) {
+		return x.other.measures().norm
+	}
+	return linalg.Norm(nil, measureChunks(x.Storage().values(), chunkNorm))
+}
 
 // Sum adds the cells that are not missing.
-func (x *Dense) Sum() float64 { return floats.Sum(x.measureChunks(sum)) }
+func (x *Dense) Sum() float64 {
+	if IsStreamed(x) {
+		return x.other.measures().sum
+	}
+	return floats.Sum(measureChunks(x.Storage().values(), sum))
+}
 
-// measureChunks returns a measure of each chunk of the cells, in the order in which they lie.
-func (x *Dense) measureChunks(measure func([]float64) float64) []float64 {
-	values := x.Storage().values()
-	return scan(values.Len(), func(lo, hi int) float64 {
+// measureChunks returns a measure of each chunk of some values.
+func measureChunks[T any](values linalg.Values, measure func([]float64) T) []T {
+	return scan(values.Len(), func(lo, hi int) T {
 		buffer := linalg.Borrow[float64](0, 0)
 		defer linalg.Return(buffer)
 		return measure(values.Matrix(lo, 1, hi-lo).Wide(buffer).Data)

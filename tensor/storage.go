@@ -9,15 +9,15 @@ import (
 	"sync/atomic"
 
 	"github.com/polyad-go/polyad/internal/base/memory"
-	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
 
-// Storage is the memory that holds a dense tensor's cells.
+// Storage is where a dense tensor's cells are kept.
 type Storage struct {
-	// One of these holds the cells, and the other is nil.
+	// One of these has the cells, and the others are nil.
 	Float64 []float64
 	Float32 []float32
+	Stream  Stream
 	// ColumnMajor says that the first index runs fastest, as in Fortran, MATLAB and R.
 	ColumnMajor bool
 }
@@ -32,6 +32,8 @@ func NewDenseOver(shape []int, s Storage) (*Dense, error) {
 		return nil, err
 	case s.Float64 != nil && s.Float32 != nil:
 		return nil, errors.New("the cells are given both as float64 and as float32")
+	case s.Stream != nil && (s.Float64 != nil || s.Float32 != nil):
+		return nil, errors.New("the cells are given both in memory and as a stream")
 	case float64(s.values().Len()) != Size(shape):
 		return nil, fmt.Errorf("a %s tensor has %.0f cells, not %d", FormatShape(shape), Size(shape), s.values().Len())
 	}
@@ -45,10 +47,13 @@ func (s Storage) under(f frame) *Dense {
 	}
 	x := &Dense{frame: f, other: new(convertible)}
 	x.other.storage.Store(&s)
+	if s.Stream != nil {
+		x.other.measures = sync.OnceValue(func() measures { return measureStream(s.values()) })
+	}
 	return x
 }
 
-// Storage returns the memory that holds x's cells now.
+// Storage returns where x's cells are kept now.
 func (x *Dense) Storage() Storage {
 	if x.other != nil {
 		return *x.other.storage.Load()
@@ -57,13 +62,25 @@ func (x *Dense) Storage() Storage {
 }
 
 // View returns a tensor over x's storage, with a copy of its axes.
-func (x *Dense) View() *Dense { return x.Storage().under(frameOf(x)) }
+func (x *Dense) View() *Dense {
+	view := x.Storage().under(frameOf(x))
+	if IsStreamed(view) {
+		view.other.measures = x.other.measures // which cost a pass
+	}
+	return view
+}
 
 // Len returns the number of cells.
 func (x *Dense) Len() int { return x.Storage().values().Len() }
 
-// CopyValues sets dst to the cells in row-major order, from the first on.
-func (x *Dense) CopyValues(dst []float64, first int) { x.Storage().read(dst, first, x.shape) }
+// CopyValues sets dst to the cells in row-major order, from the first on. A column-major
+// [Stream] cannot be read so, and is first moved to memory as by [Dense.Values].
+func (x *Dense) CopyValues(dst []float64, first int) {
+	if x.Storage().scatters() {
+		x.Values()
+	}
+	x.Storage().read(dst, first, x.shape)
+}
 
 // Len returns the number of cells that x lists.
 func Len(x Tensor) int {
@@ -74,8 +91,11 @@ func Len(x Tensor) int {
 }
 
 // FirstWhere returns the first listed cell that passes a test: its place in row-major order, or −1
-// if there is none, and its value.
+// if there is none, and its value. A [Stream] is searched in its own order.
 func FirstWhere(x Tensor, test func(float64) bool) (place int, value float64) {
+	if IsStreamed(x) {
+		return x.(*Dense).firstStoredWhere(test)
+	}
 	for block := range blocksOf(x) {
 		if k := slices.IndexFunc(block, test); k >= 0 {
 			return place + k, block[k]
@@ -103,9 +123,11 @@ func blocksOf(x Tensor) iter.Seq[[]float64] {
 	}
 }
 
-func (s Storage) isPlain() bool { return s.Float32 == nil && !s.ColumnMajor }
+func (s Storage) isPlain() bool { return s.Float32 == nil && s.Stream == nil && !s.ColumnMajor }
 
-func (s Storage) values() linalg.Values { return linalg.Values{Float64: s.Float64, Float32: s.Float32} }
+func (s Storage) values() linalg.Values {
+	return linalg.Values{Float64: s.Float64, Float32: s.Float32, Stream: s.Stream}
+}
 
 // place returns where a cell lies.
 func (s Storage) place(shape, index []int) (place int) {
@@ -141,16 +163,23 @@ func (s Storage) read(dst []float64, first int, shape []int) {
 
 // A convertible holds cells that become float64s in row-major order when they are first wanted so.
 type convertible struct {
-	storage atomic.Pointer[Storage]
-	once    sync.Once
+	storage    atomic.Pointer[Storage]
+	converting sync.Mutex
+	// measures is nil unless the cells began as a stream.
+	measures func() measures
 }
 
 func (c *convertible) convert(shape []int) []float64 {
-	c.once.Do(func() {
-		old := *c.storage.Load()
-		values := memory.Make[float64](old.values().Len())
-		pool.For(len(values), 1, func(lo, hi int) { old.read(values[lo:hi], lo, shape) })
-		c.storage.Store(&Storage{Float64: values})
-	})
+	if s := c.storage.Load(); s.isPlain() {
+		return s.Float64
+	}
+	c.converting.Lock()
+	defer c.converting.Unlock()
+	if old := c.storage.Load(); !old.isPlain() {
+		if old.Stream != nil {
+			memory.Require("a copy of the whole tensor, which these options take,", 8*Size(shape))
+		}
+		c.storage.Store(&Storage{Float64: old.rowMajor(shape)})
+	}
 	return c.storage.Load().Float64
 }

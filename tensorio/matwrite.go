@@ -66,7 +66,9 @@ func matArray(x tensor.Tensor) (*matfile.Array, error) {
 	shape := x.Shape()
 	sparse, listed := x.(listedTensor)
 	if !listed {
-		return matDense(shape, x.Values()), nil
+		a := matDense(shape, nil)
+		a.Tensor = x.(*tensor.Dense)
+		return a, nil
 	}
 	cells := sparse.Cells()
 	if Outline(x).isSparseMatrix() {

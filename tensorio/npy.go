@@ -36,14 +36,12 @@ func readNPY(s *source, o Options) (*contents, error) {
 	if err := cmp.Or(h.CheckReal(), tensor.CheckShape(arrayShape(h.Shape))); err != nil {
 		return nil, err
 	}
-	var cells tensor.Storage
 	if s.plain != nil {
-		cells, err = h.LoadAt(s.plain, h.Length, o.Threads)
-	} else {
-		cells, err = h.Load(s.stream)
-		if err == nil {
-			err = rawarray.Drain(s.stream)
-		}
+		return s.readArray(h.Layout, h.Length, o)
+	}
+	cells, err := h.Load(s.stream)
+	if err == nil {
+		err = rawarray.Drain(s.stream)
 	}
 	if err != nil {
 		return nil, err
@@ -56,7 +54,7 @@ func writeNPY(w io.Writer, x tensor.Tensor, o WriteOptions) error {
 	if err != nil {
 		return err
 	}
-	return npy.Write(w, o.layout(x.Shape()), full.Values())
+	return npy.WriteTensor(w, o.layout(x.Shape()), full)
 }
 
 // arrayShape makes a vector of a scalar.

@@ -126,7 +126,7 @@ func writeNPZ(w io.Writer, x tensor.Tensor, o WriteOptions) error {
 		addSciPySparse(archive, sparse, o)
 	} else {
 		name = cmp.Or(o.Var, defaultVariable)
-		archive.Array(name, o.layout(x.Shape()), x.Values())
+		archive.Tensor(name, o.layout(x.Shape()), x.(*tensor.Dense))
 	}
 	return native.Close(archive, tensorMetadata(x, name))
 }

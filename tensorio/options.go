@@ -99,6 +99,13 @@ type Options struct {
 	// recommender that is to make only a few lists.
 	DeferRecords bool
 
+	// InPlace leaves an uncompressed .npy array in its file if it would crowd the memory. The
+	// tensor is then over a [tensor.Stream], and the caller must close the [Input] when done.
+	InPlace bool
+	// Passes, if not nil, is told how many times over such an array has been read so far. It is
+	// called from several goroutines.
+	Passes func(passes float64)
+
 	// Like is a model whose shape, labels and index base the file shares, as a
 	// file of test cells or new samples does.
 	Like *model.Model

@@ -3,6 +3,7 @@ package tensorio
 import (
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/polyad-go/polyad/internal/base/pool"
@@ -25,6 +26,9 @@ type Input struct {
 	// Repeats counts the entries that were combined with an earlier one.
 	Repeats  int
 	Warnings []string
+
+	// file is that of a tensor that was left in place.
+	file *os.File
 }
 
 // contents is what a format's reader found, before the options that are the
@@ -75,7 +79,7 @@ func Load(path string, o Options) (_ *Input, err error) {
 		if err != nil {
 			return nil, err
 		}
-		return c.input(f.name, o)
+		return s.input(c, f.name, o)
 	})
 }
 

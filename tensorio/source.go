@@ -27,6 +27,10 @@ type source struct {
 	stream    *bufio.Reader
 	// plain is the whole of an uncompressed ordinary file, and otherwise nil.
 	plain *io.SectionReader
+	// file is the one at the path, until an input that reads it in place takes it over.
+	file *os.File
+	// headless says that the first bytes are data, and show neither a format nor compression.
+	headless bool
 	// held is a table in memory, which takes the place of all the above.
 	held *Table
 	// title is the name of what the path "-" stands for, if it has one.
@@ -34,22 +38,26 @@ type source struct {
 	cleanup []func() error
 }
 
-// withSource opens a path for use, and puts its name before any error.
-func withSource[T any](path string, o Options, use func(*source) (T, error)) (result T, err error) {
-	s := &source{path: path, title: o.Name}
+// withSource opens a path for read, and puts its name before any error.
+func withSource[T any](path string, o Options, read func(*source) (T, error)) (T, error) {
+	return use(&source{path: path, title: o.Name}, o, read)
+}
+
+// use is withSource for a source that has yet to be opened.
+func use[T any](s *source, o Options, read func(*source) (T, error)) (result T, err error) {
 	defer s.close()
-	if path == "-" && o.Table != nil {
+	if s.path == "-" && o.Table != nil {
 		s.held = o.Table
 	} else {
 		err = s.open(o.Stdin)
 	}
 	if err == nil {
-		result, err = use(s)
+		result, err = read(s)
 	}
 	if err == nil {
 		return result, nil
 	}
-	if e, ok := errors.AsType[*fs.PathError](err); ok && e.Path == path {
+	if e, ok := errors.AsType[*fs.PathError](err); ok && e.Path == s.path {
 		err = e.Err
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
@@ -81,7 +89,7 @@ func (s *source) open(stdin io.Reader) error {
 	if err != nil {
 		return err
 	}
-	s.cleanup = append(s.cleanup, f.Close)
+	s.file = f
 	info, err := f.Stat()
 	if err != nil {
 		return err
@@ -93,6 +101,9 @@ func (s *source) open(stdin io.Reader) error {
 	s.extension, _ = extensions(s.path)
 	if info.Mode().IsRegular() {
 		s.plain = io.NewSectionReader(f, 0, info.Size())
+	}
+	if s.headless {
+		return nil
 	}
 	return s.start(f)
 }
@@ -154,5 +165,8 @@ func (s *source) sections() (*io.SectionReader, error) {
 func (s *source) close() {
 	for _, release := range slices.Backward(s.cleanup) {
 		_ = release() // nothing that matters was written
+	}
+	if s.file != nil {
+		_ = s.file.Close()
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/polyad-go/polyad/internal/codec/rawarray"
 	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -33,8 +34,7 @@ func tensorSheet(x tensor.Tensor, o WriteOptions) (table.Sheet, error) {
 
 // longSheet lists every cell of a full array.
 func longSheet(x tensor.Tensor) table.Sheet {
-	values := Column{Name: "value", Numbers: x.Values()}
-	sheet := table.Sheet{Name: "data", Rows: values.len()}
+	sheet := table.Sheet{Name: "data", Rows: tensor.Len(x)}
 	stride := sheet.Rows
 	for mode, size := range x.Shape() {
 		stride /= size
@@ -42,7 +42,7 @@ func longSheet(x tensor.Tensor) table.Sheet {
 		label := func(e int) string { return axis.Label(e / step % size) }
 		sheet.Columns = append(sheet.Columns, table.Series{Name: longName(axis, mode), Text: label})
 	}
-	sheet.Columns = append(sheet.Columns, values.series())
+	sheet.Columns = append(sheet.Columns, table.Series{Name: "value", Number: rawarray.Lookup(x)})
 	return sheet
 }
 
@@ -102,7 +102,7 @@ func emptySlices(index []int32, size int) (empty []int) {
 // labels are numbers, a blank corner marks them as labels.
 func matrixSheet(x tensor.Tensor) table.Sheet {
 	rows, columns := x.Axes()[0], x.Axes()[1]
-	width, values := x.Shape()[1], x.Values()
+	width, valueAt := x.Shape()[1], rawarray.Lookup(x)
 	sheet := table.Sheet{Name: "data", Rows: x.Shape()[0]}
 	sheet.NoHeader = len(rows.Labels)+len(rows.Coords)+len(columns.Labels)+len(columns.Coords) == 0
 	if !sheet.NoHeader {
@@ -110,7 +110,7 @@ func matrixSheet(x tensor.Tensor) table.Sheet {
 		sheet.Columns = append(sheet.Columns, table.Series{Name: corner, Text: rows.Label})
 	}
 	for j := range width {
-		value := func(i int) float64 { return values[i*width+j] }
+		value := func(i int) float64 { return valueAt(i*width + j) }
 		sheet.Columns = append(sheet.Columns, table.Series{Name: columns.Label(j), Number: value})
 	}
 	return sheet

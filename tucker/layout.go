@@ -58,7 +58,7 @@ func (j *job) newTerm(
 	nearlyEmpty := func(shares []float64) bool { return slices.Min(shares) < 0.05 }
 	fewHoles := dense && d.Weights == nil && d.Density() > 0.5 && !slices.ContainsFunc(coverage, nearlyEmpty)
 	whole := (sparse || fewHoles) && j.method != SGD
-	if whole && dense {
+	if whole && dense && !d.Streamed() {
 		kept := 0.0 // the largest share of the data that a product with one factor leaves
 		for mode, size := range d.Shape() {
 			kept = max(kept, float64(ranks[mode])/float64(size))

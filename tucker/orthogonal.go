@@ -146,7 +146,7 @@ func (e *orthogonal) checkMemory() error {
 	}
 	if _, listed := e.Data.Tensor.(fitting.Listed); listed && !e.iterates() {
 		widest = 0
-	} else if !listed && e.iterates() {
+	} else if !listed && e.iterates() && !e.Data.Streamed() {
 		partials, _ = layout.ProjectorBytes(e.Data.Shape(), e.ranks)
 	}
 	return memory.Check(

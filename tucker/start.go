@@ -10,7 +10,6 @@ import (
 	"github.com/polyad-go/polyad/internal/engine/spectral"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/internal/method/tuckersolve"
-	"github.com/polyad-go/polyad/tensor"
 )
 
 func (j *job) random(start, mode int, positive bool) linalg.Matrix {
@@ -113,11 +112,7 @@ func (e *general) singularStart(mode int) linalg.Matrix {
 	if e.meanShare() <= levelAbove {
 		return e.leading(e.Data, e.Compaction, mode, rank)
 	}
-	departures := slices.Clone(e.Data.Values())
-	floats.AddConst(-e.mean, departures)
-	centred := *e.Data
-	centred.Tensor, _ = tensor.WithValues(e.Data.Tensor, departures) // they are as many
-	vectors := e.leading(&centred, e.Compaction, mode, rank)
+	vectors := e.leading(e.Data.Less(e.mean), e.Compaction, mode, rank)
 
 	// The constant takes the place of the vector that is most like it, or else of the last.
 	replaced := rank - 1

@@ -73,8 +73,12 @@ func (w *replyWriter) addResult(r *polyad.Result, lent lentParts) (err error) {
 			return err
 		}
 	}
-	if r.Tensor != nil {
-		w.Tensor = w.addTensor(r.Tensor, lent)
+	x, err := heldTensor(r.Tensor)
+	if err != nil {
+		return err
+	}
+	if x != nil {
+		w.Tensor = w.addTensor(x, lent)
 	}
 	w.Tables = map[string][]wireColumn{}
 	for option, columns := range r.Tables {
@@ -87,6 +91,18 @@ func (w *replyWriter) addResult(r *polyad.Result, lent lentParts) (err error) {
 		}
 	}
 	return w.addSummary(r.Summary)
+}
+
+// heldTensor returns a result's tensor in memory, or nil if it is a stream that would crowd
+// that. Such a tensor has been saved.
+func heldTensor(x tensor.Tensor) (tensor.Tensor, error) {
+	switch {
+	case !tensor.IsStreamed(x):
+		return x, nil
+	case !memory.Spares(8 * tensor.Size(x.Shape())):
+		return nil, nil
+	}
+	return x.(*tensor.Dense).Load()
 }
 
 func (w *replyWriter) addSummary(summary polyad.Summary) error {
@@ -168,6 +184,9 @@ func (w *replyWriter) addColumns(columns []tensorio.Column) (added []wireColumn)
 // progressMessage leaves out a value that is not known yet.
 func progressMessage(p polyad.Progress) [][]byte {
 	state := map[string]any{"sweep": p.Sweep, "max_iter": p.MaxIter, "measure": p.Measure}
+	if p.Passes > 0 {
+		state["passes"] = p.Passes
+	}
 	if numbers.Finite(p.Value) {
 		state["value"] = p.Value
 	}

@@ -35,6 +35,8 @@ type value struct {
 	Model  *wireModel   `json:"model"`
 	// Recording makes the tensor an EEG recording.
 	Recording *wireRecording `json:"recording"`
+	// Mapped says where the tensor lies in a file, if it is mapped from one.
+	Mapped *tensorio.ArrayFile `json:"mapped"`
 	// Contents is the part that holds the bytes of the file that Name is the path of.
 	Contents int `json:"contents"`
 }
@@ -107,6 +109,7 @@ func (parts lentParts) source(v value) (source polyad.Source, err error) {
 		source.Entries, err = parts.entries(v.Tensor)
 	case v.Tensor != nil:
 		source.IndexBase = model.FromZero
+		source.Array = v.Mapped
 		source.Tensor, err = parts.dense(v.Tensor)
 	case v.Model != nil:
 		source.Model, err = parts.model(v.Model)

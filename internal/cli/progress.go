@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -37,15 +38,26 @@ func (t *terminal) newProgress() *progress {
 
 // show draws the bar. Like clear, it ignores a terminal that has gone away.
 func (p *progress) show(state polyad.Progress) {
-	if p == nil || time.Since(p.drawn) < refresh || state.Sweep >= state.MaxIter {
+	if p == nil || time.Since(p.drawn) < refresh {
+		return
+	}
+	var words []string
+	if !math.IsNaN(state.Value) {
+		words = append(words, fmt.Sprintf("%s %.6f", state.Measure, state.Value))
+	}
+	done, most := state.Sweep, state.MaxIter
+	if state.Passes > 0 {
+		whole, share := math.Modf(state.Passes)
+		words = append(words, fmt.Sprintf("pass %.0f over the file", whole+1))
+		done, most = int(100*share), 100
+	}
+	if done >= most {
 		return
 	}
 	p.drawn = time.Now()
-	p.bar.ChangeMax(state.MaxIter)
-	_ = p.bar.Set(state.Sweep)
-	if !math.IsNaN(state.Value) {
-		p.bar.Describe(fmt.Sprintf("%s %.6f", state.Measure, state.Value))
-	}
+	p.bar.ChangeMax(most)
+	_ = p.bar.Set(done)
+	p.bar.Describe(strings.Join(words, ", "))
 }
 
 func (p *progress) clear() {

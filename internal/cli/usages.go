@@ -67,6 +67,7 @@ var usages = map[string]usage{
 		arguments: "MODEL [CELLS] -o FILE",
 		examples: []string{
 			"polyad predict model.npz -o fitted.npy",
+			"polyad predict model.npz --select 1=2:4 -o some.npy",
 			"polyad convert example:fluorescence cells.csv",
 			"polyad predict model.npz cells.csv -o fitted.csv",
 		},

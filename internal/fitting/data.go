@@ -66,8 +66,12 @@ func Prepare(p *pool.Pool, x, weights tensor.Tensor, steps model.Steps) (*Data, 
 		}
 	}
 	err := d.measure(p)
-	if err != nil || steps.IsZero() {
+	if err != nil {
 		return d, err
+	}
+	d.avoidCopies(steps)
+	if steps.IsZero() {
+		return d, nil
 	}
 	if _, sparse := d.Tensor.(*tensor.Sparse); sparse && len(steps.Center) > 0 && len(steps.CLR) == 0 {
 		return nil, Refuse("center", "it would make sparse data dense")
@@ -86,16 +90,11 @@ func Prepare(p *pool.Pool, x, weights tensor.Tensor, steps model.Steps) (*Data, 
 }
 
 func (d *Data) measure(p *pool.Pool) error {
-	values := d.Stored()
-	d.Norm, d.Holes = values.Norm(p), 0
-	if !numbers.Finite(d.Norm) {
-		d.Norm = d.Tensor.Norm()
-		if math.IsInf(d.Norm, 0) {
-			if k, _ := tensor.FirstWhere(d.Tensor, func(v float64) bool { return math.IsInf(v, 0) }); k >= 0 {
-				return fmt.Errorf("the value at %s is infinite", d.Position(k))
-			}
+	d.Norm, d.Holes = d.normAndHoles(p)
+	if math.IsInf(d.Norm, 0) {
+		if k, _ := tensor.FirstWhere(d.Tensor, func(v float64) bool { return math.IsInf(v, 0) }); k >= 0 {
+			return fmt.Errorf("the value at %s is infinite", d.Position(k))
 		}
-		d.Holes = int(values.Sum(p, 0.5, func(block []float64) float64 { return float64(numbers.CountNaN(block)) }))
 	}
 	if d.Weights != nil {
 		weighted := slices.Clone(d.Filled())
@@ -114,6 +113,20 @@ func (d *Data) measure(p *pool.Pool) error {
 		return fmt.Errorf("the data's norm is %.3g, outside the limits of 1e-290 to 1e290", d.Norm)
 	}
 	return nil
+}
+
+// normAndHoles returns the norm of the listed cells that are not NaN, and the number of those that are.
+func (d *Data) normAndHoles(p *pool.Pool) (norm float64, holes int) {
+	if d.Streamed() {
+		return d.Tensor.Norm(), int(d.Tensor.Missing()) // which share one pass
+	}
+	values := d.Stored()
+	norm = values.Norm(p)
+	if numbers.Finite(norm) {
+		return norm, 0
+	}
+	count := values.Sum(p, 0.5, func(block []float64) float64 { return float64(numbers.CountNaN(block)) })
+	return d.Tensor.Norm(), int(count)
 }
 
 // count takes the measures of the whole tensor.
@@ -148,19 +161,11 @@ func (d *Data) Stored() linalg.Values {
 	return linalg.Values{Float64: d.Values()}
 }
 
-// Array returns dense data with 0 for NaN: where it lies, if it has none.
-func (d *Data) Array() layout.Array {
-	if d.Holes > 0 {
-		return layout.NewArray(d.Shape(), d.Filled())
-	}
-	return ArrayOf(d.Tensor.(*tensor.Dense))
-}
-
 // ArrayOf returns a dense tensor where it lies. A column-major one has its modes reversed.
 func ArrayOf(x *tensor.Dense) layout.Array {
 	cells := x.Storage()
 	a := layout.NewArray(slices.Clone(x.Shape()), cells.Float64)
-	a.Singles = cells.Float32
+	a.Singles, a.Stream = cells.Float32, cells.Stream
 	if cells.ColumnMajor {
 		slices.Reverse(a.Modes)
 		slices.Reverse(a.Sizes)
@@ -208,6 +213,10 @@ func (d *Data) Known() (layout.Entries, []float64, error) {
 // HoleEntries returns the listed cells that are NaN, with values of 0.
 func (d *Data) HoleEntries() layout.Entries {
 	shape := d.Shape()
+	if d.Streamed() {
+		holes := d.streamedHoles()
+		return layout.Entries{Shape: shape, Index: holes.Index, Values: holes.Values}
+	}
 	cells, index := tensor.Cells{Index: make([][]int32, len(shape))}, make([]int, len(shape))
 	listed, _ := d.Tensor.(Listed)
 	for k, v := range d.Values() {

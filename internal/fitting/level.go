@@ -16,7 +16,7 @@ func (d *Data) Level(p *pool.Pool) (mean, spread float64) {
 	switch {
 	case d.Weights != nil:
 		sum = floats.Dot(d.Filled(), d.Weights)
-	case d.Holes > 0:
+	case d.Holes > 0 || d.Streamed():
 		sum = d.Sum()
 	default:
 		sum = d.Stored().Sum(p, 0.2, floats.Sum)

@@ -23,7 +23,6 @@ func (d *Data) Coverage(p *pool.Pool) Coverage {
 	if d.Missing() == 0 {
 		return nil
 	}
-	shape := d.Shape()
 	var counts [][]float64
 	switch x := d.Tensor.(type) {
 	case *tensor.Observed:
@@ -31,7 +30,7 @@ func (d *Data) Coverage(p *pool.Pool) Coverage {
 	case *tensor.Sparse:
 		counts = countListed(p, d.HoleEntries())
 	default:
-		counts = countHoles(p, shape, x.Values())
+		counts = d.holeCounts(p)
 	}
 	_, observed := d.Tensor.(*tensor.Observed)
 	for mode, slice := range counts {

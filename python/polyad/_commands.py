@@ -1845,6 +1845,7 @@ def predict(
     date_order: Literal["dmy", "mdy"] | None = None,
     decimal: Literal["point", "comma"] | None = None,
     axis: ByMode | str | Sequence[str] | None = None,
+    select: ByMode | str | Sequence[str] | None = None,
     output: Path | None = None,
     interval: float | None = None,
     type: str | None = None,
@@ -1863,6 +1864,8 @@ def predict(
     CELLS is a table with a column of labels for each mode, or a .tns file of indices, and the input
     options describe it. Its order is kept. If it has values too, the model is scored on them. With
     CELLS, the output is a table, a .tns file or a .npy vector.
+
+    Without CELLS, the output is written a part at a time, and may be larger than memory.
 
     Parameters
     ----------
@@ -1915,6 +1918,9 @@ def predict(
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
         are modes' names or their numbers from 0. A value in memory can take the file's place.
+    select
+        Give only the slices `MODE=FROM:TO`, by label, coordinate or number, both ends included.
+        Give a dict, whose keys are modes' names or their numbers from 0.
     output
         Save the values in `FILE`.
     interval

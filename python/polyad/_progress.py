@@ -27,16 +27,19 @@ class ProgressBar:
 
     def show(self, state: Json) -> None:
         sweep, limit = state["sweep"], state["max_iter"]
-        if time.monotonic() < self._next_time or not 0 < sweep < limit:
+        done, text = sweep, f"sweep {sweep} of at most {limit}"
+        if "passes" in state:
+            whole, share = divmod(state["passes"], 1)
+            done, limit, text = int(100 * share), 100, f"pass {whole + 1:.0f} over the file"
+        if time.monotonic() < self._next_time or not 0 < done < limit:
             return
         self._next_time = time.monotonic() + _REFRESH_SECONDS
-        text = f"sweep {sweep} of at most {limit}"
         if "value" in state:
             text += f", {state['measure']} {state['value']:.6f}"
         if in_notebook():
-            self._show_html(f'<progress value="{sweep}" max="{limit}"></progress> {html.escape(text)}')
+            self._show_html(f'<progress value="{done}" max="{limit}"></progress> {html.escape(text)}')
         elif sys.stderr and sys.stderr.isatty():
-            self._show_line(f"[{'#' * (_WIDTH * sweep // limit):{_WIDTH}}] {text}")
+            self._show_line(f"[{'#' * (_WIDTH * done // limit):{_WIDTH}}] {text}")
 
     def clear(self) -> None:
         if self._display:

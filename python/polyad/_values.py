@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _frames, _mne
+from . import _frames, _memmap, _mne
 from ._engine import Message
 from ._result import Model, Result
 from ._types import Entries, Json
@@ -26,7 +26,7 @@ def is_a(value: object, module: str, *classes: str) -> bool:
 def describe(message: Message, value: Any) -> Json:
     """Add a value's arrays to a message, and return the JSON that refers to them."""
     if isinstance(value, np.ndarray):
-        return _tensor(message, value)
+        return {**_tensor(message, value), "mapped": _memmap.locate(value)}
     if isinstance(value, Model):
         return _model(message, value._parameters, value._records)
     if isinstance(value, Result) and value.tensor is not None:

@@ -43,7 +43,7 @@ func idleHeap() float64 {
 // the process's control groups, and the room under its resource limits.
 func (l linux) available() float64 {
 	room := min(l.cgroupRoom(), l.rlimitRoom(unix.RLIMIT_AS, "VmSize:", arena),
-		l.rlimitRoom(unix.RLIMIT_DATA, "VmData:", chunk))
+		l.rlimitRoom(unix.RLIMIT_DATA, "VmData:", chunk), l.rlimitRoom(unix.RLIMIT_RSS, "VmRSS:", chunk))
 	if free, ok := l.number("proc/meminfo", "MemAvailable:"); ok {
 		room = min(room, free*kibibyte)
 	}

@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"math"
 	"runtime/debug"
+	"runtime/metrics"
 	"sync/atomic"
+
+	"github.com/polyad-go/polyad/internal/base/pool"
 )
 
 const (
@@ -49,6 +52,24 @@ type Shortage struct {
 func (s *Shortage) Error() string {
 	return fmt.Sprintf("%s would need %s of memory, but %s is available", s.What, Format(s.Needed), Format(s.Available))
 }
+
+// Require is [Check] for work that cannot return an error: it calls [pool.Abort].
+func Require(what string, bytes float64) {
+	if err := Check(what, bytes); err != nil {
+		pool.Abort(err)
+	}
+}
+
+// Room returns how many more bytes the process should take, for work that can make do with
+// less. Unlike [Check], it also keeps within the Go runtime's soft limit, GOMEMLIMIT.
+func Room() float64 {
+	live := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(live)
+	return max(0, min(available(), float64(debug.SetMemoryLimit(-1))-float64(live[0].Value.Uint64())))
+}
+
+// Spares reports whether so many bytes would fit in the [Room] with half as many again to work in.
+func Spares(bytes float64) bool { return bytes < askEvery || 1.5*bytes <= Room() }
 
 // LimitHeap has the garbage collector work harder as the available memory runs
 // out, rather than let garbage exhaust it. It affects the whole process.

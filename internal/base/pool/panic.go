@@ -27,8 +27,8 @@ func asPanic(value any) *Panic {
 	return &Panic{Value: value, Stack: debug.Stack()}
 }
 
-// LetPanicsThrough turns [Recover] off. The tests of parsers set it, so that a panic
-// on bad input is not taken for a refusal.
+// LetPanicsThrough turns [Recover] off, but for [Abort]. The tests of parsers set it, so that
+// a panic on bad input is not taken for a refusal.
 var LetPanicsThrough bool
 
 // Recover turns a panic, the caller's own or one of its workers', into a [*Panic]
@@ -36,13 +36,26 @@ var LetPanicsThrough bool
 //
 //	defer pool.Recover(&err)
 func Recover(err *error) {
-	if LetPanicsThrough {
+	value := recover()
+	if value == nil {
 		return
 	}
-	if value := recover(); value != nil {
-		*err = asPanic(value)
+	failure := asPanic(value)
+	switch cause, isAbort := failure.Value.(aborted); {
+	case isAbort:
+		*err = cause.error
+	case LetPanicsThrough:
+		panic(value)
+	default:
+		*err = failure
 	}
 }
+
+// Abort ends the call that is under way, whose [Recover] returns err as it is. It is for a
+// failure deep in a pass over the data, such as a file that can no longer be read.
+func Abort(err error) { panic(aborted{err}) }
+
+type aborted struct{ error }
 
 // Try returns the panic of call, or nil if it has none.
 func Try(call func()) (failure *Panic) {

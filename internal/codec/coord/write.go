@@ -50,12 +50,12 @@ func appendValues(text []byte, values ...float64) []byte {
 
 // entries writes the listed cells, with indices that count from first.
 func (w *writer) entries(x tensor.Tensor, first int) {
-	shape, values := x.Shape(), x.Values()
+	shape, valueAt := x.Shape(), rawarray.Lookup(x)
 	var listed [][]int32
 	if x, ok := x.(interface{ Cells() tensor.Cells }); ok {
 		listed = x.Cells().Index
 	}
-	w.rows(len(values), len(shape)+1, func(text []byte, e int) []byte {
+	w.rows(tensor.Len(x), len(shape)+1, func(text []byte, e int) []byte {
 		var index [tensor.MaxOrder]int
 		if listed == nil {
 			tensor.Unravel(index[:len(shape)], shape, e)
@@ -66,13 +66,13 @@ func (w *writer) entries(x tensor.Tensor, first int) {
 		for _, i := range index[:len(shape)] {
 			text = append(strconv.AppendInt(text, int64(i+first), 10), ' ')
 		}
-		return appendValues(text, values[e])
+		return appendValues(text, valueAt(e))
 	})
 }
 
 // columnMajor writes a value on each line, first index fastest.
 func (w *writer) columnMajor(x *tensor.Dense) {
-	for run := range rawarray.ByColumns(x.Shape(), x.Values()) {
+	for run := range rawarray.Runs(x, true) {
 		w.rows(len(run), 1, func(text []byte, e int) []byte { return appendValues(text, run[e]) })
 		if w.err != nil {
 			return

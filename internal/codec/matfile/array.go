@@ -47,6 +47,8 @@ type Array struct {
 	Values []float64
 	// Singles takes the place of Values for a numeric array that the file holds in float32.
 	Singles []float32
+	// Tensor, if not nil, takes the place of Values for a numeric array that is to be written.
+	Tensor *tensor.Dense
 	// Index holds the row and column, from 0, of each sparse entry. They are read
 	// in any order, and must be given to a writer by columns.
 	Index [2][]int32

@@ -197,7 +197,13 @@ func Write4(w io.Writer, arrays ...*Array) error {
 		if _, err := w.Write(header); err != nil {
 			return err
 		}
-		if err := l.Write(w, values); err != nil {
+		var err error
+		if a.Tensor != nil {
+			err = l.WriteTensor(w, a.Tensor)
+		} else {
+			err = l.Write(w, values)
+		}
+		if err != nil {
 			return err
 		}
 	}

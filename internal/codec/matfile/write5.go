@@ -196,7 +196,12 @@ func (a *Array) body() (flags int, parts []element) {
 	if a.Type == rawarray.Bool {
 		flags |= flagLogical
 	}
-	return flags, []element{numbersElement(a.Type, a.Values, a.Shape...)}
+	numbers := numbersElement(a.Type, a.Values, a.Shape...)
+	if a.Tensor != nil {
+		l := rawarray.Layout{Type: a.Type, ColumnMajor: true, Shape: a.Shape}
+		numbers.data = func(w io.Writer) error { return l.WriteTensor(w, a.Tensor) }
+	}
+	return flags, []element{numbers}
 }
 
 // characters returns ASCII text in row-major order.

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/polyad-go/polyad/internal/codec/rawarray"
+	"github.com/polyad-go/polyad/tensor"
 )
 
 // Magic is how every .npy file begins.
@@ -152,14 +153,26 @@ func WriteHeader(w io.Writer, descr string, columnMajor bool, shape []int) error
 
 // Write writes a .npy array whose values are in row-major order.
 func Write(w io.Writer, l rawarray.Layout, values []float64) error {
+	if err := writeHeaderOf(w, l); err != nil {
+		return err
+	}
+	return l.Write(w, values)
+}
+
+// WriteTensor is [Write] for the cells of a tensor.
+func WriteTensor(w io.Writer, l rawarray.Layout, x *tensor.Dense) error {
+	if err := writeHeaderOf(w, l); err != nil {
+		return err
+	}
+	return l.WriteTensor(w, x)
+}
+
+func writeHeaderOf(w io.Writer, l rawarray.Layout) error {
 	order := "<"
 	if l.Type.Size() == 1 {
 		order = "|"
 	} else if l.BigEndian {
 		order = ">"
 	}
-	if err := WriteHeader(w, order+typeCodes[l.Type], l.ColumnMajor, l.Shape); err != nil {
-		return err
-	}
-	return l.Write(w, values)
+	return WriteHeader(w, order+typeCodes[l.Type], l.ColumnMajor, l.Shape)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/codec/rawarray"
+	"github.com/polyad-go/polyad/tensor"
 )
 
 // A Writer writes a .npz archive. Close reports the first error.
@@ -29,6 +30,11 @@ func NewWriter(w io.Writer, compress bool) *Writer {
 // Array adds an array whose values are in row-major order.
 func (w *Writer) Array(name string, l rawarray.Layout, values []float64) {
 	w.add(name, func(member io.Writer) error { return Write(member, l, values) })
+}
+
+// Tensor adds the cells of a tensor.
+func (w *Writer) Tensor(name string, l rawarray.Layout, x *tensor.Dense) {
+	w.add(name, func(member io.Writer) error { return WriteTensor(member, l, x) })
 }
 
 // Indices adds an array of int32, given in pieces.

@@ -180,11 +180,12 @@ func (l Layout) Write(w io.Writer, values []float64) error {
 	if len(values) == 0 {
 		return nil
 	}
-	c, raw := codecs[l.Type], l.newRaw(len(values))
-	runs := slices.Values([][]float64{values})
-	if l.ColumnMajor {
-		runs = ByColumns(l.Shape, values)
-	}
+	return l.writeRuns(w, len(values), inOrder(l.Shape, values, l.ColumnMajor))
+}
+
+// writeRuns writes so many values, which come in the file's order.
+func (l Layout) writeRuns(w io.Writer, count int, runs iter.Seq[[]float64]) error {
+	c, raw := codecs[l.Type], l.newRaw(count)
 	for run := range runs {
 		for chunk := range slices.Chunk(run, tileSize) {
 			b := memory.Bytes(chunk)

@@ -8,6 +8,8 @@ import (
 	"math"
 	"math/bits"
 	"unsafe"
+
+	"github.com/polyad-go/polyad/internal/kernel"
 )
 
 // A Type is an element type, by its NumPy name.
@@ -73,8 +75,15 @@ func view[T number](b []byte) []T {
 }
 
 func widen[T number](dst []float64, src []byte) {
-	for i, v := range view[T](src)[:len(dst)] {
-		dst[i] = float64(v)
+	switch elements := any(view[T](src)[:len(dst)]).(type) {
+	case []float64:
+		copy(dst, elements)
+	case []float32:
+		kernel.Active.Widen(dst, elements)
+	case []T:
+		for i, v := range elements {
+			dst[i] = float64(v)
+		}
 	}
 }
 

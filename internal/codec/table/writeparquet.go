@@ -7,6 +7,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/codec/rawarray"
 )
 
 // An orderedGroup keeps its fields in order, where a group sorts them by name.
@@ -31,7 +32,8 @@ func writeParquet(w io.Writer, s Sheet) error {
 		group.fields = append(group.fields, parquet.Group{name: group.Group[name]}.Fields()...)
 	}
 	out := parquet.NewWriter(w, parquet.NewSchema("table", group), parquet.Compression(&parquet.Snappy))
-	const groupRows = 1 << 20
+	// A group is held in memory, and is written column by column.
+	groupRows := min(1<<20, max(1, rawarray.LookupWindow/max(1, len(s.Columns))))
 	errs := make([]error, len(s.Columns))
 	for first := 0; first < s.Rows; first += groupRows {
 		end := min(s.Rows, first+groupRows)

@@ -18,6 +18,8 @@ type Array struct {
 	Values       []float64
 	// Singles takes the place of Values for data that is kept in float32.
 	Singles []float32
+	// Stream takes the place of both for data that is read a [Slab] at a time.
+	Stream linalg.Stream
 }
 
 // NewArray returns the array with those row-major values.
@@ -25,8 +27,15 @@ func NewArray(shape []int, values []float64) Array {
 	return Array{Modes: numbers.Below(len(shape)), Sizes: shape, Values: values}
 }
 
-// Stored returns the values, in whichever precision they have.
-func (a Array) Stored() linalg.Values { return linalg.Values{Float64: a.Values, Float32: a.Singles} }
+// Stored returns the values, in whichever form they have.
+func (a Array) Stored() linalg.Values {
+	return linalg.Values{Float64: a.Values, Float32: a.Singles, Stream: a.Stream}
+}
+
+// Changed returns the stream of a's cells as change leaves them: see [linalg.Values.Changed].
+func (a Array) Changed(change func(block []float64, first int)) Array {
+	return Array{Modes: a.Modes, Sizes: a.Sizes, Stream: a.Stored().Changed(change)}
+}
 
 // Len returns the number of cells.
 func (a Array) Len() int { return product(a.Sizes) }
@@ -61,29 +70,48 @@ func (a Array) times(
 	p *pool.Pool, mode int, u linalg.Matrix, buffer []float64, by func(linalg.Matrix) multiplier,
 ) Array {
 	at := a.Place(mode)
-	slabs, run := product(a.Sizes[:at]), product(a.Sizes[at+1:])
-	out := linalg.Matrix{Data: buffer}
-	out.Reshape(slabs*run, u.Cols)
-	const shortRun = 4 // slabs of which are taken together, by one product with u ⊗ I
-	if run == 1 || run <= shortRun && slabs > run*u.Cols {
-		multiply := by(spread(u, run))
-		multiply(p, linalg.Form{}, linalg.Wrap(slabs, run*u.Cols, out.Data), a.Stored().Matrix(0, slabs, u.Rows*run))
+	out, rows := linalg.Matrix{Data: buffer}, a.Len()/a.Sizes[at]
+	if a.Stream == nil {
+		out.Reshape(rows, u.Cols)
+		a.multiply(p, out, at, u, false, by)
 	} else {
-		multiply := by(u)
-		p.Split(out.Rows, float64(u.Rows)*linalg.ElementCost(u.Cols), func(_, lo, hi int) {
-			for lo < hi {
-				slab, first := a.Stored().Matrix(lo/run*u.Rows*run, u.Rows, run), lo%run
-				count := min(run-first, hi-lo)
-				multiply(nil, linalg.Form{TransA: true}, out.RowRange(lo, lo+count), slab.ColRange(first, first+count))
-				lo += count
-			}
-		})
+		if cap(buffer) < rows*u.Cols {
+			memory.Require("the data's product with a factor", 8*float64(rows)*float64(u.Cols))
+		}
+		out.Reshape(rows, u.Cols)
+		for slab := range a.Slabs(p) {
+			lo, hi, begun := slab.contraction(a.Sizes, modeRange{at, at + 1})
+			slab.multiply(p, out.RowRange(lo, hi), at, rowsOf(slab, at, u), begun, by)
+		}
 	}
 	return Array{
 		Modes:  slices.Concat(a.Modes[:at], a.Modes[at+1:], []int{mode}),
 		Sizes:  slices.Concat(a.Sizes[:at], a.Sizes[at+1:], []int{u.Cols}),
 		Values: out.Data,
 	}
+}
+
+// multiply sets out to the product of u with the mode at a place, or adds that to it.
+func (a Array) multiply(
+	p *pool.Pool, out linalg.Matrix, at int, u linalg.Matrix, add bool, by func(linalg.Matrix) multiplier,
+) {
+	slabs, run := product(a.Sizes[:at]), product(a.Sizes[at+1:])
+	const shortRun = 4 // slabs of which are taken together, by one product with u ⊗ I
+	if run == 1 || run <= shortRun && slabs > run*u.Cols {
+		multiply := by(spread(u, run))
+		data := a.Stored().Matrix(0, slabs, u.Rows*run)
+		multiply(p, linalg.Form{Add: add}, linalg.Wrap(slabs, run*u.Cols, out.Data), data)
+		return
+	}
+	multiply, form := by(u), linalg.Form{TransA: true, Add: add}
+	p.Split(out.Rows, float64(u.Rows)*linalg.ElementCost(u.Cols), func(_, lo, hi int) {
+		for lo < hi {
+			slab, first := a.Stored().Matrix(lo/run*u.Rows*run, u.Rows, run), lo%run
+			count := min(run-first, hi-lo)
+			multiply(nil, form, out.RowRange(lo, lo+count), slab.ColRange(first, first+count))
+			lo += count
+		}
+	})
 }
 
 // spread returns the matrix whose row (i, k) holds row i of u in block k of its columns.
@@ -101,6 +129,12 @@ func spread(u linalg.Matrix, blocks int) linalg.Matrix {
 // Arranged returns the array in float64, with its modes in that order. It is a copy
 // unless it is so already.
 func (a Array) Arranged(modes []int) Array {
+	if a.Stream != nil {
+		memory.Require("a rearranged copy of the data", 2*8*float64(a.Len()))
+		values := memory.Make[float64](a.Len())
+		a.Stored().Read(values, 0)
+		a = Array{Modes: a.Modes, Sizes: a.Sizes, Values: values}
+	}
 	if slices.Equal(modes, a.Modes) && a.Singles == nil {
 		return a
 	}

@@ -27,6 +27,8 @@ type Dense struct {
 	scale  float64
 	order  []int
 	plans  map[[2]int]modeRange // by mode and rank
+	// room bounds the elements of a stream's partial tensor.
+	room float64
 
 	contracted modeRange
 	partial    []float64 // the memory of a row for each index of the other modes, in either precision
@@ -48,10 +50,22 @@ func NewDense(p *pool.Pool, a Array, scale float64, order []int) *Dense {
 		plans:    map[[2]int]modeRange{},
 		used:     make([]uint64, len(a.Modes)),
 	}
+	if a.Stream != nil {
+		x.room = roomForStreamed()
+	}
 	for _, mode := range order {
 		x.order = append(x.order, a.Place(mode))
 	}
 	return x
+}
+
+// slabs yields the slabs of a stream, each with a layout for one pass over it.
+func (x *Dense) slabs(yield func(Slab, *Dense) bool) {
+	for slab := range (Array{Modes: x.modes, Sizes: x.sizes, Stream: x.values.Stream}).Slabs(x.pool) {
+		if !yield(slab, NewDense(x.pool, slab.Array, x.scale, nil)) {
+			return
+		}
+	}
 }
 
 // Shape implements Complete.
@@ -124,6 +138,18 @@ func (x densePass[T]) canServe(mode int, factors []linalg.Mat[T]) bool {
 // the modes to contract and K their Khatri-Rao product, the tensor gives
 // out[o,i,:] = Σₘ X[o,m,i]·K[m,:].
 func (x densePass[T]) contract(out linalg.Mat[T], modes modeRange, factors []linalg.Mat[T]) {
+	if x.values.Stream == nil {
+		x.contractHeld(out, modes, factors, false)
+		return
+	}
+	for slab, part := range x.slabs {
+		lo, hi, begun := slab.contraction(x.sizes, modes)
+		densePass[T]{part, x.alpha}.contractHeld(out.RowRange(lo, hi), modes, rowsOfEach(slab, factors), begun)
+	}
+}
+
+// contractHeld is contract for values in memory. It adds to out if that holds sums already begun.
+func (x densePass[T]) contractHeld(out linalg.Mat[T], modes modeRange, factors []linalg.Mat[T], begun bool) {
 	outer := product(x.sizes[:modes.lo])
 	middle := product(x.sizes[modes.lo:modes.hi])
 	inner := product(x.sizes[modes.hi:])
@@ -146,18 +172,18 @@ func (x densePass[T]) contract(out linalg.Mat[T], modes modeRange, factors []lin
 	case middle > out.Rows && len(out.Data) <= privateSums:
 		linalg.SumInParts(x.pool, out, middle, cost, func(sums linalg.Mat[T], lo, hi int) {
 			eachKhatriRaoBlock(factors, out.Cols, lo, hi, func(first int, k linalg.Mat[T]) {
-				multiply(nil, sums, 0, outer, first, k, first > lo)
+				multiply(nil, sums, 0, outer, first, k, first > lo || begun && lo == 0)
 			})
 		})
 	case outer >= 8*x.pool.Threads():
 		x.pool.Split(outer, cost/float64(outer), func(_, lo, hi int) {
 			eachKhatriRaoBlock(factors, out.Cols, 0, middle, func(first int, k linalg.Mat[T]) {
-				multiply(nil, out, lo, hi, first, k, first > 0)
+				multiply(nil, out, lo, hi, first, k, first > 0 || begun)
 			})
 		})
 	default:
 		eachKhatriRaoBlock(factors, out.Cols, 0, middle, func(first int, k linalg.Mat[T]) {
-			multiply(x.pool, out, 0, outer, first, k, first > 0)
+			multiply(x.pool, out, 0, outer, first, k, first > 0 || begun)
 		})
 	}
 }

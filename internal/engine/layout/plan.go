@@ -94,5 +94,20 @@ func (x *Dense) passCost(r modeRange, rank, served int) float64 {
 	if partial*cells > roomForPartial(cells, float64(rank)) {
 		cost += 100 * partial // only if nothing smaller will do
 	}
+	if x.values.Stream != nil {
+		cost += x.streamCost(r, rank)
+	}
+	return cost
+}
+
+// streamCost is what a pass costs beyond passCost's usual terms if the tensor is a stream.
+func (x *Dense) streamCost(r modeRange, rank int) float64 {
+	const reading, prohibitive = 4, 1e6
+	// Each slab reads and writes all the rows that it adds to.
+	cost := reading + 2*float64(rank)/float64(product(slabSizes(x.sizes)[r.lo:r.hi]))
+	kept := r.hi-r.lo < len(x.sizes)-1
+	if kept && float64(x.values.Len()/product(x.sizes[r.lo:r.hi]))*float64(rank) > x.room {
+		cost += prohibitive
+	}
 	return cost
 }

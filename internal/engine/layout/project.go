@@ -76,6 +76,8 @@ type DenseProjector struct {
 	pool  *pool.Pool
 	data  Array
 	scale float64
+	// room bounds the elements of a stream's partial tensor.
+	room float64
 
 	partial    Array
 	contracted int      // the mode that partial has contracted, or −1
@@ -100,7 +102,8 @@ func KeptShares(shape, ranks []int) []float64 {
 
 // ProjectorBytes returns about how much a DenseProjector holds at once at those ranks,
 // which is two partial tensors and their products, and the most that a sweep
-// allocates, with a partial tensor for each mode that it may contract.
+// allocates, with a partial tensor for each mode that it may contract. A stream's
+// projector can do without them.
 func ProjectorBytes(shape, ranks []int) (held, most float64) {
 	kept, whole := KeptShares(shape, ranks), 8*float64(product(shape))
 	for k, share := range kept {
@@ -113,13 +116,17 @@ func ProjectorBytes(shape, ranks []int) (held, most float64) {
 
 // NewDenseProjector returns the projector of scale·a.
 func NewDenseProjector(p *pool.Pool, a Array, scale float64) *DenseProjector {
-	return &DenseProjector{
+	x := &DenseProjector{
 		pool:       p,
 		data:       a,
 		scale:      scale,
 		contracted: -1,
 		seen:       make([]uint64, len(a.Modes)),
 	}
+	if a.Stream != nil {
+		x.room = roomForStreamed()
+	}
+	return x
 }
 
 // Shape implements Projector.
@@ -153,6 +160,10 @@ func (x *DenseProjector) projection(mode int, factors []linalg.Matrix, single bo
 			x.contracted = changed[0]
 		}
 		u := factors[x.contracted]
+		if !x.keepsPartial(x.contracted, u.Cols) {
+			x.contracted = -1
+			return x.projectionBySlabs(mode, factors)
+		}
 		x.rounded = single && narrows(x.data.Stored(), x.scale, u.Cols)
 		if x.rounded {
 			x.partial = x.data.times(x.pool, x.contracted, u, x.partial.Values, x.singleMultiplier)
@@ -166,6 +177,42 @@ func (x *DenseProjector) projection(mode int, factors []linalg.Matrix, single bo
 			y = y.Times(x.pool, n, 1, factors[n], nil)
 		}
 	}
+	return y
+}
+
+// keepsPartial reports whether to contract a mode of the whole tensor. For a stream, the result
+// must fit, and each slab must bring enough terms to repay a visit to their sums.
+func (x *DenseProjector) keepsPartial(mode, rank int) bool {
+	const visitsPerTerm = 4
+	if x.data.Stream == nil {
+		return true
+	}
+	at := x.data.Place(mode)
+	size, terms := x.data.Sizes[at], slabSizes(x.data.Sizes)[at]
+	return float64(x.data.Len()/size)*float64(rank) <= x.room && rank <= visitsPerTerm*terms
+}
+
+// projectionBySlabs sums the projections of the slabs. That takes a pass, but no partial tensor.
+func (x *DenseProjector) projectionBySlabs(mode int, factors []linalg.Matrix) Array {
+	others, at := x.Others(mode), x.data.Place(mode)
+	rows, width := x.data.Sizes[at], Width(factors, others)
+	memory.Require("a projection of the data", 8*float64(rows)*float64(width))
+	sum := linalg.New(rows, width)
+	buffers := make([][]float64, len(others))
+	for slab := range x.data.Slabs(x.pool) {
+		sizes, order := slab.Shape(), slices.Clone(others)
+		kept := func(n int) float64 { return float64(factors[n].Cols) / float64(sizes[n]) }
+		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(kept(a), kept(b)) })
+		y, alpha := slab.Array, x.scale
+		for k, n := range order {
+			y = y.Times(x.pool, n, alpha, rowsOf(slab, slab.Place(n), factors[n]), buffers[k])
+			buffers[k] = y.Values
+			alpha = 1
+		}
+		linalg.AddScaled(rowsOf(slab, at, sum), 1, y.Unfolding(mode, others))
+	}
+	y := Fold(sum, mode, others, factors)
+	y.Sizes[0] = rows
 	return y
 }
 

@@ -20,8 +20,23 @@ func (x *Dense) SquaredError(factors []linalg.Matrix) float64 {
 func (x *Dense) SumOverBlocks(
 	factors []linalg.Matrix, f func(first, stride int, data, model linalg.Matrix) float64,
 ) float64 {
-	const width, cells = 512, 1 << 14
 	factors = numbers.Pick(factors, x.modes)
+	if x.values.Stream == nil {
+		return x.sumOverHeld(factors, 0, f)
+	}
+	sum := 0.0
+	for slab, part := range x.slabs {
+		sum += part.sumOverHeld(rowsOfEach(slab, factors), slab.Start, f)
+	}
+	return sum
+}
+
+// sumOverHeld is SumOverBlocks for values in memory, which are those of the tensor from start
+// on. The factors are in the order in which their modes are stored.
+func (x *Dense) sumOverHeld(
+	factors []linalg.Matrix, start int, f func(first, stride int, data, model linalg.Matrix) float64,
+) float64 {
+	const width, cells = 512, 1 << 14
 	cut, rank := len(x.sizes)-1, factors[0].Cols
 	for cut > 1 && product(x.sizes[cut:]) < width/8 {
 		cut--
@@ -42,7 +57,7 @@ func (x *Dense) SumOverBlocks(
 				KhatriRaoRows(left, factors[:cut], i)
 				model.Reshape(rows, cols)
 				linalg.Mul(nil, model, left, transposed)
-				sum += f(i*all.Cols+j, all.Cols, all.RowRange(i, i+rows).ColRange(j, j+cols).Wide(&data), model)
+				sum += f(start+i*all.Cols+j, all.Cols, all.RowRange(i, i+rows).ColRange(j, j+cols).Wide(&data), model)
 			}
 		}
 		return sum

@@ -63,8 +63,11 @@ func powerOfTwo(v float64) float64 {
 
 // narrows reports whether a float32 product of scale·values with so many columns is possible,
 // and faster than a float64 one. Float64 data must be converted, so that needs enough
-// arithmetic for each value.
+// arithmetic for each value. A stream's pace is set by reading it.
 func narrows(values linalg.Values, scale float64, columns int) bool {
+	if values.Stream != nil {
+		return false
+	}
 	if values.Single() {
 		return inSingleRange(scale)
 	}
@@ -153,16 +156,16 @@ func (x *DenseProjector) singleMultiplier(u linalg.Matrix) multiplier {
 	floats.Scale(x.scale/alpha, undo)
 	step := max(blockElements/u.Cols/48, 1) * 48
 	return func(p *pool.Pool, form linalg.Form, out linalg.Matrix, data linalg.Stored) {
-		rowsOf := data.RowRange
+		operand := data.RowRange
 		if form.TransA {
-			rowsOf = data.ColRange
+			operand = data.ColRange
 		}
 		p.Split(out.Rows, float64(u.Rows)*linalg.ElementCost(u.Cols), func(_, lo, end int) {
 			block := linalg.Borrow[float32](min(step, end-lo), u.Cols)
 			defer linalg.Return(block)
 			for ; lo < end; lo += step {
 				hi := min(lo+step, end)
-				linalg.StoredProduct(nil, form, block.RowRange(0, hi-lo), alpha, rowsOf(lo, hi), narrowed)
+				linalg.StoredProduct(nil, form, block.RowRange(0, hi-lo), alpha, operand(lo, hi), narrowed)
 				widenColumns(nil, out.RowRange(lo, hi), *block, undo)
 			}
 		})

@@ -5,9 +5,9 @@ import (
 	"github.com/polyad-go/polyad/internal/kernel"
 )
 
-// StoredProduct is [Product] for data a of either precision. If that is not the precision
-// of b and c, it converts a block at a time. A product in float32 needs an alpha that
-// brings the largest data near 1.
+// StoredProduct is [Product] for data a that is held in either precision. If that is not
+// the precision of b and c, it converts a block at a time. A product in float32 needs an
+// alpha that brings the largest data near 1.
 func StoredProduct[T kernel.Float](p *pool.Pool, form Form, c Mat[T], alpha float64, a Stored, b Mat[T]) {
 	same := Mat[T]{a.Rows, a.Cols, a.Stride, valuesAs[T](a.Values)}
 	if len(same.Data) == a.Values.Len() {

@@ -8,23 +8,35 @@ import (
 	"github.com/polyad-go/polyad/internal/kernel"
 )
 
-// Values are a tensor's data in the precision in which it is kept. One slice is nil.
+// Values are a tensor's data in the form in which it is kept. Only one field is set.
 // They are read a block at a time, so that they need never be converted whole.
 type Values struct {
 	Float64 []float64
 	Float32 []float32
+	Stream  Stream
 }
 
 // Len returns the number of values.
-func (v Values) Len() int { return len(v.Float64) + len(v.Float32) }
+func (v Values) Len() int {
+	if v.Stream != nil {
+		return v.Stream.Len()
+	}
+	return len(v.Float64) + len(v.Float32)
+}
+
+// isWide reports whether they are held in float64, and so can be used where they lie.
+func (v Values) isWide() bool { return v.Float32 == nil && v.Stream == nil }
 
 // Single reports whether they are float32.
 func (v Values) Single() bool { return v.Float32 != nil }
 
 // Slice returns the values lo to hi−1.
 func (v Values) Slice(lo, hi int) Values {
-	if v.Single() {
+	switch {
+	case v.Single():
 		return Values{Float32: v.Float32[lo:hi]}
+	case v.Stream != nil:
+		return Values{Stream: section{v.Stream, lo, hi}}
 	}
 	return Values{Float64: v.Float64[lo:hi]}
 }
@@ -34,17 +46,25 @@ func (v Values) From(first int) Values { return v.Slice(first, v.Len()) }
 
 // At returns one value.
 func (v Values) At(k int) float64 {
-	if v.Single() {
+	switch {
+	case v.Single():
 		return float64(v.Float32[k])
+	case v.Stream != nil:
+		value := make([]float64, 1)
+		readStream(v.Stream, value, k)
+		return value[0]
 	}
 	return v.Float64[k]
 }
 
 // Read sets dst to the values from first on.
 func (v Values) Read(dst []float64, first int) {
-	if v.Single() {
+	switch {
+	case v.Single():
 		kernel.Active.Widen(dst, v.Float32[first:][:len(dst)])
-	} else {
+	case v.Stream != nil:
+		readStream(v.Stream, dst, first)
+	default:
 		copy(dst, v.Float64[first:][:len(dst)])
 	}
 }
@@ -54,14 +74,18 @@ const valuesBlock = 1 << 11
 
 // EachBlock calls use on consecutive blocks that cover the values, which it must not change.
 func (v Values) EachBlock(use func(block []float64)) {
-	if !v.Single() {
+	if v.isWide() {
 		use(v.Float64)
 		return
 	}
-	buffer := Borrow[float64](1, valuesBlock)
+	step := valuesBlock
+	if v.Stream != nil {
+		step = streamBlock
+	}
+	buffer := Borrow[float64](1, step)
 	defer Return(buffer)
-	for lo := 0; lo < v.Len(); lo += valuesBlock {
-		block := buffer.Data[:min(valuesBlock, v.Len()-lo)]
+	for lo := 0; lo < v.Len(); lo += step {
+		block := buffer.Data[:min(step, v.Len()-lo)]
 		v.Read(block, lo)
 		use(block)
 	}
@@ -75,7 +99,7 @@ func (v Values) Sum(p *pool.Pool, cost float64, f func(block []float64) float64)
 	})
 }
 
-// Norm is the function [Norm] for values of either precision.
+// Norm is the function [Norm] for values that are held in either precision.
 func (v Values) Norm(p *pool.Pool) float64 {
 	if !v.Single() {
 		return Norm(p, v.Float64)
@@ -105,7 +129,7 @@ func valuesAs[T kernel.Float](v Values) []T {
 	return *any(&v.Float32).(*[]T)
 }
 
-// Stored is a [Mat] of data, in either precision.
+// Stored is a [Mat] of data, in any of the forms of [Values].
 type Stored struct {
 	Rows, Cols, Stride int
 	Values             Values
@@ -124,7 +148,7 @@ func (m Stored) block(i, j, rows, cols int) Stored {
 
 // Wide returns the matrix in float64: where it lies if it can, and otherwise in buffer.
 func (m Stored) Wide(buffer *Matrix) Matrix {
-	if !m.Values.Single() {
+	if m.Values.isWide() {
 		return Matrix{m.Rows, m.Cols, m.Stride, m.Values.Float64}
 	}
 	buffer.Reshape(m.Rows, m.Cols)
@@ -132,8 +156,7 @@ func (m Stored) Wide(buffer *Matrix) Matrix {
 	return *buffer
 }
 
-// convert writes the matrix, with no gaps, to values of the other precision. It scales
-// what it narrows.
+// convert writes the matrix, with no gaps, to values of another form. It scales what it narrows.
 func (m Stored) convert(to Values, scale float64) {
 	if m.Stride == m.Cols {
 		m.Rows, m.Cols = 1, m.Rows*m.Cols
@@ -142,7 +165,7 @@ func (m Stored) convert(to Values, scale float64) {
 		if to.Single() {
 			kernel.Active.Narrow(to.Float32[i*m.Cols:], m.Values.Float64[i*m.Stride:][:m.Cols], scale)
 		} else {
-			kernel.Active.Widen(to.Float64[i*m.Cols:], m.Values.Float32[i*m.Stride:][:m.Cols])
+			m.Values.Read(to.Float64[i*m.Cols:][:m.Cols], i*m.Stride)
 		}
 	}
 }

@@ -43,7 +43,13 @@ func (y Unfolding) Leading(k int, effort Effort) (vectors linalg.Matrix, singula
 	}
 	cells := float64(y.values.Len())
 	gramCost := cells*(0.5+linalg.ElementCost(side)*0.6) + min(spectrumCost(side), 20*stepCost(side, k))
-	vectors, values, ok := tryIteration(y.pool, y.gramTimes, y.rows, k, effort, 2*cells*linalg.ElementCost(k), gramCost)
+	productCost := 2 * cells * linalg.ElementCost(k)
+	if y.values.Stream != nil {
+		const readCost = 4 // nanoseconds for a cell
+		gramCost += cells * readCost
+		productCost += cells * readCost
+	}
+	vectors, values, ok := tryIteration(y.pool, y.gramTimes, y.rows, k, effort, productCost, gramCost)
 	if ok {
 		return finish(vectors, values)
 	}
@@ -74,12 +80,19 @@ func (y Unfolding) leftVectors(vectors linalg.Matrix, values []float64) (linalg.
 		return vectors, singular
 	}
 	u := linalg.New(y.rows, k)
-	linalg.EachBlock(y.pool, y.rows, y.cols(), float64(y.cols())*linalg.ElementCost(k), func(lo, hi int) {
-		block := linalg.Borrow[float64](hi-lo, y.cols())
-		linalg.Product(nil, linalg.Form{}, u.RowRange(lo, hi), y.scale, y.rowBlock(*block, lo), vectors.ColRange(0, k))
-		linalg.Return(block)
+	y.eachRowPiece(func(piece Unfolding, first int) {
+		piece.times(u.RowRange(first, first+piece.rows), vectors.ColRange(0, k))
 	})
 	return finish(u.ColRange(0, extend(y.pool, u, 0)), values)
+}
+
+// times sets dst to Yv.
+func (y Unfolding) times(dst, v linalg.Matrix) {
+	linalg.EachBlock(y.pool, y.rows, y.cols(), float64(y.cols())*linalg.ElementCost(v.Cols), func(lo, hi int) {
+		block := linalg.Borrow[float64](hi-lo, y.cols())
+		linalg.Product(nil, linalg.Form{}, dst.RowRange(lo, hi), y.scale, y.rowBlock(*block, lo), v)
+		linalg.Return(block)
+	})
 }
 
 // slab returns one slab.
@@ -146,13 +159,24 @@ func (y Unfolding) sumOver(
 
 // smallerGram returns YYᵀ or YᵀY, whichever is smaller.
 func (y Unfolding) smallerGram() linalg.Matrix {
-	side := y.rows
-	terms := y.cols()
-	block := y.columnBlock
-	if side > terms {
-		side, terms, block = terms, side, y.rowBlock
-	}
+	side := min(y.rows, y.cols())
 	gram := linalg.New(side, side)
+	if side == y.rows {
+		sumOfPieces(gram, y.eachColumnPiece, func(piece Unfolding, term linalg.Matrix) {
+			piece.lowerGram(term, piece.cols(), piece.columnBlock)
+		})
+	} else {
+		sumOfPieces(gram, y.eachRowPiece, func(piece Unfolding, term linalg.Matrix) {
+			piece.lowerGram(term, piece.rows, piece.rowBlock)
+		})
+	}
+	linalg.Mirror(gram)
+	return gram
+}
+
+// lowerGram sets gram's lower triangle to that of BᵀB, where block gives B's rows, which are so many terms.
+func (y Unfolding) lowerGram(gram linalg.Matrix, terms int, block func(linalg.Matrix, int) linalg.Matrix) {
+	side := gram.Rows
 	y.sumOver(gram, terms, side, float64(side)*linalg.ElementCost(side), func(sum, scratch linalg.Matrix, first int) {
 		b, alpha := block(scratch, first), y.scale*y.scale
 		if alpha < 1e-200 || alpha > 1e200 { // the unscaled squares would overflow or vanish
@@ -162,12 +186,19 @@ func (y Unfolding) smallerGram() linalg.Matrix {
 		}
 		linalg.AddLower(sum, alpha, b, b)
 	})
-	linalg.Mirror(gram)
-	return gram
 }
 
-// gramTimes sets dst to YYᵀq, reading each block of columns from memory once.
+// gramTimes sets dst to YYᵀq.
 func (y Unfolding) gramTimes(dst, q linalg.Matrix) {
+	if y.scattersColumns() {
+		y.gramTimesByRows(dst, q)
+		return
+	}
+	sumOfPieces(dst, y.eachColumnPiece, func(piece Unfolding, term linalg.Matrix) { piece.gramTimesHeld(term, q) })
+}
+
+// gramTimesHeld is gramTimes for values in memory, from which it reads each block of columns once.
+func (y Unfolding) gramTimesHeld(dst, q linalg.Matrix) {
 	const shortRun = 16
 	cost := 2 * float64(y.rows) * linalg.ElementCost(q.Cols)
 	y.sumOver(dst, y.cols(), y.rows, cost, func(sum, scratch linalg.Matrix, first int) {

@@ -23,7 +23,8 @@ const LeastAdaptive = 1e-6
 // mode drops is then gone from all. So this finds a model with room to spare and shrinks
 // it, which weighs all modes together.
 func Smallest(ctx context.Context, p *pool.Pool, a layout.Array, scale, maxError float64) (Direct, error) {
-	m, found := sketchWithRoom(ctx, p, layout.NewDenseProjector(p, a, scale), maxError)
+	first, limit := sketchRanks(a)
+	m, found := sketchWithRoom(ctx, p, layout.NewDenseProjector(p, a, scale), first, limit, maxError)
 	if err := ctx.Err(); found || err != nil {
 		return m, err
 	}
@@ -37,13 +38,26 @@ func Smallest(ctx context.Context, p *pool.Pool, a layout.Array, scale, maxError
 	return Direct{Factors: factors, Core: core}.Shrink(p, maxError), nil
 }
 
+// sketchRanks returns the first rank for sketchWithRoom to try, and the limit beyond which it
+// would be no cheaper than an HOSVD. A stream has no limit but its shape, since the HOSVD of
+// noisy data keeps most of it in memory.
+func sketchRanks(a layout.Array) (first, limit int) {
+	const usual, least = 24, 4
+	secondLongest := slices.Sorted(slices.Values(a.Sizes))[len(a.Sizes)-2]
+	if a.Stream != nil {
+		return min(usual, max(least, secondLongest/4)), secondLongest
+	}
+	return usual, secondLongest / 4
+}
+
 // sketchWithRoom is Smallest by a randomised iteration, whose ranks double until they are
 // more than enough. It takes two passes over the data for each try, and no Gram matrix of
-// an unfolding. It gives up where that would be no cheaper than an HOSVD.
-func sketchWithRoom(ctx context.Context, p *pool.Pool, data layout.Projector, maxError float64) (Direct, bool) {
-	const firstRank, spareRank, fewestCells = 24, 2, 1 << 20
+// an unfolding. It gives up at the limit.
+func sketchWithRoom(
+	ctx context.Context, p *pool.Pool, data layout.Projector, firstRank, limit int, maxError float64,
+) (Direct, bool) {
+	const spareRank, fewestCells = 2, 1 << 20
 	shape := data.Shape()
-	limit := slices.Sorted(slices.Values(shape))[len(shape)-2] / 4
 	if cellCount(shape) < fewestCells {
 		return Direct{}, false
 	}

@@ -67,7 +67,7 @@ func unexplained(p *pool.Pool, a layout.Array, scale float64, mode int, u linalg
 	}
 	inside := a.Times(p, mode, scale, u, nil)
 	rest := linalg.Wrap(a.Len()/u.Rows, u.Rows, a.Arranged(inside.Modes).Values)
-	if a.Singles == nil && &rest.Data[0] == &a.Values[0] {
+	if a.Values != nil && &rest.Data[0] == &a.Values[0] {
 		rest = rest.Clone()
 	}
 	linalg.Scale(rest, scale)

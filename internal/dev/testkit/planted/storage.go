@@ -24,3 +24,8 @@ func Stored(x *tensor.Dense, single, columnMajor bool) *tensor.Dense {
 	}
 	return testkit.Must(tensor.NewDenseOver(x.Shape(), cells))
 }
+
+// Streamed returns a tensor over a stream of x's cells, in either order.
+func Streamed(x *tensor.Dense, columnMajor bool) *tensor.Dense {
+	return Stored(x, false, columnMajor).Changed(func([]float64, int) {})
+}
