@@ -21,6 +21,7 @@ func (s *subject) uncertainty(drawsBands bool) Section {
 		100*b.Level, b.Resamples, s.modes[b.Samples].name))}
 	banded := slices.DeleteFunc(s.distinct(), func(m mode) bool { return m.low == nil })
 	if drawsBands && len(banded) > 0 {
+		blocks = append(blocks, Text("Here the loadings have the norms and signs that they have in the model's file."))
 		blocks = append(blocks, s.rows(banded)...)
 	}
 	shown := min(s.Rank(), maxListed)

@@ -81,6 +81,8 @@ class _Request(Message):
             return [
                 {"key": _plain(name, key), "value": encode(self, f"{name}[{key}]", item)} for key, item in value.items()
             ]
+        if form is Form.TABLES and (hasattr(value, "iloc") or isinstance(value, np.ndarray)):
+            raise TypeError(f"`{name}` takes a table or column by its mode, as in {name}={{0: column}}")
         if form is Form.SOURCES and isinstance(value, list | tuple):
             return [self.source(f"{name}[{k}]", item) for k, item in enumerate(value)]
         if form in (Form.SOURCE, Form.SOURCES):

@@ -235,7 +235,7 @@ class Model(Result):
         """Return the low and high ends of the bands that `bootstrap` put on a mode's `loadings`, as two such frames."""
         number = self._find_mode(mode)
         if f"low{number + 1}" not in self.arrays:
-            raise ValueError(f"mode {mode!r} has no bands; `bootstrap` gives them to all but the samples and fixed modes")
+            raise ValueError(f"mode {mode!r} has no bands, which `bootstrap` gives to free modes but the samples")
         low, high = self.arrays[f"low{number + 1}"], self.arrays[f"high{number + 1}"]
         return self._labelled(number, low), self._labelled(number, high)
 

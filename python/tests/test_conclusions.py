@@ -1,0 +1,50 @@
+"""Conditions, bands and leading labels."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import polyad
+
+pytestmark = pytest.mark.filterwarnings("ignore::polyad.PolyadWarning")
+
+ARMS = ["drug", "placebo", "placebo"] * 4
+
+
+def test_any_column_serves_as_the_group_file(x, command):
+    people = pd.DataFrame({"arm": ARMS, "age": np.arange(12.0) ** 1.5}, index=[f"p{k}" for k in range(12)])
+    people.to_csv("people.csv")
+    np.save("x.npy", x)
+    want = pd.DataFrame(command("cp x.npy --rank 3 --group 1=people.csv:arm")["groups"])
+    arm = people["arm"]
+    for group in (arm, arm.astype("category"), arm.to_numpy(), ARMS, (people, "arm"), np.array(ARMS) != "drug"):
+        got = pd.DataFrame(polyad.cp(x, rank=3, group={0: group}).groups)
+        pd.testing.assert_frame_equal(got[["component", "effect", "p"]], want[["component", "effect", "p"]])
+
+    model = polyad.cp(x, rank=3)
+    for found, scores in zip(polyad.report(model, group={0: people["age"]}).groups, model.factors[0].T, strict=True):
+        assert found["effect"] == pytest.approx(np.corrcoef(scores, people["age"])[0, 1])
+
+
+def test_a_series_is_matched_by_its_index(x):
+    frame = pd.DataFrame(x[:, :, 0], index=[f"p{k}" for k in range(12)])
+    arm = pd.Series(ARMS, frame.index, name="arm")
+    want = polyad.nmf(frame, rank=2, group={0: ARMS}).groups
+    got = polyad.nmf(frame, rank=2, group={0: arm.sort_values()}).groups
+    assert [found["effect"] for found in got] == [found["effect"] for found in want]
+    with pytest.raises(ValueError, match="no group for"):
+        polyad.nmf(frame, rank=2, group={0: arm[1:]})
+    with pytest.raises(TypeError, match="by its mode"):
+        polyad.nmf(frame, rank=2, group=arm)
+
+
+def test_bands_are_frames_like_the_loadings(x, command):
+    model = polyad.cp(x, rank=3, nonneg=True, bootstrap=40, samples=1, leaders=True)
+    low, high = model.bands(-1)
+    assert ((low < model.loadings(2)) & (model.loadings(2) < high)).to_numpy().mean() > 0.9
+    assert set(model.frame("leaders")["component"]) == {1, 2, 3}
+    with pytest.raises(ValueError, match="no bands"):
+        model.bands(1)
+    np.save("x.npy", x)
+    command("cp x.npy --rank 3 --nonneg --bootstrap 40 --samples 2 -o model.npz")
+    pd.testing.assert_frame_equal(polyad.load("model.npz").bands(2)[0], low)
