@@ -10,6 +10,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/reference"
 	"github.com/polyad-go/polyad/report"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -68,7 +69,8 @@ func (r *Report) run(ctx context.Context, s *session) error {
 	if err := s.saveLeaders(r.Interpreting, m); err != nil {
 		return err
 	}
-	if err := s.drawModel(ctx, r.Drawing, m, o, s.relationSections()...); err != nil {
+	sections := append(s.relationSections(), reference.Key(m))
+	if err := s.drawModel(ctx, r.Drawing, m, o, sections...); err != nil {
 		return err
 	}
 	s.summarise(f.facts, f.describe)

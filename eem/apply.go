@@ -66,6 +66,10 @@ func fitSpectra(ctx context.Context, spectra *model.Model, samples *tensor.Dense
 	if err != nil {
 		return nil, err
 	}
+	for _, mode := range library.Modes() { // a peak may lie between the samples' wavelengths, or beyond them
+		r.Model.Factors[mode] = library.Profiles[mode]
+		r.Model.Axes[mode] = library.Axes[mode]
+	}
 	run := r.Model.Run
 	return &cp.Result{Model: r.Model, Run: run, Fit: 1 - run.Error, Missing: samples.Missing(), Warnings: r.Warnings}, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/reference"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -59,7 +60,7 @@ func Describe(m *model.Model) (*Components, error) {
 		Emission:   factors[EmissionMode],
 		Excitation: factors[ExcitationMode],
 	}
-	if m.Shape()[SampleMode] == 1 && m.Rank() > 1 {
+	if m.Shape()[SampleMode] == 1 && m.Rank() > 1 && !spectraWereKnown(m) {
 		c.Warnings = append(c.Warnings, "one sample does not settle the components: many other sets fit it as well")
 	}
 	for r, weight := range m.Weights {
@@ -77,6 +78,11 @@ func Describe(m *model.Model) (*Components, error) {
 		}
 	}
 	return c, nil
+}
+
+func spectraWereKnown(m *model.Model) bool {
+	_, was, _ := cp.Replay(m) // a model with no record has no fixed mode
+	return len(was.Fix) > 0 || reference.Fitted(m)
 }
 
 // toUnitPeak divides a column by its entry of largest magnitude, and returns

@@ -35,7 +35,7 @@ type Options struct {
 	// Weights multiplies each cell's loss.
 	Weights tensor.Tensor
 	// Starts, MaxIter and Tol govern the fit of any profiles that the library lacks, as in
-	// [cp.Options]. There are three starts by default.
+	// [cp.Options]. There are up to three starts by default.
 	Starts, MaxIter int
 	Tol             float64
 	Seed            uint64
@@ -101,6 +101,9 @@ type problem struct {
 func (p *problem) rank() int { return len(p.library.Names) + p.Free }
 
 func (p *problem) selects() bool { return !p.All && len(p.library.Names) > SmallLibrary }
+
+// referencesAreWhole reports whether they describe every mode but the samples.
+func (p *problem) referencesAreWhole() bool { return len(p.library.Modes()) == len(p.data.Shape())-1 }
 
 // unknown lists the components whose columns in a mode are fitted.
 func (p *problem) unknown(mode int) []int {
@@ -203,7 +206,11 @@ func (p *problem) fit(ctx context.Context) (best *estimate, err error) {
 		best.converged = true
 		return best, best.fitAmounts(ctx)
 	}
-	for start := range cmp.Or(p.Starts, 3) {
+	starts := 3
+	if p.Free == 1 && p.referencesAreWhole() { // which begins as the one best fit of rank 1
+		starts = 1
+	}
+	for start := range cmp.Or(p.Starts, starts) {
 		e := p.newEstimate(start)
 		if err := e.alternate(ctx); err != nil {
 			return nil, err

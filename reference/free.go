@@ -22,7 +22,7 @@ import (
 func (e *estimate) alternate(ctx context.Context) error {
 	const mostRounds, sweepsInRound = 8, 20
 	first := numbers.Below(e.rank())
-	if whole := len(e.library.Modes()) == len(e.factors)-1; whole {
+	if e.referencesAreWhole() {
 		first = first[len(e.library.Names):]
 	}
 	err := e.eachSlice(ctx, e.samples, func(i int, design linalg.Matrix, values, weights []float64) {

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/report"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -183,4 +184,17 @@ func (n *Naming) figure() report.Figure {
 		}
 	}
 	return figure
+}
+
+// Key returns the section that names the components of a model that [Fit] made. For any other
+// model it is empty.
+func Key(m *model.Model) report.Section {
+	if !Fitted(m) {
+		return report.Section{}
+	}
+	t := report.Table{Header: []string{"Component", "Reference"}}
+	for k, name := range m.Run.References {
+		t.Rows = append(t.Rows, []string{fmt.Sprint(k + 1), name})
+	}
+	return report.Section{Title: "References", Blocks: []report.Block{t}}
 }
