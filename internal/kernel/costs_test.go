@@ -42,7 +42,7 @@ func BenchmarkCosts(b *testing.B) {
 			operands := []Operand{NewOperand(0, 8), NewOperand(8, 8)}
 			operands[0].Rows, operands[1].Rows = &factor[0], &factor[0]
 			runs := slices.Repeat([]Run{{Count: 32}}, items/32)
-			run("record", 2*items, func() { table.Accumulate(out, 1, &records, 0, runs, operands, n) })
+			run("record", 2*items, func() { Accumulate(table, out, 1, &records, RunBatch{Runs: runs}, operands, n) })
 
 			lookups := slices.Repeat([]Lookup{{&factor[0], &index[0]}}, 3)
 			run("cell", items, func() { table.Evaluate(out, lookups, 0, items, n) })

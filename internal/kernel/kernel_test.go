@@ -172,7 +172,7 @@ func TestAccumulate(t *testing.T) {
 				want[row*n+j] -= 2 * c.values[e+1] * v
 			}
 		}
-		table.Accumulate(out, -2, &c.records, 1, runs, c.operands, n)
+		Accumulate(table, out, -2, &c.records, RunBatch{First: 1, Runs: runs}, c.operands, n)
 		mustEqual(t, out, want)
 	})
 }
@@ -189,7 +189,20 @@ func TestGather(t *testing.T) {
 			c.records.Values(values, e)
 			mustEqual(t, values, c.values[e:m])
 		}
-		table.Gather(z, ld, &c.records, 0, m, c.operands, n)
+		Gather(table, z, ld, &c.records, 0, m, c.operands, n)
+		mustEqual(t, z, want)
+	})
+}
+
+func TestGatherInFloat32(t *testing.T) {
+	onEveryTable(t, func(t *rapid.T, table *Table) {
+		n := table.PaddedWidth(size(t, 1, 140))
+		ld := n + size(t, 0, 2)
+		factor, z := numbers[float32](t, 3*n), numbers[float32](t, ld+n)
+		padding := make([]byte, RecordPadding)
+		records := Records{Data: guarded(t, slices.Concat(padding, []byte{2, 0}, padding)), Size: 1}
+		want := slices.Concat(factor[2*n:], z[n:ld], factor[:n])
+		Gather(table, z, ld, &records, 0, 2, []OperandOf[float32]{{Rows: &factor[0], Bits: 8 << 8}}, n)
 		mustEqual(t, z, want)
 	})
 }

@@ -58,6 +58,13 @@ func gather64AVX512(z *float64, records *byte, operands *struct {
 }, m int, n int, count int, unrolled int, size int, ld int, ldz int, ahead int)
 
 //go:noescape
+func gather32AVX512(z *float32, records *byte, operands *struct {
+	Rows *float32
+	Byte uint64
+	Bits uint64
+}, m int, n int, count int, unrolled int, size int, ld int, ldz int, ahead int)
+
+//go:noescape
 func descend64AVX512(out *float64, a *float64, b *float64, h *float64, coordinates *struct {
 	Scale  float64
 	Low    float64
@@ -201,6 +208,13 @@ func accumulate32AVX2(out *float32, records *byte, runs *struct {
 //go:noescape
 func gather64AVX2(z *float64, records *byte, operands *struct {
 	Rows *float64
+	Byte uint64
+	Bits uint64
+}, m int, n int, count int, unrolled int, size int, ld int, ldz int, ahead int)
+
+//go:noescape
+func gather32AVX2(z *float32, records *byte, operands *struct {
+	Rows *float32
 	Byte uint64
 	Bits uint64
 }, m int, n int, count int, unrolled int, size int, ld int, ldz int, ahead int)

@@ -58,6 +58,13 @@ func gather64NEON(z *float64, records *byte, operands *struct {
 }, m int, n int, count int, unrolled int, size int, ld int, ldz int, ahead int)
 
 //go:noescape
+func gather32NEON(z *float32, records *byte, operands *struct {
+	Rows *float32
+	Byte uint64
+	Bits uint64
+}, m int, n int, count int, unrolled int, size int, ld int, ldz int, ahead int)
+
+//go:noescape
 func descend64NEON(out *float64, a *float64, b *float64, h *float64, coordinates *struct {
 	Scale  float64
 	Low    float64

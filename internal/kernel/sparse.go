@@ -76,11 +76,6 @@ type RunBatch struct {
 	Fibres bool
 }
 
-// Accumulate is the function [Accumulate] in float64, for runs that are not fibres.
-func (t *Table) Accumulate(out []float64, alpha float64, r *Records, first int, runs []Run, operands []Operand, n int) {
-	Accumulate(t, out, alpha, r, RunBatch{First: first, Runs: runs}, operands, n)
-}
-
 // Accumulate adds, for each run of a batch,
 // alpha · Σ value · (elementwise product of the operands' rows) to its row of out.
 // The rows of out and of the operands have n columns and no gaps. In float32,
@@ -127,13 +122,19 @@ func eachPanel[T Float](t *Table, operands []OperandOf[T], n int, use func(j, wi
 	}
 }
 
+// A gathering is the routine of [Gather].
+type gathering[T Float] = func(z *T, records *byte, operands *OperandOf[T],
+	m, n, count, unrolled, size, ld, ldz, ahead int)
+
 // Gather sets each of m rows of z to the elementwise product of the operands'
 // rows for one record, from first on. The operands have n columns and no gaps.
-func (t *Table) Gather(z []float64, ldz int, r *Records, first, m int, operands []Operand, n int) {
+// In float32, n must be a [Table.PaddedWidth].
+func Gather[T Float](t *Table, z []T, ldz int, r *Records, first, m int, operands []OperandOf[T], n int) {
 	_, _ = z[(m-1)*ldz+n-1], r.Data[2*RecordPadding+(first+m)*r.Size-1]
 	records := &r.Data[RecordPadding+first*r.Size]
-	eachPanel(t, operands, n, func(j, width int, operands []Operand) {
-		t.gather(&z[j], records, &operands[0], m, width,
+	routine := *pick[gathering[T]](&t.gather64, &t.gather32)
+	eachPanel(t, operands, n, func(j, width int, operands []OperandOf[T]) {
+		routine(&z[j], records, &operands[0], m, width,
 			len(operands), unrolled(operands), r.Size, n, ldz, r.Ahead*r.Size)
 	})
 }
@@ -201,7 +202,7 @@ func accumulateGo[T Float](
 	}
 }
 
-func gatherGo(z *float64, records *byte, operands *Operand, m, n, count, _, size, ld, ldz, _ int) {
+func gatherGo[T Float](z *T, records *byte, operands *OperandOf[T], m, n, count, _, size, ld, ldz, _ int) {
 	for e := range m {
 		row := span(z, e*ldz, n)
 		copy(row, rowProduct(row, element(records, e*size), span(operands, 0, count), ld))

@@ -37,7 +37,8 @@ type Table struct {
 	recordPanel  int // the same for these, in float64
 	accumulate64 accumulation[float64]
 	accumulate32 accumulation[float32]
-	gather       func(z *float64, records *byte, operands *Operand, m, n, count, unrolled, size, ld, ldz, ahead int)
+	gather64     gathering[float64]
+	gather32     gathering[float32]
 
 	descend    func(out, a, b, h *float64, coordinates *Coordinate, rank int) float64
 	sumSquares func(x *float64, n int, scale float64) float64
@@ -122,7 +123,8 @@ var goTable = &Table{
 	recordPanel:  goPanel,
 	accumulate64: accumulateGo[float64],
 	accumulate32: accumulateGo[float32],
-	gather:       gatherGo,
+	gather64:     gatherGo[float64],
+	gather32:     gatherGo[float32],
 	descend:      descendGo,
 	sumSquares:   sumSquaresGo,
 

@@ -37,7 +37,8 @@ var avx2Table = goTable.overridden("avx2", func(t *Table) {
 	t.recordPanel = 32
 	t.accumulate64 = accumulate64AVX2
 	t.accumulate32 = accumulate32AVX2
-	t.gather = gather64AVX2
+	t.gather64 = gather64AVX2
+	t.gather32 = gather32AVX2
 	t.descend = descend64AVX2
 	t.sumSquares = sumSquares64AVX2
 
@@ -85,7 +86,8 @@ var avx512Table = avx2Table.overridden("avx512", func(t *Table) {
 	t.recordPanel = 64
 	t.accumulate64 = accumulate64AVX512
 	t.accumulate32 = accumulate32AVX512
-	t.gather = gather64AVX512
+	t.gather64 = gather64AVX512
+	t.gather32 = gather32AVX512
 	t.descend = descend64AVX512
 	t.sumSquares = sumSquares64AVX512
 

@@ -29,7 +29,8 @@ var neonTable = goTable.overridden("neon", func(t *Table) {
 	t.recordPanel = 32
 	t.accumulate64 = accumulate64NEON
 	t.accumulate32 = accumulate32NEON
-	t.gather = gather64NEON
+	t.gather64 = gather64NEON
+	t.gather32 = gather32NEON
 	t.descend = descend64NEON
 	t.sumSquares = sumSquares64NEON
 

@@ -53,9 +53,11 @@ func TestProjectorsAgreeWithTheDefinition(t *testing.T) {
 			}
 		}
 		modes := numbers.Below(len(c.shape))
-		projectors := []Projector{
-			NewDenseProjector(p, NewArray(c.shape, values), 2),
-			NewTrees(p, e, modes, [][]float64{e.Values}, []float64{2})[0],
+		trees := NewTrees(p, e, modes, [][]float64{e.Values}, []float64{2})[0]
+		tolerances := map[Projector]float64{
+			NewDenseProjector(p, NewArray(c.shape, values), 2): 1e-10,
+			trees:          1e-10,
+			trees.Single(): 1e-3,
 		}
 		factors := make([]linalg.Matrix, len(modes))
 		for n := range factors {
@@ -67,9 +69,9 @@ func TestProjectorsAgreeWithTheDefinition(t *testing.T) {
 			}
 			mode, want := (step+1)%len(modes), naiveCore(e, factors)
 			floats.Scale(2, want)
-			for _, x := range projectors {
+			for x, tolerance := range tolerances {
 				core := Fold(Contract(p, x, mode, factors), mode, x.Others(mode), factors)
-				if got := core.RowMajor(); !floats.EqualApprox(got.Values, want, 1e-10) {
+				if got := core.RowMajor(); !floats.EqualApprox(got.Values, want, tolerance) {
 					t.Errorf("%T of %v, step %d: wrong core", x, c.shape, step)
 				}
 			}

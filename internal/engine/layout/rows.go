@@ -91,7 +91,7 @@ func (r *Rows) Gatherer(factors []linalg.Matrix) Gatherer {
 	}
 	records.Ahead = ahead(gathered)
 	return func(z linalg.Matrix, first int) {
-		kernel.Active.Gather(z.Data, z.Stride, &records, first, z.Rows, operands, z.Cols)
+		kernel.Gather(kernel.Active, z.Data, z.Stride, &records, first, z.Rows, operands, z.Cols)
 	}
 }
 

@@ -15,10 +15,11 @@ import (
 // 2017). A fibre's entries sum their factor rows, and each node above sums the
 // outer products of its children's sums and factor rows, as one matrix product.
 type Trees struct {
-	pool  *pool.Pool
-	shape []int
-	scale float64
-	trees []tree
+	pool    *pool.Pool
+	shape   []int
+	scale   float64
+	trees   []tree
+	entries int
 }
 
 type tree struct {
@@ -41,11 +42,11 @@ const farRows = 1 << 14
 // some sets of values times its scale. They share their structure. A nil set is
 // all ones.
 func NewTrees(p *pool.Pool, e Entries, modes []int, values [][]float64, scales []float64) []*Trees {
+	n := len(e.Index[0])
 	all := make([]*Trees, len(values))
 	for k := range all {
-		all[k] = &Trees{pool: p, shape: e.Shape, scale: scales[k], trees: make([]tree, len(e.Shape))}
+		all[k] = &Trees{pool: p, shape: e.Shape, scale: scales[k], trees: make([]tree, len(e.Shape)), entries: n}
 	}
-	n := len(e.Index[0])
 	leaves := Entries{Index: [][]int32{memory.Make[int32](n), memory.Make[int32](n)}, Values: memory.Make[float64](n)}
 	order, spare := memory.Make[int](n), memory.View[int](leaves.Values)[:n] // free until the sort is done
 	for _, mode := range modes {
@@ -123,21 +124,7 @@ func (x *Trees) Others(mode int) []int { return x.trees[mode].others }
 
 // Project implements Projector.
 func (x *Trees) Project(mode int, factors []linalg.Matrix, visit func(part, first int, y linalg.Matrix)) {
-	t, rows := &x.trees[mode], x.shape[mode]
-	width := Width(factors, t.others)
-	work := func(rows int) float64 { return t.work(rows, factors) }
-	x.pool.SplitByWork(rows, x.pool.Parts(rows, work(rows)/float64(rows)), work, func(part, lo, end int) {
-		w := newWalk(t, x.scale, factors)
-		defer w.close()
-		step := max(blockElements/width, min(24, 64*blockElements/width), 1)
-		y := linalg.Borrow[float64](min(step, rows), width)
-		defer linalg.Return(y)
-		for ; lo < end; lo += step {
-			block := y.RowRange(0, min(step, end-lo))
-			w.sums(block, 0, lo)
-			visit(part, lo, block)
-		}
-	})
+	walkTree(x, mode, x.scale, factors, factors, visit)
 }
 
 // work is about how many nanoseconds the first rows of a projection take.
@@ -148,92 +135,4 @@ func (t *tree) work(rows int, factors []linalg.Matrix) float64 {
 		sum += float64(nodes) * (2 + 0.03*float64(Width(factors, t.others[k:])))
 	}
 	return sum
-}
-
-// blockElements of a level's sums stay in the first-level cache.
-const blockElements = 1 << 11
-
-// A walk is one thread's way through a tree.
-type walk struct {
-	*tree
-	scale       float64
-	operands    [][]kernel.Operand // for the children of each level
-	rows, below []*linalg.Matrix   // their factor rows and their sums
-	runs        []kernel.Run
-}
-
-func newWalk(t *tree, scale float64, factors []linalg.Matrix) *walk {
-	w := &walk{tree: t, scale: scale}
-	for k, mode := range t.others {
-		operand := t.leaves.fields[0]
-		if k+1 < len(t.others) {
-			operand = kernel.NewOperand(0, 32)
-			width := Width(factors, t.others[k+1:])
-			step := max(blockElements/width, min(32, 64*blockElements/width), 1)
-			w.rows = append(w.rows, linalg.Borrow[float64](step, factors[mode].Cols))
-			w.below = append(w.below, linalg.Borrow[float64](step, width))
-		}
-		operand.Rows = &factors[mode].Data[0]
-		w.operands = append(w.operands, []kernel.Operand{operand})
-	}
-	return w
-}
-
-func (w *walk) close() {
-	for _, m := range slices.Concat(w.rows, w.below) {
-		linalg.Return(m)
-	}
-}
-
-// sums sets the rows of out to the sums of a level's nodes, from first on.
-func (w *walk) sums(out linalg.Matrix, depth, first int) {
-	out.Zero()
-	children := w.levels[depth].children[first:][:out.Rows+1]
-	if depth+1 == len(w.levels) {
-		w.sumFibres(out, children)
-		return
-	}
-	rows := *w.rows[depth]
-	below := *w.below[depth]
-	node := 0
-	for lo, end := children[0], children[out.Rows]; lo < end; lo += below.Rows {
-		hi := min(lo+below.Rows, end)
-		w.sums(below.RowRange(0, hi-lo), depth+1, lo)
-		kernel.Active.Gather(rows.Data, rows.Stride, &w.levels[depth+1].index, lo, hi-lo, w.operands[depth], rows.Cols)
-		for at := lo; at < hi; {
-			for children[node+1] <= at {
-				node++
-			}
-			next := min(children[node+1], hi)
-			addOuterProducts(out.Row(node), rows, below, at-lo, next-lo)
-			at = next
-		}
-	}
-}
-
-// addOuterProducts adds aᵀb, over rows lo to hi−1, to sum. Nodes are many and
-// small, so it calls the kernel itself.
-func addOuterProducts(sum []float64, a, b linalg.Matrix, lo, hi int) {
-	tile := kernel.ProductOf[float64](kernel.Active)
-	transposed := kernel.Strided[float64]{Data: a.Data[lo*a.Stride:], Row: 1, Col: a.Stride}
-	for j := 0; j < b.Cols; j += tile.Panel(b.Cols - j) {
-		tile.Multiply(sum[j:], b.Cols, transposed, b.Data[lo*b.Stride+j:], b.Stride,
-			a.Cols, tile.Panel(b.Cols-j), hi-lo, 1, kernel.Resume, kernel.Next{})
-	}
-}
-
-func (w *walk) sumFibres(out linalg.Matrix, starts []int) {
-	runs, count := slices.Grow(w.runs[:0], len(starts))[:len(starts)], 0
-	for i, end := range starts[1:] {
-		runs[count] = (kernel.Run{Row: uint32(i), Count: uint32(end - starts[i])})
-		if end > starts[i] {
-			count++
-		}
-	}
-	w.runs = runs
-	if count > 0 {
-		kernel.Active.Accumulate(
-			out.Data, w.scale, &w.leaves.records, starts[0], runs[:count], w.operands[len(w.operands)-1], out.Cols,
-		)
-	}
 }

@@ -43,6 +43,7 @@ func routines(set instructionSet) {
 	accumulate(double)
 	accumulate(single)
 	gather(double)
+	gather(single)
 	descend(double)
 	extrapolate(double)
 	lift(double)

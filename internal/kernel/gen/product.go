@@ -59,9 +59,9 @@ func productTile(t target, height, width int, a, c reg.Register) {
 	b, ldb, cs, pace, fetch := argument("b"), t.stride("ldb"), t.stride("csa"), argument("pace"), argument("ahead")
 	ADDQ(a, fetch)
 	step := func() {
-		for j, v := range rowOfB {
-			t.load(edge.place(at(b), j), j, width+edge.whole(), v)
-		}
+		last := width - 1
+		t.loadWhole(at(b), rowOfB[:last])
+		t.load(edge.place(at(b), last), last, width+edge.whole(), rowOfB[last])
 		for offset := 0; offset < height*t.size; offset += 64 {
 			PREFETCHT0(at(fetch).Offset(offset))
 		}

@@ -248,11 +248,11 @@ func gather(t target) {
 		"gather",
 		"func(z *%[1]s, records *byte, operands *"+operandType+", m, n, count, unrolled, size, ld, ldz, ahead int)",
 	)
-	SHLQ(U8(3), slot("ldz"))
+	MOVQ(t.stride("ldz"), slot("ldz"))
 	byOperands(t, func(m multiplier) {
 		record, z := argument("records"), argument("z")
 		m.eachRecord(slot("m"), record, func() {
-			m.multiply(record, func(j int, product reg.Register) { t.store(product, at(z), j, m.width) })
+			m.multiply(record, func(j int, product reg.Register) { t.store(product, at(z), j, m.extent) })
 			ADDQ(m.size, record)
 			ADDQ(slot("ldz"), z)
 		})

@@ -185,7 +185,18 @@ func (t target) load(row Mem, j, width int, dst reg.Register) {
 	}
 }
 
-// store is the reverse of load.
+// loadWhole reads the first vectors of a row, up to four, into consecutive registers.
+func (t target) loadWhole(row Mem, dst []reg.Physical) {
+	if t.isNEON() && len(dst) > 1 { // one instruction leaves more of a narrow core's slots to the arithmetic
+		t.pseudo(arm64.LoadVectors, row, dst[0], dst[len(dst)-1])
+		return
+	}
+	for j, v := range dst {
+		t.move(row.Offset(j*t.bytes), v)
+	}
+}
+
+// store is the reverse of [target.load].
 func (t target) store(src reg.Register, row Mem, j, width int) {
 	to := row.Offset(j * t.bytes)
 	switch {

@@ -5,15 +5,15 @@ import (
 	"github.com/polyad-go/polyad/internal/engine/layout"
 )
 
-// Allow lets the sweeps take their passes in a precision, if the data is dense and,
+// Allow lets the sweeps take their passes in a precision, if the data has such passes and,
 // where there is a choice, that saves time. Tol is the driver's.
 func (it *Iteration) Allow(p driver.Precision, tol float64) *Iteration {
 	var ranks []int
 	for _, u := range it.factors {
 		ranks = append(ranks, u.Cols)
 	}
-	dense, ok := it.data.(*layout.DenseProjector)
-	if ok && len(it.order) > 0 && (p != driver.Mixed || dense.SinglePays(ranks)) {
+	data, ok := it.data.(layout.NarrowableProjector)
+	if ok && len(it.order) > 0 && (p != driver.Mixed || data.SinglePays(ranks)) {
 		it.passes = driver.NewSchedule(p, tol)
 	}
 	return it
@@ -22,7 +22,7 @@ func (it *Iteration) Allow(p driver.Precision, tol float64) *Iteration {
 // projector returns the data in the precision of the present sweep.
 func (it *Iteration) projector() layout.Projector {
 	if it.passes.Single() {
-		return it.data.(*layout.DenseProjector).Single()
+		return it.data.(layout.NarrowableProjector).Single()
 	}
 	return it.data
 }
@@ -32,7 +32,8 @@ func (it *Iteration) note(r driver.Report) driver.Report {
 	if !it.passes.Single() {
 		return r
 	}
-	r.Single, r.Noise = true, layout.DenseSingleNoise
+	r.Single = true
+	r.Noise = it.data.(layout.NarrowableProjector).SingleNoise()
 	return it.passes.Note(r, r.Noise)
 }
 

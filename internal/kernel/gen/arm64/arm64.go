@@ -21,6 +21,8 @@ const (
 	LoadEdge = "LOADEDGE"
 	// StoreEdge (vector, memory) writes those lanes.
 	StoreEdge = "STOREEDGE"
+	// LoadVectors (memory, first, last) reads whole vectors into up to four consecutive registers.
+	LoadVectors = "LOADVECTORS"
 	// MulAddLowest (a, b, sum) adds a times the lowest lane of b to sum.
 	MulAddLowest = "MULADDLOWEST"
 )

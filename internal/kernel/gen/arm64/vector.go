@@ -125,6 +125,12 @@ func (t *translator) floating(name string, lanes arrangement, o []operand) bool 
 		return o[2] == o[3]
 	case MulAddLowest:
 		t.encode(fmlaLowest, lanes, o[2].(vector), o[0].(vector), o[1].(vector))
+	case LoadVectors:
+		var list []string
+		for v := o[1].(vector); v <= o[2].(vector); v++ {
+			list = append(list, v.in(lanes))
+		}
+		t.emit("VLD1 (%s), [%s]", t.address(o[0]), strings.Join(list, ", "))
 	case SetEdge:
 		t.emit("AND $%d, %s, %s", vectorBytes/lanes.size()-1, o[0], edgeRegister)
 	case LoadEdge:
