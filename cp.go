@@ -17,6 +17,7 @@ type CP struct {
 	Shards []string
 	Rank   Rank
 	Fitting
+	Refitting
 	Reading
 	Saving
 	Resampling
@@ -45,6 +46,7 @@ func (r *CP) declare(set *optionSet) {
 	declareShards(set, &r.Shards)
 	r.Rank.declare(set)
 	r.Fitting.declare(set)
+	r.Refitting.declare(set)
 	r.Reading.declare(set)
 	r.Saving.declare(set)
 	r.Resampling.declare(set, "the first")
@@ -68,6 +70,7 @@ func (r *CP) run(ctx context.Context, s *session) error {
 		return err
 	}
 	fit := cpFit{rank: r.Rank, given: r.Fitting, resampling: r.Resampling, defaults: r.Fitting.defaultsFor(j)}
+	fit.refitting = &r.Refitting
 	return fit.run(ctx, j)
 }
 
@@ -76,6 +79,8 @@ type cpFit struct {
 	rank       Rank
 	given      Fitting
 	resampling Resampling
+	// refitting is nil for a field, whose fit of fixed references is an ordinary one.
+	refitting *Refitting
 	// defaults are a field's own options, which the request changes, and explain adds
 	// the field's findings to those of the fit.
 	defaults cp.Options
@@ -105,6 +110,11 @@ func (c cpFit) run(ctx context.Context, j *fitJob) error {
 	rank, o, err := c.options(j)
 	if err != nil {
 		return err
+	}
+	if c.refitting != nil {
+		if done, err := c.refitting.run(ctx, j, refit{kind: model.CP}, c.rank, o); done {
+			return err
+		}
 	}
 	samples, err := c.resampling.plan(j, c.samples, rank, o)
 	if err != nil {

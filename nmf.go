@@ -24,6 +24,7 @@ type NMF struct {
 	// Consensus is the mode on whose groups the starts' agreement is measured.
 	Consensus Mode
 	Fitting
+	Refitting
 	Reading
 	Saving
 	Resampling
@@ -53,6 +54,7 @@ func (r *NMF) declare(set *optionSet) {
 	set.add(&r.Adaptive, "adaptive", "search for the number of sweeps, in place of `tol` and `max-iter`")
 	set.add(&r.Consensus, "consensus", "measure how far the starts, 30 by default, agree on the groups of a `MODE`")
 	r.Fitting.declare(set)
+	r.Refitting.declare(set)
 	r.Reading.declare(set)
 	r.Saving.declare(set)
 	r.Resampling.declare(set, "the rows")
@@ -88,6 +90,9 @@ func (r *NMF) run(ctx context.Context, s *session) error {
 		return err
 	}
 	if err := r.checkFactorFiles(s, fit.x.Shape(), fit.rank); err != nil {
+		return err
+	}
+	if done, err := r.Refitting.run(ctx, j, r.refit(s), r.Rank, fit.options.Options); done {
 		return err
 	}
 	outline := outlineOfFit(model.NMF, fit.x, []int{max(fit.rank, 1)}, fit.options.Options)

@@ -132,11 +132,14 @@ func (f *refit) settleFree(rank int) error {
 // obstacle names what only an ordinary fit can do, if the request asks for any such thing.
 func (f *refit) obstacle(j *fitJob, o cp.Options) string {
 	others := j.options.givenIn(GroupFitting, refitOptions...)
+	for _, name := range []string{"symmetric", "bootstrap", "samples"} {
+		if j.options.given(name) {
+			others = append(others, name)
+		}
+	}
 	switch {
 	case others != nil:
 		return "`" + others[0] + "`"
-	case j.options.given("bootstrap"):
-		return "`bootstrap`"
 	case j.replays():
 		return "`replay` or `resume`"
 	case j.host.Processes != nil:
@@ -230,8 +233,11 @@ func (p *page) amounts(r *reference.Result, base model.IndexBase) {
 	}
 }
 
-// saveRefitted saves W and H as the refit left them: the references, and their amounts.
-func (r *NMF) saveRefitted(s *session, result *reference.Result) error {
-	m := result.Model
-	return r.saveFactors(s, &nmf.Result{Result: &cp.Result{Model: m}, W: m.Factors[0], H: mat.DenseCopyOf(m.Factors[1].T())})
+// refit returns one that saves W and H as it leaves them: the references, and their amounts.
+func (r *NMF) refit(s *session) refit {
+	return refit{kind: model.NMF, further: func(result *reference.Result) error {
+		m := result.Model
+		h := mat.DenseCopyOf(m.Factors[1].T())
+		return r.saveFactors(s, &nmf.Result{Result: &cp.Result{Model: m}, W: m.Factors[0], H: h})
+	}}
 }

@@ -32,7 +32,9 @@ func withHoles(x *tensor.Dense, every int) *tensor.Dense {
 }
 
 func tuckerWith(f polyad.Fitting) func(polyad.Source) polyad.Request {
-	return func(x polyad.Source) polyad.Request { return &polyad.Tucker{Data: x, Rank: polyad.Sizes{3}, Fitting: f} }
+	return func(x polyad.Source) polyad.Request {
+		return &polyad.Tucker{Data: x, Rank: polyad.Sizes{3}, Fitting: f}
+	}
 }
 
 func samePredictions(t *testing.T, what string, got, want *model.Model) {

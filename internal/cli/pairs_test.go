@@ -45,6 +45,7 @@ var settings = []setting{
 	{words: "--transform=sqrt"}, {words: "--center=2"}, {words: "--scale=2"},
 	{words: "--normalise=2"}, {words: "--clr=2"},
 	{words: "--init=svd", steers: true}, {words: "--init=start.npz --fix=2"},
+	{words: "--init=start.npz --fix=2 --free=1 --all-references", steers: true},
 	{words: "--order=ORDER", steers: true},
 	{words: "--method=sgd --step=0.011"}, {words: "--method=adam --batch=7"}, {words: "--method=gibbs --draws=3"},
 	{words: "--starts=2", steers: true}, {words: "--seed=5", steers: true}, {words: "--threads=2", steers: true},

@@ -72,6 +72,9 @@ def cp(
     tol: float | None = None,
     max_iter: int | None = None,
     threads: int | None = None,
+    all_references: bool = False,
+    free: int | None = None,
+    amounts: Path | None = None,
     var: str | None = None,
     shape: int | Sequence[int] | str | None = None,
     index_base: Literal["0", 0, "1", 1] | None = None,
@@ -205,6 +208,13 @@ def cp(
         Run at most `N` sweeps (default 1000).
     threads
         Use `N` threads (default one for each CPU).
+    all_references
+        Give each sample every reference, though the library has more than 10, and not only those
+        that held-out data supports.
+    free
+        Fit `N` further components beside the known ones.
+    amounts
+        Save each sample's amounts of the references in the table `FILE`.
     var
         Read the variable `NAME` of a .mat or .npz file.
     shape
@@ -587,6 +597,9 @@ def nmf(
     tol: float | None = None,
     max_iter: int | None = None,
     threads: int | None = None,
+    all_references: bool = False,
+    free: int | None = None,
+    amounts: Path | None = None,
     var: str | None = None,
     shape: int | Sequence[int] | str | None = None,
     index_base: Literal["0", 0, "1", 1] | None = None,
@@ -719,6 +732,13 @@ def nmf(
         Run at most `N` sweeps (default 1000).
     threads
         Use `N` threads (default one for each CPU).
+    all_references
+        Give each sample every reference, though the library has more than 10, and not only those
+        that held-out data supports.
+    free
+        Fit `N` further components beside the known ones.
+    amounts
+        Save each sample's amounts of the references in the table `FILE`.
     var
         Read the variable `NAME` of a .mat or .npz file.
     shape
