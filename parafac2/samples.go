@@ -66,7 +66,7 @@ func (j *job) layOut() (err error) {
 	case *tensor.Observed:
 		matrices = j.listedSamples(x.Cells())
 	}
-	j.data = solve.NewData(j.Pool, matrices, j.Data.Norm)
+	j.data = solve.NewData(j.Pool, matrices, j.Data.Norm, j.Data.Missing() == 0)
 	return nil
 }
 

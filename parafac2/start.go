@@ -46,7 +46,7 @@ func (j *job) rehearse(ctx context.Context, core *solve.Core) ([]linalg.Matrix, 
 }
 
 func (j *job) compress(ctx context.Context) *solve.Core {
-	const margin = 3 // how many more vectors than components the basis has
+	const margin, lanes = 2, 4 // the basis has some more vectors than components, to fill whole SIMD registers
 	if j.constraints.FixedLoadings {
 		basis := spectral.Basis(j.Pool, j.givenLoadings(), j.rank)
 		j.data.EstimateFrom(ctx, basis)
@@ -54,7 +54,8 @@ func (j *job) compress(ctx context.Context) *solve.Core {
 	}
 	channels := j.Data.Shape()[model.ChannelMode]
 	key := fitting.Key(j.Seed).With(basisStream)
-	guess := fitting.RandomFactor(j.Pool, key, channels, min(channels, j.rank+margin), nil, false)
+	size := min(channels, (j.rank+margin+lanes-1)/lanes*lanes)
+	guess := fitting.RandomFactor(j.Pool, key, channels, size, nil, false)
 	return j.data.Compress(j.data.Leading(ctx, guess, j.rank))
 }
 

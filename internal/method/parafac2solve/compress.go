@@ -25,14 +25,18 @@ type Core struct {
 // Compress returns the core on an orthonormal basis.
 func (d *Data) Compress(basis linalg.Matrix) *Core {
 	size := basis.Cols
-	c := &Core{d, basis, linalg.New(len(d.samples)*size, size), d.totalSquares()}
+	c := &Core{data: d, basis: basis, roots: linalg.New(len(d.samples)*size, size)}
 	d.pool.Run(len(d.samples), func(i int) {
 		x := d.samples[i].values
 		scores := linalg.Borrow[float64](x.Rows, size)
 		defer linalg.Return(scores)
 		linalg.Product(nil, linalg.Form{}, *scores, d.scale, x, basis)
 		c.blockOf(i, c.roots).CopyFrom(Root(gramOf(*scores)))
+		if d.holes == 0 && d.samples[i].squares == 0 { // while it is in cache
+			d.samples[i].measure(d.scale)
+		}
 	})
+	c.total = d.totalSquares()
 	return c
 }
 
@@ -55,37 +59,50 @@ func Root(g linalg.Matrix) linalg.Matrix {
 }
 
 // Leading returns about the leading right singular vectors of the stacked samples, by subspace
-// iteration from a guess with as many columns. Missing cells are estimated meanwhile, from the
-// first rank of them.
+// iteration from a guess with as many columns. Two passes are enough for a start, and the first
+// needs only some of the rows. Missing cells are then estimated from the first rank vectors.
 func (d *Data) Leading(ctx context.Context, guess linalg.Matrix, rank int) linalg.Matrix {
 	basis := spectral.Basis(d.pool, guess, guess.Cols)
 	scores := linalg.New(d.rows, basis.Cols)
-	passes := 0
-	d.whileEstimatesImprove(ctx, func() float64 {
-		const unsorted = 2 // passes, after which the first columns are the leading ones
-		products := d.visit(basis, scores, func(i int, xv, w linalg.Matrix) float64 {
+	// iterate returns the sums of squares along the vectors that it began with.
+	iterate := func(on *Data, estimates bool) []float64 {
+		products := on.visit(basis, scores, func(i int, xv, w linalg.Matrix) float64 {
 			w.CopyFrom(xv)
-			if passes >= unsorted {
+			if estimates {
 				d.estimate(i, xv.ColRange(0, rank), basis.ColRange(0, rank))
 			}
 			return 0
 		}).products
-		passes++
-		values, vectors := linalg.Eigen(gramOf(scores))
+		values, vectors := linalg.Eigen(linalg.NewProduct(linalg.Form{TransA: true}, basis, products))
 		basis = spectral.Basis(d.pool, linalg.NewProduct(linalg.Form{}, products, vectors), basis.Cols)
-		if d.holes > 0 && passes <= unsorted {
-			return math.Inf(1)
-		}
-		return d.totalSquares() - floats.Sum(values[:rank])
+		return values
+	}
+	iterate(d.thinned(), false)
+	iterate(d, false)
+	d.whileEstimatesImprove(ctx, func() float64 {
+		explained := floats.Sum(iterate(d, true)[:rank])
+		return d.totalSquares() - explained
 	})
 	return basis
 }
 
+// thinned returns a view of evenly spaced rows, which still far outnumber the channels.
+func (d *Data) thinned() *Data {
+	const rowsPerChannel, longestStep = 16, 8
+	step := max(1, min(longestStep, d.rows/(rowsPerChannel*d.channels)))
+	thin := &Data{pool: d.pool, scale: d.scale, channels: d.channels}
+	for _, s := range d.samples {
+		values := s.values
+		values.Rows = (values.Rows + step - 1) / step
+		values.Stride *= step
+		thin.samples = append(thin.samples, sample{values: values, first: thin.rows})
+		thin.rows += values.Rows
+	}
+	return thin
+}
+
 // EstimateFrom gives the missing cells the values that suit an orthonormal basis of the channels best.
 func (d *Data) EstimateFrom(ctx context.Context, basis linalg.Matrix) {
-	if d.holes == 0 {
-		return
-	}
 	scores := linalg.New(d.rows, basis.Cols)
 	d.whileEstimatesImprove(ctx, func() float64 {
 		return d.visit(basis, scores, func(i int, xv, _ linalg.Matrix) float64 { return d.estimate(i, xv, basis) }).sum
@@ -101,15 +118,13 @@ func (d *Data) estimate(i int, scores, basis linalg.Matrix) float64 {
 	return d.misfit(i, scores, basis, linalg.Matrix{}, linalg.Matrix{})
 }
 
-// whileEstimatesImprove repeats a pass that returns a squared error. Complete data gets two
-// passes, which is enough for a start.
+// whileEstimatesImprove repeats a pass that returns a squared error, if any cells are missing.
 func (d *Data) whileEstimatesImprove(ctx context.Context, pass func() float64) {
-	const leastPasses, mostPasses, leastGain = 2, 200, 1e-3
+	const mostPasses, leastGain = 200, 1e-3
 	before := math.Inf(1)
-	for passes := 1; passes <= mostPasses && ctx.Err() == nil; passes++ {
+	for passes := 0; d.holes > 0 && passes < mostPasses && ctx.Err() == nil; passes++ {
 		after := pass()
-		settled := d.holes == 0 || before-after < leastGain*after+rounding
-		if passes >= leastPasses && settled {
+		if before-after < leastGain*after+rounding {
 			return
 		}
 		before = after

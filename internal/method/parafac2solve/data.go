@@ -43,17 +43,21 @@ type sample struct {
 	first int
 	// holes lists the places of the missing cells, rising.
 	holes []int
-	// squares is the sum of squares of the known cells, once they are scaled.
+	// squares is the sum of squares of the known cells, once they are scaled. Complete
+	// data has it from its first compression on.
 	squares float64
 }
 
-// NewData takes matrices with no gaps, whose known cells have that norm in all. It
-// overwrites NaN, at first with the mean of the column's known cells.
-func NewData(p *pool.Pool, matrices []linalg.Matrix, norm float64) *Data {
+// NewData takes matrices with no gaps, whose known cells have that norm in all. Unless they
+// are said to be complete, it overwrites NaN, at first with the mean of the column's known cells.
+func NewData(p *pool.Pool, matrices []linalg.Matrix, norm float64, complete bool) *Data {
 	d := &Data{pool: p, samples: make([]sample, len(matrices)), scale: 1 / norm, channels: matrices[0].Cols}
 	for i, values := range matrices {
 		d.samples[i] = sample{values: values, first: d.rows}
 		d.rows += values.Rows
+	}
+	if complete {
+		return d
 	}
 	p.Run(len(matrices), func(i int) { d.samples[i].measure(d.scale) })
 	for _, s := range d.samples {

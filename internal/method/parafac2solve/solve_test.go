@@ -47,7 +47,7 @@ func TestCoreHasTheErrorAndGradientOfTheData(t *testing.T) {
 	for _, x := range samples {
 		squares += linalg.Inner(nil, x, x)
 	}
-	data := NewData(nil, samples, 1)
+	data := NewData(nil, samples, 1, false)
 	factors := []linalg.Matrix{random(rng, len(samples), rank), random(rng, rank, rank), random(rng, channels, rank)}
 	onData := func() float64 { return data.Refine(linalg.CloneAll(factors), Constraints{}, 0).Step().Objective }
 
