@@ -112,22 +112,23 @@ func (j *job) descend(ctx context.Context, count int, begin func(start int) driv
 // trySigns returns starts whose amounts have both signs, if the best of them is far better than
 // the best with nonnegative amounts. Signs always fit some noise, so a small gain means nothing.
 func (j *job) trySigns(ctx context.Context, core *solve.Core, best *driver.Run, count int) []*driver.Run {
-	const beyondNoise, leftShare = 3, 0.5
+	const beyondNoise, leftShare, oneSigned = 3, 0.5, 0.99
 	if j.nonNegative(model.SampleMode) || j.nonNegative(model.VaryingMode) || ctx.Err() != nil {
 		return nil
 	}
 	floor, noise := core.Floor(j.rank)
 	excess := best.Best.Objective - floor
-	if j.projected == nil && (excess < beyondNoise*noise || best.Best.Error <= j.TargetError) {
+	signed := j.projected != nil // since the model's own amounts are
+	if !signed && (excess < beyondNoise*noise || best.Best.Error <= j.TargetError || j.data.Lean() > oneSigned) {
 		return nil
 	}
-	runs, _ := j.descend(ctx, (count+1)/2, func(start int) driver.Method { // a cancelled fit keeps what it has
-		if start == 0 && j.projected == nil {
+	runs, _ := j.descend(ctx, count, func(start int) driver.Method { // a cancelled fit keeps what it has
+		if start == 0 && !signed {
 			return core.DescendWithSigns(linalg.CloneAll(best.Model()), j.constraints)
 		}
 		return core.DescendWithSigns(j.start(core, start), j.constraints)
 	})
-	if runs == nil || j.projected == nil && runs[0].Best.Objective-floor > leftShare*excess {
+	if runs == nil || !signed && runs[0].Best.Objective-floor > leftShare*excess {
 		return nil
 	}
 	return runs

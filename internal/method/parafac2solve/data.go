@@ -158,6 +158,21 @@ func (d *Data) misfit(i int, w, c, xc, gram linalg.Matrix) float64 {
 	return floats.Dot(residuals, residuals)
 }
 
+// Lean is the function [Lean] for all the cells at once.
+func (d *Data) Lean() float64 {
+	cost := float64(d.rows) * float64(d.channels) / float64(len(d.samples))
+	sum := d.pool.Sum(len(d.samples), cost, func(lo, hi int) (sum float64) {
+		for _, s := range d.samples[lo:hi] {
+			for _, v := range s.cells() {
+				v *= d.scale
+				sum += v * math.Abs(v)
+			}
+		}
+		return sum
+	})
+	return sum / d.totalSquares()
+}
+
 // totalSquares returns the sum of squares of the scaled data, with the estimates.
 func (d *Data) totalSquares() (total float64) {
 	for _, s := range d.samples {

@@ -11,7 +11,8 @@ type signSearch struct {
 	driver.Method
 	objective   *objective
 	constraints Constraints
-	steps       int
+	// due is the step at which to try signs again.
+	steps, due int
 }
 
 // DescendWithSigns is [Core.Descend] for amounts that may be negative.
@@ -23,9 +24,10 @@ func (c *Core) DescendWithSigns(start []linalg.Matrix, constraints Constraints) 
 
 // Step implements driver.Method.
 func (s *signSearch) Step() driver.Report {
-	const interval = 10
-	if s.steps%interval == 0 {
+	const interval = 5
+	if s.steps == s.due {
 		s.Escape()
+		s.due += interval + s.steps/2
 	}
 	s.steps++
 	return s.Method.Step()
