@@ -135,6 +135,7 @@ func (r *reader) options() (tensorio.Options, error) {
 		FreeModes:     r.freeModes,
 		Threads:       r.threads,
 	}
+	o.UnequalLengths = r.unequalLengths
 	for _, word := range r.Missing {
 		word = strings.TrimSpace(word)
 		if code, err := strconv.ParseFloat(word, 64); err == nil {

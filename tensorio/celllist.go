@@ -130,6 +130,9 @@ func (l *cellList) merged(absent Absent, rule tensor.Repeats, o Options) (x tens
 			return nil, 0, err
 		}
 	}
+	if absent == "" && o.takesUnequalLengths() && l.listsWholeRows() {
+		absent = AbsentMissing
+	}
 	x, err = l.tensor(absent)
 	if err != nil {
 		return nil, 0, err

@@ -1,6 +1,7 @@
 package tensorio
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -48,25 +49,30 @@ func readFolder(s *source, o Options) (*contents, error) {
 	if len(skipped) > 0 {
 		c.warnings = append(c.warnings, "left out "+table.List(skipped))
 	}
+	unequal := o.takesUnequalLengths()
 	o.Like, o.SameLabels = nil, nil
 	readSample := func(s *source) (*tensor.Dense, error) { return s.matrix(o) }
 	var first *tensor.Dense
+	var runs []*tensor.Dense
 	var mismatches []string
 	for i, name := range names {
 		x, err := withSource(filepath.Join(s.path, name), o, readSample)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, errors.Unwrap(err))
 		}
-		if i == 0 {
-			first = x
+		first = cmp.Or(first, x)
+		if i == 0 && !unequal {
 			c.dense, err = tensor.NewDense(append([]int{len(names)}, x.Shape()...), nil)
 			if err != nil {
 				return nil, err
 			}
 		}
-		if difference := differs(x, first); difference != "" {
+		switch difference := differs(x, first, unequal); {
+		case difference != "":
 			mismatches = append(mismatches, name+" has "+difference)
-		} else {
+		case unequal:
+			runs = append(runs, x)
+		default:
 			copy(c.dense.Values()[i*len(x.Values()):], x.Values())
 		}
 	}
@@ -82,7 +88,15 @@ func readFolder(s *source, o Options) (*contents, error) {
 	if !table.AllDistinct(samples.Labels) {
 		samples.Labels = names
 	}
-	return c, setAxes(c.dense, append([]tensor.Axis{samples}, first.Axes()...))
+	if !unequal {
+		return c, setAxes(c.dense, append([]tensor.Axis{samples}, first.Axes()...))
+	}
+	stacked, notes, err := stackRuns(runs)
+	if err != nil {
+		return nil, err
+	}
+	c.dense, c.notes = stacked, append(c.notes, notes...)
+	return c, c.dense.SetAxis(0, samples)
 }
 
 func (s *source) matrix(o Options) (*tensor.Dense, error) {
@@ -122,20 +136,31 @@ func sampleFiles(folder string) (names, skipped []string, err error) {
 	return names, skipped, nil
 }
 
-// differs says how a matrix's shape or labels differ from another's, if they do.
-func differs(x, from *tensor.Dense) string {
-	if !slices.Equal(x.Shape(), from.Shape()) {
+// differs says how a matrix's shape or labels differ from another's, if they do. Its rows may be free to.
+func differs(x, from *tensor.Dense, freeRows bool) string {
+	modes := []int{0, 1}
+	if freeRows {
+		modes = modes[1:]
+	}
+	if slices.ContainsFunc(modes, func(mode int) bool { return x.Shape()[mode] != from.Shape()[mode] }) {
 		return "shape " + tensor.FormatShape(x.Shape())
 	}
-	for mode, edge := range []string{"row", "column"} {
-		own, theirs := x.Axes()[mode], from.Axes()[mode]
-		if len(own.Coords) > 0 && slices.Equal(own.Coords, theirs.Coords) {
-			continue
+	for _, mode := range modes {
+		if difference := labelDifference(x.Axes()[mode], from.Axes()[mode], x.Shape()[mode]); difference != "" {
+			return either(mode == 0, "row ", "column ") + difference
 		}
-		for i := range x.Shape()[mode] {
-			if own.Label(i) != theirs.Label(i) {
-				return fmt.Sprintf("%s %q in place of %q", edge, own.Label(i), theirs.Label(i))
-			}
+	}
+	return ""
+}
+
+// labelDifference names the first of an axis's labels that is not the other's, which may be longer.
+func labelDifference(own, theirs tensor.Axis, size int) string {
+	if len(own.Coords) > 0 && len(theirs.Coords) > 0 && slices.Equal(own.Coords, theirs.Coords[:size]) {
+		return ""
+	}
+	for i := range size {
+		if own.Label(i) != theirs.Label(i) {
+			return fmt.Sprintf("%q in place of %q", own.Label(i), theirs.Label(i))
 		}
 	}
 	return ""

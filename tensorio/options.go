@@ -95,6 +95,11 @@ type Options struct {
 	// as a network's senders and receivers are.
 	SameLabels [][]int
 
+	// UnequalLengths lets the matrices of a folder differ in their rows, and a long table of three
+	// modes leave out whole rows. The cells that a sample lacks are missing. A PARAFAC2 model
+	// for Like says the same.
+	UnequalLengths bool
+
 	// DeferRecords leaves a model's records in their file if they are many, for a
 	// recommender that is to make only a few lists.
 	DeferRecords bool
