@@ -39,7 +39,7 @@ func (j *fitJob) addTuning(ctx context.Context, f *fitted, r *complete.Result) e
 		}
 	case r.Model.Seen == nil && j.host.Processes != nil:
 		f.warnings = append(f.warnings, fmt.Sprintf("the model keeps no clicks, since they are too many to gather, "+
-			"so %s is not scored: give both to recommend", j.Test))
+			"so %s is not scored: use recommend with `seen`", j.Test))
 		j.test = nil
 	default:
 		if err := t.scoreLists(ctx, recommend.Test{Cells: *j.test, Keys: j.testKeys}); err != nil {

@@ -19,10 +19,11 @@ func LoadShards(paths []string, o Options) (*Input, error) { return LoadShare(pa
 
 // loadListed is [LoadShare] for FROSTT files.
 func loadListed(paths []string, o Options, with Sharer) (*Input, error) {
-	if err := o.flags().refuse(frosttFormat.noun, frosttFormat.readFlags...); err != nil {
+	pieces, err := ownPieces(paths, with)
+	if err := cmp.Or(err, o.flags().refuse(frosttFormat.noun, frosttFormat.readFlags...)); err != nil {
 		return nil, err
 	}
-	list, err := readShards(paths, o, with)
+	list, err := readShards(pieces, paths[0], o, with)
 	if err != nil {
 		return nil, err
 	}
@@ -102,12 +103,8 @@ func (p piece) explain(o Options, whole *coord.File) error {
 	return fmt.Errorf("%s: %w", p.path, err)
 }
 
-// readShards returns the cells of this process's pieces.
-func readShards(paths []string, o Options, with Sharer) (*cellList, error) {
-	pieces, err := ownPieces(paths, with)
-	if err != nil {
-		return nil, err
-	}
+// readShards returns the cells of this process's pieces. An error of the whole bears that name.
+func readShards(pieces []piece, name string, o Options, with Sharer) (_ *cellList, err error) {
 	var survey coord.Survey
 	parts := make([]*coord.Part, len(pieces))
 	for k, p := range pieces {
@@ -124,7 +121,7 @@ func readShards(paths []string, o Options, with Sharer) (*cellList, error) {
 	}
 	whole, err := survey.Whole(options)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", paths[0], err)
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	list := &cellList{shape: whole.Shape, base: whole.Base, absent: either(whole.Observed, AbsentMissing, AbsentZero)}
 	for k, part := range parts {
