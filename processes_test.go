@@ -187,6 +187,10 @@ var sharedFits = []string{
 	"cp holed.npy center=2 scale=2",
 	"cp ratings.tns center=2 scale=3",
 	"cp clicks.tns scale=1,2 transform=log1p",
+	"cp full.npy init=svd",
+	"cp fortran.npy init=svd",
+	"cp ratings.tns init=svd",
+	"nmf matrix.npy init=svd",
 	"cp full.npy offsets=true",
 	"cp holed.npy offsets=true l2=0.01 nonneg=all",
 	"cp ratings.tns offsets=true l2=0.01 constraint=2=smooth",
@@ -212,6 +216,29 @@ func TestProcessesGiveTheOutcomeOfOne(t *testing.T) {
 		"complete ratings.tns l2=0.01",
 	} {
 		testProcessesAgree(t, line+" rank=2")
+	}
+}
+
+// Its second mode has owners and empty slices, and its first has the most slices.
+func TestProcessesThatOwnRowsGiveTheOutcomeOfOne(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var lines []string
+	for index, v := range testkit.Must(tensor.ToObserved(noisy(0.98, 800, 420, 2))).All() {
+		lines = append(lines, fmt.Sprintln(2*index[0]+1, 2*index[1]+1, index[2]+1, v))
+	}
+	testkit.NoError(t, os.WriteFile("long.tns", []byte(strings.Join(lines, "")), 0o600))
+	for _, line := range []string{"init=svd", "absent=missing offsets=true l2=0.1"} {
+		testProcessesAgree(t, "cp long.tns rank=2 starts=1 tol=0 max-iter=3 "+line)
+	}
+}
+
+func TestAProcessMayHoldOnlyTestCells(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const test = "4 1 5\n4 2 3\n"
+	testkit.NoError(t, os.WriteFile("test.tns", []byte(test), 0o600))
+	testkit.NoError(t, os.WriteFile("x.tns", []byte("1 1 1\n1 2 2\n2 1 2\n2 2 5\n3 1 3\n3 2 5\n"+test), 0o600))
+	for _, line := range []string{"cp x.tns init=svd center=1", "cp x.tns loss=poisson", "complete x.tns l2=0.1"} {
+		testProcessesAgree(t, line+" absent=missing test=test.tns rank=1 starts=1 tol=0 max-iter=3 report=page.html")
 	}
 }
 

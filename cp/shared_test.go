@@ -191,7 +191,7 @@ func TestSharedSGDIsAsGood(t *testing.T) {
 
 func TestWhatProcessesCannotShareIsRefused(t *testing.T) {
 	for option, o := range map[string]cp.Options{
-		"init": {Init: cp.SVD}, "method": {Method: cp.LineSearch}, "side": {Sides: []tensor.Side{{}}},
+		"method": {Method: cp.LineSearch}, "side": {Sides: []tensor.Side{{}}},
 	} {
 		_, err := fitShared(t, 2, planted.Tensor(), 2, o)
 		if refusal, ok := errors.AsType[*cp.OptionError](err); !ok || refusal.Option != option {

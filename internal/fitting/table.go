@@ -86,7 +86,6 @@ var CP = &Table{
 		},
 	},
 	conditions: []condition{
-		{when: processes, takes: everything &^ svdStart, reason: "svd runs on a single process only"},
 		{
 			when: processes,
 			takes: processes | anyLoss | anyCells&^(normalising|logRatios) |

@@ -1,6 +1,7 @@
 package spectral
 
 import (
+	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
@@ -14,6 +15,10 @@ type Unfolding struct {
 	slabs, rows, run int
 	values           linalg.Values
 	scale            float64
+	// If processes share the tensor, rows and cols count this one's part of Y.
+	split                *group.Split
+	mode                 int
+	wholeRows, wholeCols int
 }
 
 // Unfold returns a mode's unfolding of scale·a, without a copy. The scale
@@ -27,6 +32,7 @@ func Unfold(p *pool.Pool, a layout.Array, scale float64, mode int) Unfolding {
 	for _, size := range a.Sizes[at+1:] {
 		y.run *= size
 	}
+	y.wholeRows, y.wholeCols = y.rows, y.cols()
 	return y
 }
 
@@ -36,12 +42,12 @@ func (y Unfolding) cols() int { return y.slabs * y.run }
 // values. There are k of them, or as many as are not zero. Each vector's largest
 // element is positive.
 func (y Unfolding) Leading(k int, effort Effort) (vectors linalg.Matrix, singular []float64) {
-	side := min(y.rows, y.cols())
-	k = min(k, side)
+	side, rows := y.gramSide(), y.wholeRows
+	k = min(k, rows, y.wholeCols)
 	if k == 0 {
-		return linalg.Matrix{Rows: y.rows}, nil
+		return linalg.Matrix{Rows: rows}, nil
 	}
-	cells := float64(y.values.Len())
+	cells := float64(rows) * float64(y.wholeCols)
 	gramCost := cells*(0.5+linalg.ElementCost(side)*0.6) + min(spectrumCost(side), 20*stepCost(side, k))
 	productCost := 2 * cells * linalg.ElementCost(k)
 	if y.values.Stream != nil {
@@ -49,12 +55,12 @@ func (y Unfolding) Leading(k int, effort Effort) (vectors linalg.Matrix, singula
 		gramCost += cells * readCost
 		productCost += cells * readCost
 	}
-	vectors, values, ok := tryIteration(y.pool, y.gramTimes, y.rows, k, effort, productCost, gramCost)
+	vectors, values, ok := tryIteration(y.pool, y.gramTimes, rows, k, effort, productCost, gramCost)
 	if ok {
 		return finish(vectors, values)
 	}
 	effort.Start = vectors
-	if side < y.rows {
+	if side < rows {
 		effort = Effort{Tolerance: effort.Tolerance}
 	}
 	vectors, values = leadingOf(y.pool, y.smallerGram(), k, effort)
@@ -74,15 +80,16 @@ func (y Unfolding) Spectrum() (squares []float64, leading func(k int) linalg.Mat
 // leftVectors turns eigenpairs of the smaller Gram matrix into singular pairs.
 func (y Unfolding) leftVectors(vectors linalg.Matrix, values []float64) (linalg.Matrix, []float64) {
 	k := resolved(values[:vectors.Cols])
-	if y.rows <= y.cols() || k == 0 {
+	if y.gramSide() == y.wholeRows || k == 0 {
 		vectors, singular := finish(vectors, values)
-		vectors.Rows = y.rows
+		vectors.Rows = y.wholeRows
 		return vectors, singular
 	}
 	u := linalg.New(y.rows, k)
 	y.eachRowPiece(func(piece Unfolding, first int) {
 		piece.times(u.RowRange(first, first+piece.rows), vectors.ColRange(0, k))
 	})
+	u = linalg.Whole(y.split, y.mode, u, 1)
 	return finish(u.ColRange(0, extend(y.pool, u, 0)), values)
 }
 
@@ -157,11 +164,34 @@ func (y Unfolding) sumOver(
 	})
 }
 
+// gramSide returns the size of the smaller Gram matrix. Processes that hold some columns
+// each can form only YYᵀ.
+func (y Unfolding) gramSide() int {
+	if y.split.OverData(y.mode) != nil {
+		return y.wholeRows
+	}
+	return min(y.wholeRows, y.wholeCols)
+}
+
 // smallerGram returns YYᵀ or YᵀY, whichever is smaller.
 func (y Unfolding) smallerGram() linalg.Matrix {
-	side := min(y.rows, y.cols())
+	ofColumns := y.gramSide() < y.wholeRows
+	if y.split.Cuts(y.mode) && !ofColumns {
+		return y.gramAcross()
+	}
+	gram := y.gram(ofColumns)
+	y.split.All().Sum(gram.Data)
+	return gram
+}
+
+// gram returns YYᵀ, or YᵀY, for this process's part of Y.
+func (y Unfolding) gram(ofColumns bool) linalg.Matrix {
+	side := y.rows
+	if ofColumns {
+		side = y.cols()
+	}
 	gram := linalg.New(side, side)
-	if side == y.rows {
+	if !ofColumns {
 		sumOfPieces(gram, y.eachColumnPiece, func(piece Unfolding, term linalg.Matrix) {
 			piece.lowerGram(term, piece.cols(), piece.columnBlock)
 		})
@@ -190,11 +220,15 @@ func (y Unfolding) lowerGram(gram linalg.Matrix, terms int, block func(linalg.Ma
 
 // gramTimes sets dst to YYᵀq.
 func (y Unfolding) gramTimes(dst, q linalg.Matrix) {
-	if y.scattersColumns() {
+	switch {
+	case y.split.Cuts(y.mode):
+		y.gramTimesAcross(dst, q)
+	case y.scattersColumns():
 		y.gramTimesByRows(dst, q)
-		return
+	default:
+		sumOfPieces(dst, y.eachColumnPiece, func(piece Unfolding, term linalg.Matrix) { piece.gramTimesHeld(term, q) })
 	}
-	sumOfPieces(dst, y.eachColumnPiece, func(piece Unfolding, term linalg.Matrix) { piece.gramTimesHeld(term, q) })
+	y.split.All().Sum(dst.Data[:dst.Rows*dst.Cols])
 }
 
 // gramTimesHeld is gramTimes for values in memory, from which it reads each block of columns once.

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
@@ -17,22 +18,36 @@ import (
 func SparseLeading(
 	p *pool.Pool, e layout.Entries, mode, k int, effort Effort,
 ) (vectors linalg.Matrix, singular []float64) {
-	n, norm := e.Shape[mode], linalg.Norm(p, e.Values)
-	k = min(k, n, len(e.Values))
+	return leadingOfFibres(p, e, nil, mode, k, effort)
+}
+
+// leadingOfFibres is SparseLeading for a group whose processes each list some whole fibres.
+func leadingOfFibres(
+	p *pool.Pool, e layout.Entries, g *group.Group, mode, k int, effort Effort,
+) (vectors linalg.Matrix, singular []float64) {
+	n, norm := e.Shape[mode], g.Norm(linalg.Norm(p, e.Values))
+	k = min(k, n, int(g.Total(float64(len(e.Values)))))
 	if k == 0 || norm == 0 {
 		return linalg.Matrix{Rows: n}, nil
 	}
 	y := newFibres(p, e, mode, 1/norm)
-	entries := float64(len(y.values))
+	entries := g.Total(float64(len(y.values)))
 	productCost := entries * (3 + 0.2*float64(k))
-	gramCost := y.pairs + 2*float64(n)*float64(n) + min(spectrumCost(n), 20*stepCost(n, k))
+	gramCost := g.Total(y.pairs) + 2*float64(n)*float64(n) + min(spectrumCost(n), 20*stepCost(n, k))
 	if n > max(largestGram, 2*searchBlocks*k) {
 		gramCost = math.Inf(1)
 	}
-	vectors, values, ok := tryIteration(p, y.operator(p, k), n, k, effort, productCost, gramCost-layoutCost*entries)
+	ownProduct := y.operator(p, k)
+	product := func(dst, q linalg.Matrix) {
+		ownProduct(dst, q)
+		g.Sum(dst.Data[:dst.Rows*dst.Cols])
+	}
+	vectors, values, ok := tryIteration(p, product, n, k, effort, productCost, gramCost-layoutCost*entries)
 	if !ok {
 		effort.Start = vectors
-		vectors, values = leadingOf(p, y.gram(p), k, effort)
+		gram := y.gram(p)
+		g.Sum(gram.Data)
+		vectors, values = leadingOf(p, gram, k, effort)
 	}
 	vectors, singular = finish(vectors, values)
 	vectors.Rows = n

@@ -45,19 +45,11 @@ func (p *Plan) order(index []int32) (places []int32, counts []int) {
 			holder[i] = int32(process)
 		}
 	}
-	counts, next := make([]int, p.Group.Size()), make([]int32, p.Group.Size())
-	for _, i := range index {
-		counts[holder[i]]++
-	}
-	for process := 1; process < len(next); process++ {
-		next[process] = next[process-1] + int32(counts[process-1])
-	}
 	places = memory.Make[int32](len(index))
 	for e, i := range index {
-		places[e] = next[holder[i]]
-		next[holder[i]]++
+		places[e] = holder[i]
 	}
-	return places, counts
+	return places, p.Group.SortByProcess(places)
 }
 
 // send replaces a column by what arrives. Each copy is released before the next is
