@@ -130,7 +130,7 @@ func (c Condition) Check() error {
 	case len(lone) == len(c.Levels):
 		return errors.New("each would be a group of its own: choose another column with FILE:COLUMN")
 	case lone != nil:
-		return fmt.Errorf("it has %s of one: %s; a group needs two members, and a blank cell leaves one out",
+		return fmt.Errorf("it has %s of one: %s; a group needs two members, and NA leaves one out",
 			spell.Count(len(lone), "group"), table.List(lone))
 	}
 	return nil

@@ -61,7 +61,8 @@ func (b Bars) draw(c draw.Canvas) {
 	fill(c, b.Color.or(0), path)
 	var whiskers vg.Path
 	for i, low := range b.Low {
-		if row := float64(i + 1); x.shows(low) && x.shows(b.High[i]) {
+		row := float64(i + 1)
+		if x.shows(low) && x.shows(b.High[i]) {
 			whiskers = append(whiskers, whisker(f.at(low, row), f.at(b.High[i], row), vg.Point{Y: whiskerCap})...)
 		}
 	}

@@ -42,7 +42,7 @@ func ReadGroups(spec string, axis tensor.Axis, size int, o Options) (Column, err
 		if key := f.numberColumn(axis, size); key >= 0 {
 			return f.columnByKey(key, tensor.Axis{Name: axis.Name}, size)
 		}
-		return f.columnInOrder(axis, size)
+		return f.columnInOrder(axis, size, o.Table)
 	})
 }
 
@@ -82,13 +82,18 @@ func (f axisFile) columnByKey(key int, axis tensor.Axis, size int) (Column, erro
 	return Column{Name: f.heading(chosen), Text: keyed.Titles}, err
 }
 
-func (f axisFile) columnInOrder(axis tensor.Axis, size int) (Column, error) {
-	key := -1
-	if f.labelsRows() {
-		key = 0
+// columnInOrder takes the table too, if it is in memory.
+func (f axisFile) columnInOrder(axis tensor.Axis, size int, inMemory *Table) (Column, error) {
+	first := 0
+	if f.countsRows() {
+		first = 1
 	}
-	if key >= 0 && len(axis.Labels) > 0 {
-		return Column{}, fmt.Errorf("%w, which are %s", ErrOtherLabels, table.List(axis.Labels))
+	key := first - 1
+	if f.labelsRows(first) {
+		if len(axis.Labels) > 0 {
+			return Column{}, fmt.Errorf("%w, which are %s", ErrOtherLabels, table.List(axis.Labels))
+		}
+		key = first
 	}
 	chosen, err := f.names(key)
 	if err != nil {
@@ -99,22 +104,50 @@ func (f axisFile) columnInOrder(axis tensor.Axis, size int) (Column, error) {
 	if f.Header == nil && len(c.Text) == size+1 && table.IsText(c.Text[0]) && !slices.Contains(c.Text[1:], c.Text[0]) {
 		c = Column{Name: c.Text[0], Text: c.Text[1:]}
 	}
+	if inMemory != nil {
+		c.Text = f.withBlankRows(c.Text, inMemory)
+	}
 	if len(c.Text) != size {
 		return Column{}, fmt.Errorf("it has %s, but the mode has %d", spell.Count(len(c.Text), "row"), size)
 	}
 	return c, nil
 }
 
-// labelsRows reports whether the first of several columns holds a label for each row:
+// withBlankRows returns a column with the rows that reading passed over, since they hold nothing.
+func (f axisFile) withBlankRows(cells []string, t *Table) []string {
+	run, _ := t.Columns[0].run() // the table has been read
+	all := make([]string, run.Rows())
+	for k, row := range f.rows {
+		all[row.Line-table.FirstFrameLine] = cells[k]
+	}
+	return all
+}
+
+// countsRows reports whether the first column has no name and merely counts the rows, as R
+// and pandas write it.
+func (f axisFile) countsRows() bool {
+	if f.Width == 1 || f.Header == nil || f.Name(0) != "" || len(f.columns[0]) == 0 {
+		return false
+	}
+	start, _ := table.Number(f.columns[0][0])
+	for i, cell := range f.columns[0] {
+		if number, ok := table.Number(cell); !ok || number != start+float64(i) {
+			return false
+		}
+	}
+	return start == 0 || start == 1
+}
+
+// labelsRows reports whether a column that is not the last holds a label for each row:
 // distinct names, or distinct whole numbers.
-func (f axisFile) labelsRows() bool {
+func (f axisFile) labelsRows(column int) bool {
 	isFraction := func(cell string) bool {
 		number, _ := table.Number(cell)
 		return number != math.Trunc(number)
 	}
-	first := f.columns[0]
-	return f.Width > 1 && f.chosen != 0 && !slices.ContainsFunc(first, isFraction) &&
-		table.AllDistinct(plainLabels(first))
+	cells := f.columns[column]
+	return column < f.Width-1 && column != f.chosen && !slices.ContainsFunc(cells, isFraction) &&
+		table.AllDistinct(plainLabels(cells))
 }
 
 // heading returns a column's name, or "" if the table has no header.

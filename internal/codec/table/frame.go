@@ -52,8 +52,8 @@ type part struct {
 	read func(id int, use func(Run) error) error
 }
 
-// firstFrameLine is the line of a frame's first row, as if a header stood above it.
-const firstFrameLine = 2
+// FirstFrameLine is the line of a frame's first row, as if a header stood above it.
+const FirstFrameLine = 2
 
 func (f *frame) wholeRows() int { return f.before + f.rows + f.after }
 
@@ -197,7 +197,7 @@ func (f *frame) spell(p part, n int) (heldRows, error) {
 	}
 	rows := make(heldRows, n)
 	for i := range rows {
-		rows[i] = Row{firstFrameLine + p.first + i, make([]string, width), make([]value, width)}
+		rows[i] = Row{FirstFrameLine + p.first + i, make([]string, width), make([]value, width)}
 	}
 	var held memory.Growth
 	for column, c := range f.columns {

@@ -16,7 +16,7 @@ func (t *Table) frameMatrix(ignored []bool) (*Matrix, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Matrix{Rows: t.frame.rows, Columns: len(columns), lastLine: firstFrameLine + t.frame.rows - 1}
+	m := &Matrix{Rows: t.frame.rows, Columns: len(columns), lastLine: FirstFrameLine + t.frame.rows - 1}
 	for _, column := range columns {
 		m.ColumnLabels = append(m.ColumnLabels, Label(t.Name(column)))
 	}

@@ -43,7 +43,7 @@ func (c *converter[T]) read(t *Table, p part, column int, into []T) error {
 			r = Run{Vector: &Vector{Texts: texts}}
 		}
 		if r.Vector != c.last {
-			line := firstFrameLine + t.frame.before + p.first + row
+			line := FirstFrameLine + t.frame.before + p.first + row
 			c.spare = slices.Grow(c.spare[:0], r.Len())
 			c.converted, err = c.convert(r.Vector, line, c.spare)
 			if err != nil {
@@ -174,7 +174,7 @@ func (t *Table) readFrame(fields []Field) (columns []Column, last lastRow, err e
 	if t.Group().Any(len(blank) > 0) {
 		dropRows(columns, blank)
 	}
-	return columns, lastRow{line: firstFrameLine + t.frame.wholeRows() - 1}, err
+	return columns, lastRow{line: FirstFrameLine + t.frame.wholeRows() - 1}, err
 }
 
 // readFrameFields has the threads share the fields of all parts.
