@@ -15,13 +15,17 @@ import (
 )
 
 // Travel learns travel times from map-matched trips or, if Data is a model, uses them.
-// The details of a fit are a *travel.Result.
+// The details of a fit are a *travel.Result. Those of a file of paths are a
+// []travel.Outcome, and its table is "output".
 type Travel struct {
 	Data Source
 	// The query.
 	Path           []string
 	Driver, Depart string
 	Recent         Source
+	// Paths holds many queries, for a model.
+	Paths    Source
+	Interval *float64
 	// Seen holds the trips of the fit, for a model that lacks its records.
 	Seen Source
 
@@ -42,7 +46,7 @@ var travelCommand = Command{
 		"the links' features and to the traffic. Estimate a path by the best concatenation of sub-paths that " +
 		"others drove and of completed links.\n\n" +
 		"The trips are a table with a row for each link passed. Given the saved model instead, take in recent " +
-		"trips, answer a query or score test trips, with no new fit.\n\n" +
+		"trips, estimate a path or a file of them, or score test trips, with no new fit.\n\n" +
 		"example:city is six simulated days with their links. As `recent` or `test` it is the seventh.",
 	New: func() Request { return new(Travel) },
 }
@@ -50,9 +54,12 @@ var travelCommand = Command{
 func (r *Travel) declare(set *optionSet) {
 	set.argument(&r.Data, "data", "the trips, or a model").required()
 	set.add(&r.Path, "path", "estimate the path along these `LINKS`")
+	set.add(&r.Paths, "paths", "estimate each path in `FILE` under MODEL, from its columns path, driver and depart")
 	set.add(&r.Driver, "driver", "the `VEHICLE` that drives it (default an average one)")
 	set.add(&r.Depart, "depart",
-		"when it sets out: a date and `TIME`, or a time alone for a usual day (default when the last trip ended)")
+		"when it sets out: a date and `TIME`, or a time alone for a usual weekday (default when the last trip ended)")
+	set.add(&r.Interval, "interval", "give bounds that hold a trip's time with this `PROBABILITY`").
+		byDefault(travel.DefaultInterval).positive()
 	set.add(&r.Recent, "recent", "fold in the recent `TRIPS` of this file")
 	set.add(&r.Seen, "seen", "take the `TRIPS` of MODEL's fit from this file, not from the records beside it")
 	set.group = GroupFitting
@@ -65,7 +72,8 @@ func (r *Travel) declare(set *optionSet) {
 	set.borrow(r.Reading.declare,
 		"header", "totals", "separator", "sheet", "encoding", "zone", "date-order", "decimal")
 	set.borrow(r.Saving.declare, "output", "test", "checkpoint", "resume", "replay")
-	set.reword("output", "save the model in `FILE`, which ends in .npz, and its trips beside it")
+	set.reword("output",
+		"save the model in `FILE`, which ends in .npz, and its trips beside it; or the table of estimates of `paths`")
 	set.reword("test", "score the whole `TRIPS` of this file, each from trips that had ended before it began")
 }
 
@@ -94,19 +102,26 @@ var tripFileOptions = []string{
 // check refuses options that would have no effect.
 func (r *Travel) check(set *optionSet) error {
 	switch {
-	case r.Output != "" && extensionOf(r.Output) != ".npz":
+	case r.Output != "" && !r.Paths.given() && extensionOf(r.Output) != ".npz":
 		return usagef("only .npz holds a model with its trips; convert writes its factors in other forms")
 	case r.Path != nil && len(r.Path) == 0:
 		return usagef("`path` needs at least one link")
+	case r.Path != nil && r.Paths.given():
+		return usagef("give `path` or `paths`, not both")
+	case valueOr(r.Interval, 0) >= 1:
+		return usagef("`interval` is a probability below 1, such as 0.9")
 	}
 	var errs []error
 	if r.Data.isModel() {
 		errs = append(errs, r.checkUse(set))
 	} else {
-		errs = append(errs, set.refuse("a saved model", "seen"))
+		errs = append(errs, set.refuse("a saved model", "seen", "paths"))
 	}
-	if r.Path == nil {
-		errs = append(errs, set.refuse("a query, which needs `path`", "driver", "depart"))
+	if !r.asks() {
+		errs = append(errs, set.refuse("a query, which needs `path` or `paths`", "driver", "depart"))
+	}
+	if !r.asks() && !r.Test.given() {
+		errs = append(errs, set.refuse("`path`, `paths` or `test`", "interval"))
 	}
 	if !r.Links.given() {
 		errs = append(errs, set.refuse("`links`", "features", "region-column"))
@@ -117,6 +132,8 @@ func (r *Travel) check(set *optionSet) error {
 	}
 	return cmp.Or(errs...)
 }
+
+func (r *Travel) asks() bool { return r.Path != nil || r.Paths.given() }
 
 func (r *Travel) run(ctx context.Context, s *session) error {
 	if err := r.check(s.options); err != nil {

@@ -17,10 +17,10 @@ func (r *Travel) checkUse(set *optionSet) error {
 	switch err := set.refuse("fitting, not a saved model", training...); {
 	case err != nil:
 		return err
-	case r.Output != "" && !r.Recent.given():
-		return usagef("`output` is for fitting, or for a model that takes in `recent` trips")
-	case !r.Recent.given() && !r.Test.given() && r.Path == nil:
-		return usagef("with a model, give `path`, `test`, or `recent` and `output`")
+	case r.Output != "" && !r.Recent.given() && !r.Paths.given():
+		return usagef("`output` is for fitting, for `paths`, or for a model that takes in `recent` trips")
+	case !r.Recent.given() && !r.Test.given() && !r.asks():
+		return usagef("with a model, give `path`, `paths`, `test`, or `recent` and `output`")
 	}
 	return nil
 }
@@ -35,7 +35,12 @@ func (t *travelJob) use(ctx context.Context) error {
 	if _, err := travel.Replay(m); err != nil {
 		return fmt.Errorf("%s: %w", r.Data, err)
 	}
-	if err := t.checkModelOutput(r.Output, anyModel(model.Tucker)); err != nil {
+	modelOutput, tableOutput := r.Output, ""
+	if r.Paths.given() {
+		modelOutput, tableOutput = "", r.Output
+	}
+	err = cmp.Or(t.checkModelOutput(modelOutput, anyModel(model.Tucker)), t.checkTableOutput(tableOutput, 1, 1))
+	if err != nil {
 		return err
 	}
 	t.files.Zone = cmp.Or(t.files.Zone, m.Axes[len(m.Axes)-1].Zone)
@@ -53,7 +58,7 @@ func (t *travelJob) use(ctx context.Context) error {
 	if err := t.answer(ctx, e, f); err != nil {
 		return err
 	}
-	if err := t.saveModel(r.Output, f.model); err != nil {
+	if err := t.saveModel(modelOutput, f.model); err != nil {
 		return err
 	}
 	t.summarise(f.facts, f.describe)
@@ -97,16 +102,34 @@ func (t *travelJob) fold(f *fitted) (*travel.Estimator, error) {
 // answer adds the test's and the query's findings to f.
 func (t *travelJob) answer(ctx context.Context, e *travel.Estimator, f *fitted) error {
 	r := t.request
+	e, err := e.WithInterval(t.interval())
+	if err != nil {
+		return err
+	}
+	f.add(object{"interval": t.interval(), "day_matters": e.DayMatters()}, func(p *page) {
+		if e.DayMatters() {
+			p.linef("Weekends differ from weekdays in these trips, so the day counts.")
+		}
+	}, nil)
 	if t.tested != nil {
 		if err := t.score(ctx, e, f); err != nil {
 			return fmt.Errorf("%s: %w", r.Test, err)
 		}
 	}
-	if r.Path == nil {
-		return nil
+	switch {
+	case r.Paths.given():
+		return t.estimateFile(ctx, e, f)
+	case r.Path != nil:
+		return t.estimate(e, f)
 	}
-	return t.estimate(e, f)
+	return nil
 }
+
+func (t *travelJob) interval() float64 { return valueOr(t.request.Interval, travel.DefaultInterval) }
+
+func (t *travelJob) intervalName() string { return fmt.Sprintf("%.6g%%", 100*t.interval()) }
+
+const noInterval = "the model has too few trips to give bounds for this `interval`"
 
 func (t *travelJob) warnOfLinks(source Source, unknown []string, outcome string) {
 	if len(unknown) > 0 {
@@ -126,8 +149,19 @@ func (t *travelJob) score(ctx context.Context, e *travel.Estimator, f *fitted) e
 		t.warnf("%s: left out of the score: %s that began before the model's history ended",
 			r.Test, spell.Count(v.Early, "trip"))
 	}
-	baselines := object{"link_means": scoreFacts(v.LinkMeans), "path_hour_means": scoreFacts(v.PathMeans)}
-	f.add(object{"test": scoreFacts(v.Score), "baselines": baselines}, func(p *page) {
+	facts := object{
+		"test": scoreFacts(v.Score),
+		"baselines": object{
+			"link_means":        scoreFacts(v.LinkMeans),
+			"path_hour_means":   scoreFacts(v.PathMeans),
+			"path_hour_medians": scoreFacts(v.PathMedians),
+		},
+	}
+	if v.Width > 0 {
+		facts["coverage"] = v.Coverage
+		facts["interval_width"] = v.Width
+	}
+	f.add(facts, func(p *page) {
 		row := func(name string, s model.Score) {
 			p.row(name, fmt.Sprintf("%.2f", s.MAE), fmt.Sprintf("%.2f", s.RMSE), fmt.Sprintf("%.1f%%", 100*s.MAPE))
 		}
@@ -137,18 +171,33 @@ func (t *travelJob) score(ctx context.Context, e *travel.Estimator, f *fitted) e
 		row("This model", v.Score)
 		row("Summed link means", v.LinkMeans)
 		row("Path-by-hour means", v.PathMeans)
+		row("Path-by-hour medians", v.PathMedians)
+		if v.Width > 0 {
+			p.gap()
+			p.linef("The %s intervals hold %.1f%% of these trips, and are %.1f s wide on average.",
+				t.intervalName(), 100*v.Coverage, v.Width)
+		}
 	}, nil)
 	return nil
 }
 
-func (t *travelJob) estimate(e *travel.Estimator, f *fitted) error {
-	r := t.request
-	q := travel.Query{Driver: r.Driver, Depart: t.depart}
-	for _, link := range r.Path {
-		q.Path = append(q.Path, strings.TrimSpace(link))
+// usualQuery returns the request's driver and time of departure.
+func (t *travelJob) usualQuery(e *travel.Estimator) travel.Query {
+	if t.request.Depart == "" {
+		return travel.Query{Driver: t.request.Driver, Depart: e.End() + 1}
 	}
-	if r.Depart == "" {
-		q.Depart = e.End() + 1
+	return travel.Query{Driver: t.request.Driver, Depart: t.depart}
+}
+
+// spellDeparture leaves the date out of a time of a usual day.
+func spellDeparture(when int64) string {
+	return strings.TrimPrefix(travel.FormatTime(when), "1970-01-01 ")
+}
+
+func (t *travelJob) estimate(e *travel.Estimator, f *fitted) error {
+	q := t.usualQuery(e)
+	for _, link := range t.request.Path {
+		q.Path = append(q.Path, strings.TrimSpace(link))
 	}
 	estimate, err := e.Estimate(q)
 	if err != nil {
@@ -161,7 +210,13 @@ func (t *travelJob) estimate(e *travel.Estimator, f *fitted) error {
 	if !estimate.KnownDriver && q.Driver != "" {
 		t.warnf("the model does not know the driver %.40q, and takes an average one", q.Driver)
 	}
-	when := strings.TrimPrefix(travel.FormatTime(q.Depart), "1970-01-01 ") // a time of a usual day
+	for _, gap := range estimate.Gaps {
+		t.warnf("the path's links may not join: %s", gap)
+	}
+	if estimate.High == 0 {
+		t.warn(noInterval)
+	}
+	when := spellDeparture(q.Depart)
 	f.add(object{"estimate": estimate, "depart": when}, func(p *page) {
 		p.gap()
 		p.linef("%.1f s for %s, leaving at %s:", estimate.Seconds, driver, when)
@@ -173,6 +228,10 @@ func (t *travelJob) estimate(e *travel.Estimator, f *fitted) error {
 			}
 			links := strings.Join(piece.Links, ", ")
 			p.row(fmt.Sprintf("%.1f", piece.Seconds), source, piece.Trips, piece.Recent, links)
+		}
+		if estimate.High > 0 {
+			p.gap()
+			p.linef("The %s interval is %.1f to %.1f s.", t.intervalName(), estimate.Low, estimate.High)
 		}
 	}, nil)
 	return nil

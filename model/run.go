@@ -20,7 +20,7 @@ const (
 type Run struct {
 	// Options holds the fitting package's options, for replay.
 	Options json.RawMessage `json:"options,omitempty"`
-	// Tuning holds what package complete chose besides those, if anything.
+	// Tuning holds what a package such as complete or travel chose besides those, if anything.
 	Tuning json.RawMessage `json:"tuning,omitempty"`
 	// Command is the command line that repeats the fit, if there was one.
 	Command []string `json:"command,omitempty"`

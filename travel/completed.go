@@ -21,6 +21,7 @@ type completed struct {
 	// reach bounds what the core and factors add to the offsets, since a product of
 	// rows that were seldom seen together can be far beyond any that was observed.
 	reach float64
+	days  dayEffects
 }
 
 // provingTrips is after how many trips half of a driver's own row is trusted. The
@@ -99,7 +100,8 @@ func (d *driverSlice) seconds(link int32, enter int64) float64 {
 	}
 	slotRow, slotOffset := d.row(slotMode, int32(slotOf(enter, d.slots)))
 	product := min(max(floats.Dot(d.slopes[1:], slotRow), -d.reach), d.reach)
-	return min(max(math.Exp(d.offset+offset+slotOffset+product), shortestPass), longestPass)
+	seconds := math.Exp(d.offset+offset+slotOffset+product) * d.days.ratio(link, enter)
+	return min(max(seconds, shortestPass), longestPass)
 }
 
 // A deviation says how far a time lies from the one expected: 2(t−e)/(t+e). It is

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/model"
@@ -28,6 +29,11 @@ type Estimator struct {
 	// a long path lies above that of a link, since delays add up.
 	noise, skew float64
 	recent      recentRows
+
+	// interval is the probability of the bounds, and calibration is loaded when they are first needed.
+	interval    float64
+	calibration func() calibration
+	spread      spread
 }
 
 // A timedPass is a pass beside what history expects of it.
@@ -52,19 +58,33 @@ func Open(m *model.Model) (*Estimator, error) {
 		m.Shape()[slotMode] != 2*o.Slots {
 		return nil, errNoTrips
 	}
-	e := &Estimator{halfLife: o.HalfLife.Seconds()}
-	e.trips, err = loadTrips(m)
+	trips, err := loadTrips(m)
 	if err != nil {
 		return nil, err
 	}
+	return newEstimator(m, trips, o), nil
+}
+
+func newEstimator(m *model.Model, trips []Trip, o Options) *Estimator {
 	bare := *m
 	bare.Forget()
-	fitted := fittedOf(e.trips)
-	e.completed, e.historyEnd = newCompleted(&bare, fitted), lastEnd(fitted)
-	e.findLink = finder(m.Axes[linkMode].Labels)
-	e.findDriver = finder(m.Axes[driverMode].Labels)
-	e.index()
-	return e, nil
+	fitted := fittedOf(trips)
+	e := &Estimator{
+		completed:  newCompleted(&bare, fitted),
+		findLink:   finder(m.Axes[linkMode].Labels),
+		findDriver: finder(m.Axes[driverMode].Labels),
+		halfLife:   o.HalfLife.Seconds(),
+		trips:      trips,
+		historyEnd: lastEnd(fitted),
+		interval:   DefaultInterval,
+	}
+	e.indexPasses()
+	e.days = e.findDayEffects()
+	e.measureSpread()
+	e.spread = e.newSpread()
+	e.recent = e.newRecentRows()
+	e.calibration = sync.OnceValue(func() calibration { return e.loadCalibration(o) })
+	return e
 }
 
 // Fold returns an estimator that also has some recent trips, and the links of
@@ -80,7 +100,8 @@ func (e *Estimator) Fold(recent *Trips) (folded *Estimator, unknown []string, er
 	}
 	f := *e
 	f.trips = byEnd(slices.Concat(e.trips, trips))
-	f.index()
+	f.indexPasses()
+	f.recent = f.newRecentRows()
 	return &f, unknown, nil
 }
 
@@ -101,8 +122,8 @@ func (e *Estimator) Model() *model.Model {
 // End returns when the last trip that the estimator has ended.
 func (e *Estimator) End() int64 { return e.trips[len(e.trips)-1].End() }
 
-// index sets what follows from the trips.
-func (e *Estimator) index() {
+// indexPasses sets passes and byLink from the trips.
+func (e *Estimator) indexPasses() {
 	e.passes = make([]timedPass, 0, countPasses(e.trips))
 	links := make([]int32, 0, cap(e.passes))
 	d := e.newDriverSlice()
@@ -115,24 +136,30 @@ func (e *Estimator) index() {
 		}
 	}
 	e.byLink = groupBy(e.Shape()[linkMode], links)
-	e.measureSpread()
-	e.recent = e.newRecentRows()
 }
+
+// fittedPasses yields the passes of each fitted trip.
+func (e *Estimator) fittedPasses(yield func([]timedPass) bool) {
+	rest := e.passes
+	for _, t := range e.trips {
+		if t.fitted && !yield(rest[:len(t.Passes)]) {
+			return
+		}
+		rest = rest[len(t.Passes):]
+	}
+}
+
+// leastNoise is the least variance that a deviation is taken to have.
+const leastNoise = 1e-4
 
 // measureSpread sets noise and skew from the fitted trips.
 func (e *Estimator) measureSpread() {
-	const leastNoise = 1e-4
 	var squares, skews weighted
-	rest := e.passes
-	for _, t := range e.trips {
-		passes := rest[:len(t.Passes)]
-		rest = rest[len(passes):]
-		if !t.fitted {
-			continue
-		}
+	for passes := range e.fittedPasses {
 		var seconds, expected float64
 		for _, p := range passes {
-			seconds, expected = seconds+float64(p.seconds), expected+float64(p.expected)
+			seconds += float64(p.seconds)
+			expected += float64(p.expected)
 			squares.add(1, square(deviation(float64(p.seconds), float64(p.expected))))
 		}
 		if share := skewShare(len(passes)); share > 0 {

@@ -2,7 +2,6 @@ package travel
 
 import (
 	"context"
-	"encoding/binary"
 	"fmt"
 	"slices"
 
@@ -20,10 +19,13 @@ type Evaluation struct {
 	Early     int
 	// Score is theirs. It counts as Unseen the trips of unknown drivers.
 	Score model.Score
+	// Coverage is the share of the trips that lie within their estimates' bounds, and
+	// Width the mean distance between those. Both are 0 if there are no bounds.
+	Coverage, Width float64
 	// LinkMeans scores the sum of the links' mean times in the history. PathMeans
 	// scores the mean time of the same path in the same hour of the day, or that
-	// sum if there is none.
-	LinkMeans, PathMeans model.Score
+	// sum if there is none, and PathMedians the median.
+	LinkMeans, PathMeans, PathMedians model.Score
 	// Unknown lists the links that the model lacks. They count as average ones.
 	Unknown []string
 }
@@ -49,30 +51,38 @@ func (e *Estimator) Evaluate(ctx context.Context, test *Trips, threads int) (_ *
 		)
 	}
 	v := &Evaluation{Estimates: make([]float64, len(trips)), Early: len(test.List) - len(trips), Unknown: unknown}
-	workers := pool.New(threads)
-	defer workers.Close()
-	const cost = 1e5
-	workers.Split(len(trips), cost, func(_, lo, hi int) {
-		for k := lo; k < hi && ctx.Err() == nil; k++ {
-			for _, piece := range folded.concatenate(linksOf(trips[k]), trips[k].Driver, trips[k].Start()) {
-				v.Estimates[k] += piece.Seconds
-			}
-		}
+	estimates := make([]Estimate, len(trips))
+	err = forEachPath(ctx, len(trips), threads, func(k int) {
+		estimates[k], _ = folded.estimate(linksOf(trips[k]), trips[k].Driver, trips[k].Start())
+		v.Estimates[k] = estimates[k].Seconds
 	})
-	if err := ctx.Err(); err != nil {
+	if err != nil {
 		return nil, err
 	}
+	v.Coverage, v.Width = scoreBounds(trips, estimates)
 	truth := tensor.Cells{Index: make([][]int32, 1)}
 	for _, t := range trips {
 		truth.Append([]int{int(t.Driver)}, t.Seconds())
 	}
 	history := fittedOf(e.trips)
 	byLink := linkMeans(history, trips)
+	means, medians := byPathAndHour(history, trips, byLink)
 	// Every trip has a finite time, so scoring cannot fail.
 	v.Score, _ = model.NewScore(truth, v.Estimates)
 	v.LinkMeans, _ = model.NewScore(truth, byLink)
-	v.PathMeans, _ = model.NewScore(truth, pathMeans(history, trips, byLink))
+	v.PathMeans, _ = model.NewScore(truth, means)
+	v.PathMedians, _ = model.NewScore(truth, medians)
 	return v, nil
+}
+
+func scoreBounds(trips []Trip, estimates []Estimate) (coverage, width float64) {
+	for k, estimate := range estimates {
+		if estimate.High > 0 && estimate.Low <= trips[k].Seconds() && trips[k].Seconds() <= estimate.High {
+			coverage++
+		}
+		width += estimate.High - estimate.Low
+	}
+	return coverage / float64(len(trips)), width / float64(len(trips))
 }
 
 func linksOf(t Trip) []int32 {
@@ -81,46 +91,4 @@ func linksOf(t Trip) []int32 {
 		links[k] = p.Link
 	}
 	return links
-}
-
-// linkMeans gives a link with no history the mean of all passes.
-func linkMeans(history, trips []Trip) []float64 {
-	var all weighted
-	links := map[int32]weighted{}
-	for _, t := range history {
-		for _, p := range t.Passes {
-			w := links[p.Link]
-			w.add(1, p.Seconds)
-			all.add(1, p.Seconds)
-			links[p.Link] = w
-		}
-	}
-	sums := make([]float64, len(trips))
-	for k, t := range trips {
-		for _, p := range t.Passes {
-			sums[k] += links[p.Link].meanOr(all.meanOr(0))
-		}
-	}
-	return sums
-}
-
-func pathMeans(history, trips []Trip, otherwise []float64) []float64 {
-	key := func(t Trip) string {
-		bytes := []byte{byte(slotOf(t.Start(), day/hour))}
-		for _, p := range t.Passes {
-			bytes = binary.AppendVarint(bytes, int64(p.Link))
-		}
-		return string(bytes)
-	}
-	paths := map[string]weighted{}
-	for _, t := range history {
-		w := paths[key(t)]
-		w.add(1, t.Seconds())
-		paths[key(t)] = w
-	}
-	means := make([]float64, len(trips))
-	for k, t := range trips {
-		means[k] = paths[key(t)].meanOr(otherwise[k])
-	}
-	return means
 }

@@ -30,8 +30,9 @@ type Result struct {
 	Setup, Solve time.Duration
 }
 
-// Fit completes the tensor of some trips. If ctx is cancelled once sweeps are
-// under way, it returns the best model so far with the context's error.
+// Fit completes the tensor of some trips, after a trial on the earlier ones that
+// calibrates its intervals. If ctx is cancelled once the sweeps of the whole are under
+// way, it returns the best model so far with the context's error.
 func Fit(ctx context.Context, trips *Trips, o Options) (_ *Result, err error) {
 	defer pool.Recover(&err)
 	defer pool.Limit(o.Threads)()
@@ -43,21 +44,14 @@ func Fit(ctx context.Context, trips *Trips, o Options) (_ *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
-	x, sides, err := h.tensors()
+	h.calibration, err = h.calibrate(ctx)
 	if err != nil {
 		return nil, err
 	}
-	weights, err := precisions(x)
-	if err != nil {
-		return nil, err
-	}
-	runtime.GC() // so that the fit's layout takes the room of what came before
-	r, stopped := tucker.Fit(ctx, x, o.ranks(x.Shape()), h.tuckerOptions(weights, sides))
+	r, observed, stopped := h.complete(ctx)
 	if r == nil {
 		return nil, stopped
 	}
-	observed := len(x.Values())
-	runtime.GC()
 	m, err := h.model(r.Model)
 	if err != nil {
 		return nil, err
@@ -68,6 +62,23 @@ func Fit(ctx context.Context, trips *Trips, o Options) (_ *Result, err error) {
 	}, stopped
 }
 
+// complete fits the offsets, and then a Tucker model to what they leave in that many observed cells.
+func (h *history) complete(ctx context.Context) (r *tucker.Result, observed int, err error) {
+	x, sides, err := h.tensors()
+	if err != nil {
+		return nil, 0, err
+	}
+	weights, err := precisions(x)
+	if err != nil {
+		return nil, 0, err
+	}
+	observed = len(x.Values())
+	runtime.GC() // so that the fit's layout takes the room of what came before
+	r, err = tucker.Fit(ctx, x, h.ranks(x.Shape()), h.tuckerOptions(weights, sides))
+	runtime.GC()
+	return r, observed, err
+}
+
 // history is the trips of a fit, with the indices of its model.
 type history struct {
 	Options
@@ -76,7 +87,8 @@ type history struct {
 	trips, fitted []Trip
 	undriven      int
 	offsets
-	warnings []string
+	calibration calibration
+	warnings    []string
 }
 
 func newHistory(trips *Trips, o Options) (*history, error) {
@@ -161,14 +173,23 @@ func (h *history) tuckerOptions(weights tensor.Tensor, sides []tensor.Side) tuck
 	return o
 }
 
-// model turns the model of what the offsets leave into one of seconds.
-func (h *history) model(residuals *model.Model) (_ *model.Model, err error) {
+// withOffsets turns the model of what the offsets leave into one of seconds.
+func (h *history) withOffsets(residuals *model.Model) *model.Model {
 	m := residuals.Clone()
 	m.Mean = h.mean
 	m.Offsets = h.byMode[:]
 	m.Link = model.Log
+	return m
+}
+
+// model adds all that [Open] needs.
+func (h *history) model(residuals *model.Model) (_ *model.Model, err error) {
+	m := h.withOffsets(residuals)
 	storeTrips(m, h.trips)
 	m.Run.Options, err = json.Marshal(h.Options)
+	if err == nil {
+		m.Run.Tuning, err = json.Marshal(h.calibration)
+	}
 	return m, err
 }
 

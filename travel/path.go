@@ -1,14 +1,16 @@
 package travel
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/codec/table"
+	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -25,9 +27,15 @@ type Query struct {
 
 // An Estimate is the sum of its pieces.
 type Estimate struct {
-	Seconds     float64 `json:"seconds"`
+	Seconds float64 `json:"seconds"`
+	// Low and High hold a trip's time with the probability [DefaultInterval], or that of
+	// [Estimator.WithInterval]. They are 0 if too few trips were fitted to say.
+	Low         float64 `json:"low,omitempty"`
+	High        float64 `json:"high,omitempty"`
 	Pieces      []Piece `json:"pieces"`
 	KnownDriver bool    `json:"known_driver"`
+	// Gaps lists the steps between links that may not join.
+	Gaps []Gap `json:"gaps,omitempty"`
 }
 
 // A Piece is a run of a path's links.
@@ -62,79 +70,55 @@ func (e *Estimator) Estimate(q Query) (Estimate, error) {
 			spell.Count(len(unknown), "link"), table.List(unknown))
 	}
 	driver := int32(e.findDriver(q.Driver))
-	estimate := Estimate{KnownDriver: driver != tensor.Unseen}
-	for _, c := range e.concatenate(links, driver, q.Depart) {
+	estimate, pieces := e.estimate(links, driver, q.Depart)
+	estimate.Gaps = e.gaps(links, q.Path)
+	for _, c := range pieces {
 		c.Links = slices.Clone(q.Path[c.from:c.to])
-		estimate.Seconds += c.Seconds
 		estimate.Pieces = append(estimate.Pieces, c.Piece)
 	}
 	return estimate, nil
 }
 
-// A candidate is a piece that covers some places of a path.
-type candidate struct {
-	Piece
-	from, to int
-	// cost is the expected squared error of the path up to its end.
-	cost float64
+// estimate returns the parts of an estimate that need no labels, and its pieces.
+func (e *Estimator) estimate(links []int32, driver int32, depart int64) (Estimate, []candidate) {
+	r := e.newRoute(links, driver, e.at(depart))
+	pieces := r.concatenate()
+	estimate := Estimate{Seconds: total(pieces), KnownDriver: driver != tensor.Unseen}
+	estimate.Low, estimate.High = e.calibration().bounds(r, estimate.Seconds)
+	return estimate, pieces
 }
 
-// turnShare is the share of a link's time that depends on where the trip goes next.
-// A cut loses that, which is why longer pieces are better, given trips enough.
-const turnShare = 0.1
+// An Outcome is what [Estimator.Estimate] returns for one of many queries.
+type Outcome struct {
+	Estimate
+	Err error
+}
 
-// concatenate returns the pieces of least expected squared error, by dynamic
-// programming: best(j) is the least of best(i) + cost(i…j).
-func (e *Estimator) concatenate(links []int32, driver int32, depart int64) []candidate {
-	r := e.newRoute(links, driver, depart)
-	best := make([]candidate, len(links)+1)
-	for from := range links {
-		for k, ev := range r.gather(from) {
-			to := from + k + 1
-			if k > 0 && ev.trips < leastTrips {
-				break
-			}
-			c := r.candidate(from, to, ev)
-			c.cost += best[from].cost
-			if to < len(links) {
-				c.cost += square(turnShare * r.current[to-1])
-			}
-			if best[to].to == 0 || c.cost < best[to].cost {
-				best[to] = c
-			}
+// EstimateAll answers many queries, of which some may fail. Threads is 0 for one for each CPU.
+func (e *Estimator) EstimateAll(ctx context.Context, queries []Query, threads int) (_ []Outcome, err error) {
+	defer pool.Recover(&err)
+	if err := cmp.Or(e.check(), fitting.NotNegative("threads", threads)); err != nil {
+		return nil, err
+	}
+	outcomes := make([]Outcome, len(queries))
+	err = forEachPath(ctx, len(queries), threads, func(k int) {
+		outcomes[k].Estimate, outcomes[k].Err = e.Estimate(queries[k])
+	})
+	if err != nil {
+		return nil, err
+	}
+	return outcomes, nil
+}
+
+// forEachPath calls estimate with each number below count, from several threads.
+func forEachPath(ctx context.Context, count, threads int, estimate func(k int)) error {
+	const cost = 1e5
+	workers := pool.New(threads)
+	defer workers.Close()
+	workers.Split(count, cost, func(_, lo, hi int) {
+		for k := lo; k < hi && ctx.Err() == nil; k++ {
+			estimate(k)
 		}
-	}
-	var pieces []candidate
-	for to := len(links); to > 0; to = best[to].from {
-		pieces = append(pieces, best[to])
-	}
-	slices.Reverse(pieces)
-	return pieces
-}
-
-// A route is a path as one driver sets out on it.
-type route struct {
-	*Estimator
-	moment
-	links []int32
-	// The completed tensor gives each link a time of entry, and its seconds in the
-	// historical slot and in the recent one.
-	enter          []int64
-	usual, current []float64
-}
-
-func (e *Estimator) newRoute(links []int32, driver int32, depart int64) *route {
-	r := &route{Estimator: e, moment: e.at(depart), links: links}
-	d, elapsed := e.newDriverSlice(), 0.0
-	d.setDriver(driver)
-	for _, link := range links {
-		enter := depart + int64(elapsed)
-		usual := d.seconds(link, enter)
-		current := usual * ratio(floats.Dot(d.slopes, r.shift))
-		r.enter = append(r.enter, enter)
-		r.usual = append(r.usual, usual)
-		r.current = append(r.current, current)
-		elapsed += current
-	}
-	return r
+	})
+	return ctx.Err()
 }

@@ -92,3 +92,13 @@ func (e *Estimator) at(now int64) moment {
 		shift:  solveRidge(e.recent.sums[last-e.recent.first], e.fading(now-e.trips[last].End()), e.recent.ridge),
 	}
 }
+
+// withoutRecent returns the same moment as if no trip were recent.
+func (m moment) withoutRecent() moment {
+	return moment{now: m.now, known: m.known, shift: make([]float64, len(m.shift))}
+}
+
+// informed reports whether a trip ended within a half-life before the route began.
+func (r *route) informed() bool {
+	return r.ended > 0 && float64(r.now-r.trips[r.ended-1].End()) <= r.halfLife
+}

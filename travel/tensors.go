@@ -143,7 +143,7 @@ func (h *history) traffic(cells tensor.Cells) (*tensor.Dense, error) {
 			slot := cells.Index[slotMode][e]
 			counts[int(slot)*len(names)+regionOf[p.Link]]++
 			if p == trip.Passes[0] {
-				days[[2]int64{int64(slot), p.Enter - timeOfDay(p.Enter)}] = true
+				days[[2]int64{int64(slot), midnight(p.Enter)}] = true
 			}
 			e++
 		}

@@ -203,5 +203,7 @@ func fittedOf(trips []Trip) []Trip {
 
 func timeOfDay(when int64) int64 { return (when%day + day) % day }
 
+func midnight(when int64) int64 { return when - timeOfDay(when) }
+
 // slotOf returns which of a day's slots holds a time.
 func slotOf(when int64, slots int) int { return int(timeOfDay(when) * int64(slots) / day) }
