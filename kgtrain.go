@@ -67,6 +67,7 @@ func (r *KG) options(j *fitJob) (o kg.Options, err error) {
 	o.Kind = cmp.Or(r.Score, o.Kind)
 	override(&o.Rank, r.Rank)
 	overrideZero(&o.N3, r.N3, kg.NoN3)
+	overrideZero(&o.Smoothness, r.Smoothness, kg.NoSmoothness)
 	override(&o.Step, r.Step)
 	override(&o.Batch, r.Batch)
 	overrideZero(&o.Negatives, r.Negatives, kg.AllEntities)
@@ -146,8 +147,16 @@ func fittedGraph(r *kg.Result, readTime time.Duration) *fitted {
 			"validate": r.Validate.Seconds(),
 		},
 	}
+	var times tensor.Axis
+	if r.Model.Kind == model.TNTComplEx {
+		times = r.Model.Axes[len(r.Model.Axes)-1]
+		facts["smoothness"] = max(r.Options.Smoothness, 0)
+	}
 	f.add(facts, func(p *page) {
 		p.linef("Kept epoch %d: %s of rank %d, with `n3` %g.", r.Epoch, r.Model.Kind, r.Model.Rank(), n3)
+		if times.Bin != "" {
+			p.linef("The times are in slices of %s.", times.Bin)
+		}
 		if r.HeldOut > 0 {
 			p.linef("Set %s aside for validation.", spell.Count(r.HeldOut, "training triple"))
 		}

@@ -3,20 +3,27 @@ package kg
 import "math/rand/v2"
 
 // candidates are the entities over which a batch's softmax runs: all of them, or
-// the batch's answers and a uniform sample of the rest. The sample is weighted
-// so that the softmax's normaliser is estimated without bias.
+// the batch's answers, any frequent entities, and a uniform sample of the rest. The
+// sample is weighted so that the softmax's normaliser is estimated without bias.
 type candidates struct {
 	rows   matrix
 	blocks []block
 
+	// negatives counts the candidates besides the answers. Those that are frequent are in every batch.
 	negatives int
+	frequent  []int32
 	entities  []int32
 	chosen    []bool // nil unless they are sampled
 }
 
-func newCandidates(e embedding, negatives int) candidates {
+// newCandidates fills up to half of the negatives from the start of frequent.
+func newCandidates(e embedding, negatives int, frequent []int32) candidates {
 	if negatives > 0 && negatives < e.entities {
-		return candidates{negatives: negatives, chosen: make([]bool, e.entities)}
+		return candidates{
+			negatives: negatives,
+			frequent:  frequent[:min(len(frequent), negatives/2)],
+			chosen:    make([]bool, e.entities),
+		}
 	}
 	return candidates{rows: e.tails(), blocks: appendBlocks(nil, 0, e.entities, 1)}
 }
@@ -41,13 +48,16 @@ func (c *candidates) draw(tails matrix, batch []question, rng *rand.Rand) {
 			c.choose(answer)
 		}
 	}
-	answers := len(c.entities)
-	all := min(answers+c.negatives, tails.Rows)
+	all := min(len(c.entities)+c.negatives, tails.Rows)
+	for _, entity := range c.frequent {
+		c.choose(entity)
+	}
+	certain := len(c.entities)
 	for len(c.entities) < all {
 		c.choose(rng.Int32N(int32(tails.Rows)))
 	}
-	c.blocks = appendBlocks(c.blocks[:0], 0, answers, 1)
-	c.blocks = appendBlocks(c.blocks, answers, all, float32(tails.Rows-answers)/float32(all-answers))
+	c.blocks = appendBlocks(c.blocks[:0], 0, certain, 1)
+	c.blocks = appendBlocks(c.blocks, certain, all, float32(tails.Rows-certain)/float32(all-certain))
 	c.rows.Reshape(all, tails.Cols)
 	for i, entity := range c.entities {
 		copy(c.rows.Row(i), tails.Row(int(entity)))

@@ -16,7 +16,7 @@ type algebra struct {
 	parts int
 	// oneTable says that an entity has the same row as a head and as a tail.
 	oneTable bool
-	// product sets dst to a∘b.
+	// product sets dst, which may be a or b, to a∘b.
 	product func(dst, a, b []float32)
 	// addAdjoint adds g∘conj(b) to dst: the gradient of ⟨g, a∘b⟩ in a.
 	addAdjoint func(dst, g, b []float32)
@@ -25,9 +25,12 @@ type algebra struct {
 }
 
 var algebras = map[model.Kind]*algebra{
-	model.CP:      {1, false, realProduct, addRealAdjoint, addRealN3},
-	model.ComplEx: {2, true, complexProduct, addComplexAdjoint, addComplexN3},
+	model.CP:         {1, false, realProduct, addRealAdjoint, addRealN3},
+	model.ComplEx:    complexAlgebra,
+	model.TNTComplEx: complexAlgebra,
 }
+
+var complexAlgebra = &algebra{2, true, complexProduct, addComplexAdjoint, addComplexN3}
 
 func realProduct(dst, a, b []float32) {
 	for k := range dst {
@@ -75,16 +78,18 @@ func addComplexN3(dst, x []float32, weight float32) (sum float32) {
 	return sum
 }
 
-// A layout says where a model's rows are in one table: the tails, then the
-// relations and their reciprocals, then any heads that are not the tails.
+// A layout says where a model's rows are in one table: the tails, the relations and
+// their reciprocals, and any heads that are not the tails. A graph with times then has
+// the relations' timed rows, and the times.
 type layout struct {
 	*algebra
 	entities, relations, width int
+	times                      timeline
 }
 
 func newLayout(g *graph, kind model.Kind, rank int) layout {
 	a := algebras[kind]
-	return layout{a, len(g.entities), len(g.relations), rank * a.parts}
+	return layout{a, len(g.entities), len(g.relations), rank * a.parts, g.times}
 }
 
 func (l layout) relationRow(relation int32) int { return l.entities + int(relation) }
@@ -96,12 +101,17 @@ func (l layout) headRow(entity int32) int {
 	return l.entities + 2*l.relations + int(entity)
 }
 
-func (l layout) rows() int { return max(l.headRow(0)+l.entities, l.entities+2*l.relations) }
+func (l layout) timedRow(relation int32) int {
+	return max(l.headRow(0)+l.entities, l.entities+2*l.relations) + int(relation)
+}
 
-// factors returns the parts of a table that are the model's three modes.
-func (l layout) factors(table matrix) [3]matrix {
-	rows := func(first, count int) matrix { return table.RowRange(first, first+count) }
-	return [3]matrix{rows(l.headRow(0), l.entities), rows(l.relationRow(0), 2*l.relations), rows(0, l.entities)}
+func (l layout) firstTimeRow() int { return l.timedRow(0) + 2*l.relations }
+
+func (l layout) rows() int {
+	if !l.times.dated() {
+		return l.timedRow(0)
+	}
+	return l.firstTimeRow() + len(l.times.Places) + 1
 }
 
 // An embedding is a model in float32.
@@ -110,9 +120,20 @@ type embedding struct {
 	table matrix
 }
 
+// factors returns, for each mode, the parts of the table that stand side by side in its factor.
+func (e embedding) factors() [][]matrix {
+	rows := func(first, count int) matrix { return e.table.RowRange(first, first+count) }
+	factors := [][]matrix{{rows(e.headRow(0), e.entities)}, {rows(e.relationRow(0), 2*e.relations)}, {e.tails()}}
+	if e.times.dated() {
+		factors[relationMode] = append(factors[relationMode], rows(e.timedRow(0), 2*e.relations))
+		factors = append(factors, []matrix{e.timeRows()})
+	}
+	return factors
+}
+
 func (e embedding) tails() matrix { return e.table.RowRange(0, e.entities) }
 
 // ask sets dst to the vector whose product with a tail's row is its score.
-func (e embedding) ask(dst []float32, head, relation int32) {
-	e.product(dst, e.table.Row(e.headRow(head)), e.table.Row(e.relationRow(relation)))
+func (e embedding) ask(dst []float32, p prompt) {
+	e.product(dst, e.table.Row(e.headRow(p.head)), e.relationAt(dst, p.relation, p.time))
 }

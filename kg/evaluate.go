@@ -2,17 +2,15 @@ package kg
 
 import (
 	"context"
-	"slices"
 
 	"github.com/polyad-go/polyad/internal/base/pool"
-	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
 
 // Metrics say how a model ranks the true tails and heads of some triples among
 // all entities. Other known answers are left out of each ranking, and ties count
-// against the model.
+// against the model. For a dated triple, the known answers are those of its own time.
 type Metrics struct {
 	// Count is the number of triples, each of which is ranked in both directions.
 	Count int `json:"count"`
@@ -28,6 +26,8 @@ type Metrics struct {
 	InTraining int `json:"in_training"`
 	// InValidation counts those that are also among [EvaluateOptions.Known].
 	InValidation int `json:"in_validation"`
+	// OutsideTimes counts those dated before the model's first time or after its last.
+	OutsideTimes int `json:"outside_times,omitempty"`
 }
 
 // EvaluateOptions are the choices of [Evaluate].
@@ -76,67 +76,31 @@ type testSet struct {
 
 func newTestSet(training *graph, facts, known []fact) *testSet {
 	relations := len(training.relations)
-	x := &testSet{known: questionsOf(relations, training.facts, facts, known), counts: Metrics{Count: len(facts)}}
-	validation := graph{facts: distinct(slices.Clone(known))}
+	x := &testSet{known: training.known(training.facts, facts, known), counts: Metrics{Count: len(facts)}}
+	trained, validation := training.known(training.facts), training.known(known)
 	for _, f := range facts {
 		if !f.seen() {
 			x.counts.Unseen++
 			continue
 		}
-		if training.has(f) {
+		if trained.has(f) {
 			x.counts.InTraining++
 		}
 		if validation.has(f) {
 			x.counts.InValidation++
+		}
+		if training.times.outside(f.time) {
+			x.counts.OutsideTimes++
 		}
 		x.triples = append(x.triples, f, f.reciprocal(relations))
 	}
 	return x
 }
 
-// rankingBatch is how many triples are scored at once: a whole panel of any kernel.
-const rankingBatch = 64
-
 func (x *testSet) evaluate(ctx context.Context, p *pool.Pool, e embedding) (Metrics, error) {
 	ranks := make([]int32, len(x.triples))
-	p.Split(len(ranks), float64(e.entities)*linalg.ElementCost(e.width), func(_, lo, hi int) {
-		var asked, scores matrix
-		for ; lo < hi && ctx.Err() == nil; lo += rankingBatch {
-			triples := x.triples[lo:min(lo+rankingBatch, hi)]
-			asked.Reshape(len(triples), e.width)
-			scores.Reshape(e.entities, len(triples))
-			for j, f := range triples {
-				e.ask(asked.Row(j), f.head, f.relation)
-			}
-			linalg.MulTransB(nil, scores, e.tails(), asked)
-			x.rank(ranks[lo:][:len(triples)], triples, scores)
-		}
-	})
+	e.scoreTails(ctx, p, x.triples, func(b scoredBatch) { copy(ranks[b.first:], b.ranks(x.known)) })
 	return x.summary(ranks), ctx.Err()
-}
-
-// rank finds the place of each triple's tail in its column of scores.
-func (x *testSet) rank(ranks []int32, triples []fact, scores matrix) {
-	targets := make([]float32, len(ranks))
-	for j, f := range triples {
-		targets[j], ranks[j] = scores.At(int(f.tail), j), 1
-		for _, answer := range x.known.answers(f.head, f.relation) {
-			ranks[j] -= outranks(scores.At(int(answer), j), targets[j])
-		}
-	}
-	for row := range slices.Chunk(scores.Data, len(ranks)) {
-		for j, score := range row[:len(ranks)] {
-			ranks[j] += outranks(score, targets[j])
-		}
-	}
-}
-
-// outranks is 1 unless score is below target, so ties and NaN count against it.
-func outranks(score, target float32) int32 {
-	if score < target {
-		return 0
-	}
-	return 1
 }
 
 func (x *testSet) summary(ranks []int32) Metrics {

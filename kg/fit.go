@@ -1,6 +1,7 @@
 package kg
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -91,6 +92,9 @@ func (p *problem) trainers(ctx context.Context, o Options) (trainers []*trainer,
 	if o.Resume != nil {
 		t, err := p.resume(ctx, o)
 		return []*trainer{t}, fitting.Blame("resume", err)
+	}
+	if p.graph.times.dated() {
+		o.Smoothness = cmp.Or(o.Smoothness, DefaultSmoothness)
 	}
 	for _, o.N3 = range penalties {
 		trainers = append(trainers, p.newTrainer(ctx, o, randomState(p.layout, o.stream(startStream)), math.NaN()))

@@ -7,29 +7,54 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"sort"
 
 	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensor"
 )
 
-// A fact is a triple of indices, any of which may be [tensor.Unseen].
-type fact struct{ head, relation, tail int32 }
+// The modes of a graph's tensor and of its model. Only a graph with times has the last.
+const (
+	headMode = iota
+	relationMode
+	tailMode
+	timeMode
+)
+
+// A prompt is a fact without its tail.
+type prompt struct {
+	head, relation int32
+	time           float64
+}
+
+func comparePrompts(a, b prompt) int {
+	return cmp.Or(cmp.Compare(a.head, b.head), cmp.Compare(a.relation, b.relation), cmp.Compare(a.time, b.time))
+}
+
+// A fact is a triple of indices, any of which may be [tensor.Unseen], at a time.
+type fact struct {
+	prompt
+	tail int32
+}
+
+func newFact(head, relation, tail int32, time float64) fact {
+	return fact{prompt{head, relation, time}, tail}
+}
 
 func (f fact) seen() bool { return min(f.head, f.relation, f.tail) != tensor.Unseen }
 
 // reciprocal returns the same fact from the tail's side.
 func (f fact) reciprocal(relations int) fact {
-	return fact{f.tail, f.relation + int32(relations), f.head}
+	return newFact(f.tail, f.relation+int32(relations), f.head, f.time)
 }
 
 func compareFacts(a, b fact) int {
-	return cmp.Or(cmp.Compare(a.head, b.head), cmp.Compare(a.relation, b.relation), cmp.Compare(a.tail, b.tail))
+	return cmp.Or(comparePrompts(a.prompt, b.prompt), cmp.Compare(a.tail, b.tail))
 }
 
-// A graph is a set of facts, in order, with the names that they refer to.
+// A graph is a set of facts, in order, with the names and times that they refer to.
 type graph struct {
 	entities, relations []string
+	times               timeline
 	facts               []fact
 }
 
@@ -39,8 +64,15 @@ func newGraph(x tensor.Tensor) (*graph, error) {
 		return nil, err
 	}
 	g := new(graph)
-	g.entities, _ = table.Unite(labels[0], labels[2])
-	g.relations, _ = table.Unite(labels[1])
+	g.entities, _ = table.Unite(labels[headMode], labels[tailMode])
+	g.relations, _ = table.Unite(labels[relationMode])
+	if len(labels) > timeMode {
+		times, err := newTimeline(labels[timeMode], x.Axes()[timeMode].Bin)
+		if err != nil {
+			return nil, err
+		}
+		g.times = times.coarsened(len(x.Values()))
+	}
 	g.facts, err = g.translate(x)
 	if err != nil {
 		return nil, err
@@ -54,11 +86,13 @@ func distinct(facts []fact) []fact {
 	return slices.Compact(facts)
 }
 
-func labelsOf(x tensor.Tensor) (labels [3][]string, err error) {
-	if _, ok := x.(*tensor.Sparse); !ok || tensor.Check(x) != nil || len(x.Shape()) != len(labels) ||
-		len(x.Values()) == 0 {
-		return labels, errors.New("a knowledge graph is a sparse head × relation × tail tensor with at least one fact")
+func labelsOf(x tensor.Tensor) ([][]string, error) {
+	_, sparse := x.(*tensor.Sparse)
+	if !sparse || tensor.Check(x) != nil || len(x.Values()) == 0 || !isGraphOrder(len(x.Shape())) {
+		return nil, errors.New("a knowledge graph is a sparse head × relation × tail tensor, " +
+			"perhaps with time as a fourth mode, that has at least one fact")
 	}
+	labels := make([][]string, len(x.Shape()))
 	for mode, size := range x.Shape() {
 		for i := range size {
 			labels[mode] = append(labels[mode], x.Axes()[mode].Label(i))
@@ -66,6 +100,8 @@ func labelsOf(x tensor.Tensor) (labels [3][]string, err error) {
 	}
 	return labels, nil
 }
+
+func isGraphOrder(order int) bool { return order == timeMode || order == timeMode+1 }
 
 // mostRepeats bounds a cell's value, which counts how often a fact was listed.
 const mostRepeats = 1 << 20
@@ -76,16 +112,27 @@ func (g *graph) translate(x tensor.Tensor) ([]fact, error) {
 	if err != nil {
 		return nil, err
 	}
-	heads := places(labels[0], g.entities)
-	relations := places(labels[1], g.relations)
-	tails := places(labels[2], g.entities)
+	heads := places(labels[headMode], g.entities)
+	relations := places(labels[relationMode], g.relations)
+	tails := places(labels[tailMode], g.entities)
+	var times []float64
+	if len(labels) > timeMode {
+		times, err = g.times.read(labels[timeMode], "")
+		if err != nil {
+			return nil, err
+		}
+	}
 	facts := make([]fact, 0, len(x.Values()))
 	for index, count := range x.(*tensor.Sparse).All() {
 		if count < 1 || count > mostRepeats || count != math.Trunc(count) {
 			return nil, fmt.Errorf("a knowledge graph's cells count facts, but one holds %g", count)
 		}
+		f := newFact(heads[index[headMode]], relations[index[relationMode]], tails[index[tailMode]], anyTime)
+		if times != nil {
+			f.time = times[index[timeMode]]
+		}
 		for range int(count) {
-			facts = append(facts, fact{heads[index[0]], relations[index[1]], tails[index[2]]})
+			facts = append(facts, f)
 		}
 	}
 	return facts, nil
@@ -101,15 +148,25 @@ func places(labels, names []string) []int32 {
 	return found
 }
 
-func (g *graph) has(f fact) bool {
-	_, found := slices.BinarySearchFunc(g.facts, f, compareFacts)
-	return found
-}
-
 // small reports whether an epoch takes no more than about half a second.
 func (g *graph) small(rank int) bool {
 	const fixedCost = 200 // of one answer, in entities scored
 	return float64(len(g.facts))*float64(len(g.entities)+fixedCost)*float64(rank) <= 2e9
+}
+
+// byFrequency lists the entities, from the one that most facts name.
+func (g *graph) byFrequency() []int32 {
+	uses := make([]int, len(g.entities))
+	for _, f := range g.facts {
+		uses[f.head]++
+		uses[f.tail]++
+	}
+	order := make([]int32, len(uses))
+	for i := range order {
+		order[i] = int32(i)
+	}
+	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(uses[b], uses[a]) })
+	return order
 }
 
 // holdOut sets about a twentieth of the facts aside, but never the last that
@@ -136,54 +193,4 @@ func (g *graph) holdOut(rng *rand.Rand) (kept, held []fact) {
 		}
 	}
 	return kept, held
-}
-
-// A question asks for the tails that go with a head and a relation.
-type question struct {
-	head, relation int32
-	answers        []int32
-}
-
-// A questions list is in order of head and relation.
-type questions []question
-
-// questionsOf returns what the facts and their reciprocals answer.
-func questionsOf(relations int, lists ...[]fact) (all questions) {
-	var both []fact
-	for _, f := range slices.Concat(lists...) {
-		if f.seen() {
-			both = append(both, f, f.reciprocal(relations))
-		}
-	}
-	both = distinct(both)
-	tails, first := make([]int32, len(both)), 0
-	for i, f := range both {
-		tails[i] = f.tail
-		if next := i + 1; next == len(both) || both[next].head != f.head || both[next].relation != f.relation {
-			all = append(all, question{f.head, f.relation, tails[first:next]})
-			first = next
-		}
-	}
-	return all
-}
-
-func (all questions) answers(head, relation int32) []int32 {
-	i, found := sort.Find(len(all), func(i int) int {
-		return cmp.Or(cmp.Compare(head, all[i].head), cmp.Compare(relation, all[i].relation))
-	})
-	if !found {
-		return nil
-	}
-	return all[i].answers
-}
-
-// split deals the answers of each question at random into groups of at most size.
-func (all questions) split(size int, rng *rand.Rand) (groups []question) {
-	for _, q := range all {
-		rng.Shuffle(len(q.answers), func(i, j int) { q.answers[i], q.answers[j] = q.answers[j], q.answers[i] })
-		for answers := range slices.Chunk(q.answers, size) {
-			groups = append(groups, question{q.head, q.relation, answers})
-		}
-	}
-	return groups
 }

@@ -87,7 +87,7 @@ func TestAsk(t *testing.T) {
 		{Head: "z", Relation: "likes"}: `the model has no entity "z"; it has "a", "b", "c", "d", "e"`,
 
 		{Head: "a", Relation: "like"}:             `the model has no relation "like"; it has "likes"`,
-		{Head: "a", Relation: "likes", Tail: "b"}: "a query has a relation, and either a head or a tail",
+		{Head: "a", Relation: "likes", Tail: "b"}: "a query has two of a head, a relation and a tail",
 	} {
 		answers, err := kg.Ask(byHand(), query)
 		var got []string

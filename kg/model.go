@@ -31,12 +31,19 @@ func newModel(g *graph, kind model.Kind, e embedding) *model.Model {
 			{Name: "tail", Labels: g.entities},
 		},
 	}
-	for _, rows := range e.factors(e.table) {
-		factor := mat.NewDense(rows.Rows, rows.Cols, nil)
-		convert(factor.RawMatrix().Data, rows.Data)
+	if g.times.dated() {
+		m.Axes = append(m.Axes, g.times.axis())
+	}
+	for _, parts := range e.factors() {
+		factor := mat.NewDense(parts[0].Rows, len(parts)*e.width, nil)
+		for k, rows := range parts {
+			for i := range rows.Rows {
+				convert(factor.RawRowView(i)[k*e.width:][:e.width], rows.Row(i))
+			}
+		}
 		m.Factors = append(m.Factors, factor)
 	}
-	storeFacts(m, g.facts)
+	g.store(m, g.facts)
 	return m
 }
 
@@ -57,12 +64,14 @@ func open(m *model.Model) (*graph, embedding, error) {
 	}
 	l := newLayout(g, m.Kind, m.Rank())
 	e := embedding{l, linalg.Wrap(l.rows(), l.width, memory.Make[float32](l.rows()*l.width))}
-	for mode, rows := range e.factors(e.table) {
-		for i := range rows.Rows {
-			row := rows.Row(i)
-			convert(row, m.Factors[mode].RawRowView(i))
-			for k := 0; mode == 1 && k < len(row); k++ {
-				row[k] *= float32(m.Weights[k/e.parts])
+	for mode, parts := range e.factors() {
+		for k, rows := range parts {
+			for i := range rows.Rows {
+				row := rows.Row(i)
+				convert(row, m.Factors[mode].RawRowView(i)[k*e.width:])
+				for c := 0; mode == relationMode && c < len(row); c++ {
+					row[c] *= float32(m.Weights[c/e.parts])
+				}
 			}
 		}
 	}
@@ -71,11 +80,14 @@ func open(m *model.Model) (*graph, embedding, error) {
 
 // IsGraph reports whether m is the model of a knowledge graph.
 func IsGraph(m *model.Model) bool {
-	if m == nil || m.Seen == nil && m.Detached == nil || algebras[m.Kind] == nil || len(m.Axes) != 3 {
+	if m == nil || m.Seen == nil && m.Detached == nil || algebras[m.Kind] == nil {
 		return false
 	}
+	if m.Kind == model.TNTComplEx {
+		return len(m.Axes) == timeMode+1
+	}
 	isReciprocal := func(label string) bool { return strings.HasPrefix(label, reciprocalPrefix) }
-	return slices.ContainsFunc(m.Axes[1].Labels, isReciprocal)
+	return len(m.Axes) == timeMode && slices.ContainsFunc(m.Axes[relationMode].Labels, isReciprocal)
 }
 
 // Remember gives a model the triples that it was trained on, as one that was read
@@ -89,20 +101,30 @@ func Remember(m *model.Model, triples tensor.Tensor) error {
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(facts, func(f fact) bool { return !f.seen() }) {
-		return errors.New("the model was not trained on these triples: it lacks some of their entities or relations")
+	isForeign := func(f fact) bool {
+		_, hasRow := g.times.row(f.time)
+		return !f.seen() || !hasRow
 	}
-	storeFacts(m, distinct(facts))
+	if slices.ContainsFunc(facts, isForeign) {
+		return errors.New("the model was not trained on these triples: " +
+			"it lacks some of their entities, relations or times")
+	}
+	if len(triples.Shape()) < len(m.Factors) {
+		return errors.New("the model was not trained on these triples: they have no times")
+	}
+	g.store(m, distinct(facts))
 	return nil
 }
 
-// storeFacts makes some facts the model's seen cells.
-func storeFacts(m *model.Model, facts []fact) {
+// store makes some facts the model's seen cells.
+func (g *graph) store(m *model.Model, facts []fact) {
 	m.Forget()
-	m.Seen = make([][]int32, 3)
+	m.Seen = make([][]int32, len(m.Factors))
 	for _, f := range facts {
-		for mode, i := range [...]int32{f.head, f.relation, f.tail} {
-			m.Seen[mode] = append(m.Seen[mode], i)
+		time, _ := g.times.row(f.time)
+		index := [...]int32{f.head, f.relation, f.tail, int32(time)}
+		for mode := range m.Seen {
+			m.Seen[mode] = append(m.Seen[mode], index[mode])
 		}
 	}
 }
@@ -114,18 +136,30 @@ func graphOf(m *model.Model) (*graph, error) {
 	if err := m.Validate(); err != nil {
 		return nil, err
 	}
-	g := &graph{entities: m.Axes[0].Labels, relations: m.Axes[1].Labels[:len(m.Axes[1].Labels)/2]}
-	sizes := []int{len(g.entities), len(g.relations), len(g.entities)}
-	if !slices.Equal(m.Shape(), []int{sizes[0], 2 * sizes[1], sizes[2]}) ||
-		algebras[m.Kind].oneTable && !mat.Equal(m.Factors[0], m.Factors[2]) {
+	relations := m.Axes[relationMode].Labels
+	g := &graph{entities: m.Axes[headMode].Labels, relations: relations[:len(relations)/2]}
+	shape := []int{len(g.entities), 2 * len(g.relations), len(g.entities)}
+	if m.Kind == model.TNTComplEx {
+		var err error
+		g.times, err = timelineOf(m.Axes[timeMode])
+		if err != nil {
+			return nil, err
+		}
+		shape = append(shape, len(g.times.Places)+1)
+	}
+	tied := !algebras[m.Kind].oneTable || mat.Equal(m.Factors[headMode], m.Factors[tailMode])
+	if !tied || !slices.Equal(m.Shape(), shape) {
 		return nil, errNotAGraph
 	}
 	for e := range (tensor.Cells{Index: m.Seen}).Len() {
-		relation := m.Seen[1][e]
-		if int(relation) >= sizes[1] {
+		f := newFact(m.Seen[headMode][e], m.Seen[relationMode][e], m.Seen[tailMode][e], anyTime)
+		if int(f.relation) >= len(g.relations) {
 			return nil, errors.New("the model's facts are damaged: an index is out of range")
 		}
-		g.facts = append(g.facts, fact{m.Seen[0][e], relation, m.Seen[2][e]})
+		if g.times.dated() {
+			f.time = g.times.timeOf(int(m.Seen[timeMode][e]))
+		}
+		g.facts = append(g.facts, f)
 	}
 	g.facts = distinct(g.facts)
 	return g, nil

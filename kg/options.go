@@ -14,6 +14,8 @@ import (
 const (
 	// NoN3, as Options.N3, turns the penalty off.
 	NoN3 = -1
+	// NoSmoothness, as Options.Smoothness, leaves neighbouring times unrelated.
+	NoSmoothness = -1
 	// AllEntities, as Options.Negatives, asks for the full cross-entropy.
 	AllEntities = -1
 	// NoTol, as Options.Tol, runs exactly MaxIter epochs.
@@ -29,26 +31,37 @@ const (
 	DefaultPatience = 10
 	DefaultMaxIter  = 200
 
+	// For a graph with times, whose model has more to hold.
+	DefaultDatedRank  = 256
+	DefaultSmoothness = 0.01
+
 	// Above sampleFrom entities, a batch meets only defaultNegatives of them.
 	sampleFrom, defaultNegatives = 100_000, 4096
+	// With times the frequent entities are in every batch, so a smaller sample does.
+	sampleDatedFrom, datedNegatives = 2000, 768
 )
 
 // Options are the choices of a fit. The zero value of each is its default.
 type Options struct {
-	// Kind is model.ComplEx, the default, or model.CP.
+	// Kind is model.ComplEx, the default, or model.CP. On a graph with times, ComplEx
+	// becomes model.TNTComplEx.
 	Kind model.Kind `json:"kind,omitempty"`
 	// Rank counts the components, which for ComplEx are complex.
 	Rank int `json:"rank,omitempty"`
 	// N3 weighs the penalty, or is NoN3. The default follows from the number of
 	// facts for each entity; on a small graph, validation chooses among several.
 	N3 float64 `json:"n3,omitempty"`
+	// Smoothness weighs the penalty on change from one time to the next, or is
+	// NoSmoothness. It is for a graph with times.
+	Smoothness float64 `json:"smoothness,omitempty"`
 	// Step is Adagrad's learning rate.
 	Step float64 `json:"step,omitempty"`
 	// Batch counts the questions of one step. A question is an entity and a
 	// relation with up to 16 of their answers, or on a small graph with one.
 	Batch int `json:"batch,omitempty"`
 	// Negatives is how many entities each batch samples besides its answers, or
-	// AllEntities. The default is all, up to 100,000 entities, and then 4,096.
+	// AllEntities. The default is all, up to 100,000 entities, and then 4,096. With
+	// times it is 768 from 2,000 entities, and half are the most frequent ones.
 	Negatives int `json:"negatives,omitempty"`
 	// Seed keys every random choice. The default is 1.
 	Seed uint64 `json:"seed,omitempty"`
@@ -83,10 +96,16 @@ type Progress struct {
 	MRR float64
 }
 
-// settle fills in the defaults, but for N3, and checks the options.
+// settle fills in the defaults, but for the penalties, and checks the options.
 func (o *Options) settle(g *graph) error {
-	o.Kind, o.Rank, o.Seed = cmp.Or(o.Kind, model.ComplEx), cmp.Or(o.Rank, DefaultRank), cmp.Or(o.Seed, 1)
-	o.Step, o.Batch = cmp.Or(o.Step, DefaultStep), cmp.Or(o.Batch, DefaultBatch)
+	o.Kind = cmp.Or(o.Kind, model.ComplEx)
+	if g.times.dated() {
+		o.settleDated(g)
+	}
+	o.Rank = cmp.Or(o.Rank, DefaultRank)
+	o.Seed = cmp.Or(o.Seed, 1)
+	o.Step = cmp.Or(o.Step, DefaultStep)
+	o.Batch = cmp.Or(o.Batch, DefaultBatch)
 	o.Tol = cmp.Or(o.Tol, DefaultTol)
 	o.Patience = cmp.Or(o.Patience, DefaultPatience)
 	o.MaxIter = cmp.Or(o.MaxIter, DefaultMaxIter)
@@ -94,15 +113,40 @@ func (o *Options) settle(g *graph) error {
 		o.Negatives = cmp.Or(o.Negatives, defaultNegatives)
 	}
 	o.Negatives = cmp.Or(o.Negatives, AllEntities)
-	return o.check()
+	return o.check(g.times.dated())
 }
 
-func (o *Options) check() error {
-	switch a := algebras[o.Kind]; {
-	case a == nil:
+// settleDated fills in the defaults that differ for a graph with times.
+func (o *Options) settleDated(g *graph) {
+	if o.Kind == model.ComplEx {
+		o.Kind = model.TNTComplEx
+	}
+	o.Rank = cmp.Or(o.Rank, DefaultDatedRank)
+	if len(g.entities) > sampleDatedFrom && len(g.entities) <= sampleFrom {
+		o.Negatives = cmp.Or(o.Negatives, datedNegatives)
+	}
+}
+
+func (o *Options) check(dated bool) error {
+	a := algebras[o.Kind]
+	if a == nil {
 		return fitting.Refuse("score", "must be %s or %s, not %q", model.ComplEx, model.CP, o.Kind)
-	case o.Rank < 1 || o.Rank > model.MaxRank/a.parts:
-		return fitting.Refuse("rank", "must be from 1 to %d, not %d", model.MaxRank/a.parts, o.Rank)
+	}
+	mostRank := model.MaxRank / a.parts
+	if dated {
+		mostRank /= 2 // a relation has two vectors
+	}
+	switch {
+	case dated && o.Kind != model.TNTComplEx:
+		return fitting.Refuse("score", "%s takes no times: use %s, or leave them out with `modes`", o.Kind, model.ComplEx)
+	case !dated && o.Kind == model.TNTComplEx:
+		return fitting.Refuse("score", "%s is for facts with times", o.Kind)
+	case !dated && o.Smoothness != 0:
+		return fitting.Refuse("smoothness", "is for facts with times")
+	case o.Smoothness != NoSmoothness && fitting.NotNegative("smoothness", o.Smoothness) != nil:
+		return fitting.NotNegative("smoothness", o.Smoothness)
+	case o.Rank < 1 || o.Rank > mostRank:
+		return fitting.Refuse("rank", "must be from 1 to %d, not %d", mostRank, o.Rank)
 	case o.N3 != NoN3 && fitting.NotNegative("n3", o.N3) != nil:
 		return fitting.NotNegative("n3", o.N3)
 	case o.Negatives < AllEntities:
@@ -134,12 +178,18 @@ func (o *Options) enough(history []float64) bool {
 // penalties returns the weights of N3 to try. A row that fewer facts pin down
 // needs a stronger one: the rule gives about what Lacroix et al. found best on
 // WN18RR (0.1 at two facts an entity) and on FB15k-237 (0.05 at nineteen).
+// With times the penalty has twice the terms, and a fact that recurs is evidence
+// for itself, so a far weaker one serves: they found 0.01 or less on ICEWS.
 func (o *Options) penalties(g *graph, validated bool) []float64 {
 	if o.N3 != 0 {
 		return []float64{o.N3}
 	}
 	facts, entities := float64(len(g.facts)), float64(len(g.entities))
-	usual := max(0.001, math.Round(1000*min(0.1, 0.2*math.Sqrt(entities/facts)))/1000)
+	usual := min(0.1, 0.2*math.Sqrt(entities/facts))
+	if g.times.dated() {
+		usual /= 12
+	}
+	usual = max(0.001, math.Round(1000*usual)/1000)
 	if !validated || !g.small(o.Rank) {
 		return []float64{usual}
 	}

@@ -21,6 +21,8 @@ type problem struct {
 	// examples holds the questions to learn, which come from that many trained facts.
 	examples []question
 	trained  int
+	// frequent lists the entities, the most frequent first, if sampling is to favour them.
+	frequent []int32
 	// validation is nil if the fit is not validated.
 	validation *testSet
 	warnings   []string
@@ -58,6 +60,9 @@ func newProblem(g *graph, o Options) (*problem, error) {
 	}
 	p.examples = questionsOf(len(g.relations), training.facts).split(groupSize, rng)
 	p.trained = len(training.facts)
+	if g.times.dated() {
+		p.frequent = training.byFrequency()
+	}
 	return p, nil
 }
 
@@ -76,7 +81,7 @@ func (p *problem) checkMemory(o Options, starts int) error {
 	threads := float64(p.pool.Threads())
 	// Each start has its state, a copy of its best one, and a batch's scores.
 	each := 16*float64(l.rows())*width + 4*batch*(candidates+(3+threads)*width)
-	saved := 8*float64(2*l.entities+l.rows())*width + 24*float64(len(p.graph.facts))
+	saved := 8*float64(2*l.entities+l.rows())*width + 40*float64(len(p.graph.facts))
 	return memory.Check(fmt.Sprintf("a model of rank %d, with batches of %.0f,", o.Rank, batch),
 		float64(starts)*each+saved+4*threads*rankingBatch*float64(l.entities))
 }

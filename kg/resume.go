@@ -12,8 +12,8 @@ import (
 	"github.com/polyad-go/polyad/internal/fitting"
 )
 
-// resume returns a trainer that goes on from o.Resume, with its penalty unless
-// o has one.
+// resume returns a trainer that goes on from o.Resume, with its penalties unless
+// o has its own.
 func (p *problem) resume(ctx context.Context, o Options) (*trainer, error) {
 	s, err := p.restore(o)
 	if err != nil {
@@ -24,6 +24,7 @@ func (p *problem) resume(ctx context.Context, o Options) (*trainer, error) {
 		return nil, err
 	}
 	o.N3 = cmp.Or(o.N3, earlier.N3)
+	o.Smoothness = cmp.Or(o.Smoothness, earlier.Smoothness)
 	objective := math.NaN()
 	if history := o.Resume.Run.History; len(history) > 0 {
 		objective = history[len(history)-1]
@@ -41,6 +42,9 @@ func (p *problem) fingerprint() float64 {
 	for _, list := range lists {
 		for _, f := range list {
 			hash.Write(memory.Bytes([]int32{f.head, f.relation, f.tail}))
+			if p.graph.times.dated() {
+				hash.Write(memory.Bytes([]float64{f.time}))
+			}
 		}
 	}
 	return float64(hash.Sum64() >> 12)
@@ -58,7 +62,8 @@ func (p *problem) restore(o Options) (state, error) {
 		return nil, errors.New("the model is a finished one, not a checkpoint")
 	case run.DataNorm != p.fingerprint():
 		return nil, errors.New("the model was fitted to other training or validation triples")
-	case saved.layout != p.layout || len(run.State) != size:
+	case o.Resume.Kind != o.Kind || saved.width != p.layout.width || saved.rows() != p.layout.rows() ||
+		len(run.State) != size:
 		return nil, fmt.Errorf("the model is %s of rank %d, which cannot change", o.Resume.Kind, o.Resume.Rank())
 	}
 	s := newState(p.layout)

@@ -23,6 +23,9 @@ func dot(x, y []float32) float64 { return float64(gonum.Implementation{}.Sdot(le
 //
 // where the last sum is over the triple's three rows. The first term is nearly
 // all of the work, and is the same for all answers to a question.
+//
+// With times, the head and the answer count twice in that sum, once for each of the
+// relation's two terms, and a timeLearner adds the rest.
 type learner struct {
 	embedding
 	// squares holds Adagrad's sum of squared gradients for each number of the table.
@@ -34,18 +37,34 @@ type learner struct {
 	named           rowGradients
 	asked, gradient matrix // a row for each question
 	counts          []float32
+	// relation and inRelation hold a question's relation vector and the gradient in it.
+	relation, inRelation []float32
+
+	// time is nil for a graph without times.
+	time *timeLearner
 }
 
-func newLearner(p *pool.Pool, e embedding, squares matrix, o Options) *learner {
-	return &learner{
-		embedding: e, squares: squares, n3: float32(max(o.N3, 0)), step: float32(o.Step),
-		softmax: softmax{pool: p}, candidates: newCandidates(e, o.Negatives),
-		named: rowGradients{width: e.width, slots: make([]int32, e.rows())},
+func newLearner(p *pool.Pool, e embedding, squares matrix, o Options, frequent []int32) *learner {
+	l := &learner{
+		embedding:  e,
+		squares:    squares,
+		n3:         float32(max(o.N3, 0)),
+		step:       float32(o.Step),
+		softmax:    softmax{pool: p},
+		candidates: newCandidates(e, o.Negatives, frequent),
+		named:      rowGradients{width: e.width, slots: make([]int32, e.rows())},
+		relation:   make([]float32, e.width),
+		inRelation: make([]float32, e.width),
 	}
+	if e.times.dated() {
+		l.time = newTimeLearner(e, o)
+	}
+	return l
 }
 
 // learn takes one step, and returns the batch's loss before it.
 func (l *learner) learn(batch []question, rng *rand.Rand) float64 {
+	defer l.averageTimes()
 	return l.differentiate(batch, rng, func(row int, gradient []float32) {
 		at := row * l.width
 		kernel.Active.Adagrad(l.table.Data[at:], l.squares.Data[at:], gradient, l.step)
@@ -59,7 +78,7 @@ func (l *learner) differentiate(batch []question, rng *rand.Rand, use func(row i
 	l.gradient.Reshape(len(batch), l.width)
 	l.counts = l.counts[:0]
 	for j, q := range batch {
-		l.ask(l.asked.Row(j), q.head, q.relation)
+		l.ask(l.asked.Row(j), q.prompt)
 		l.counts = append(l.counts, float32(len(q.answers)))
 	}
 	c := &l.candidates
@@ -70,6 +89,10 @@ func (l *learner) differentiate(batch []question, rng *rand.Rand, use func(row i
 	loss := 0.0
 	for j, q := range batch {
 		loss += float64(l.counts[j])*l.softmax.logSum(j) - l.reward(q, l.asked.Row(j), l.gradient.Row(j))
+		loss += l.passOn(q, l.gradient.Row(j))
+	}
+	if l.time != nil {
+		loss += l.time.finish(batch, use)
 	}
 	for slot, row := range l.named.rows {
 		loss += float64(l.addN3(l.named.at(slot), l.table.Row(row), l.n3*l.named.uses[slot]))
@@ -94,18 +117,37 @@ func (l *learner) differentiate(batch []question, rng *rand.Rand, use func(row i
 }
 
 // reward returns the sum of the answers' scores. It subtracts their gradients
-// from that in the question's vector, and passes it on to the head and relation.
+// from that in the question's vector.
 func (l *learner) reward(q question, asked, gradient []float32) (scores float64) {
 	for _, answer := range q.answers {
 		tail := l.table.Row(int(answer))
 		scores += dot(asked, tail)
 		addScaled(gradient, -1, tail)
-		addScaled(l.named.of(int(answer), 1), -1, asked)
+		addScaled(l.named.of(int(answer), l.entityUses()), -1, asked)
 	}
-	head, relation := l.headRow(q.head), l.relationRow(q.relation)
-	l.addAdjoint(l.named.of(head, len(q.answers)), gradient, l.table.Row(relation))
-	l.addAdjoint(l.named.of(relation, len(q.answers)), gradient, l.table.Row(head))
 	return scores
+}
+
+// passOn takes the gradient in a question's vector to the rows that made it. It
+// returns any penalty that is not on single rows.
+func (l *learner) passOn(q question, gradient []float32) float64 {
+	head, answers := l.headRow(q.head), len(q.answers)
+	l.addAdjoint(l.named.of(head, answers*l.entityUses()), gradient, l.relationAt(l.relation, q.relation, q.time))
+	clear(l.inRelation)
+	l.addAdjoint(l.inRelation, gradient, l.table.Row(head))
+	addScaled(l.named.of(l.relationRow(q.relation), answers), 1, l.inRelation)
+	if l.time == nil {
+		return 0
+	}
+	return l.time.addQuestion(q, l.inRelation, &l.named)
+}
+
+// entityUses is the number of a score's products in which an entity's row takes part.
+func (l *learner) entityUses() int {
+	if l.time == nil {
+		return 1
+	}
+	return 2
 }
 
 // rowGradients sums gradients for the few rows that a batch names.

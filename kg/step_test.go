@@ -18,7 +18,11 @@ import (
 func randomBatch(l layout, size int, rng *rand.Rand) []question {
 	batch := make([]question, size)
 	for j := range batch {
-		batch[j] = question{head: rng.Int32N(int32(l.entities)), relation: rng.Int32N(int32(2 * l.relations))}
+		batch[j] = question{prompt: prompt{
+			head:     rng.Int32N(int32(l.entities)),
+			relation: rng.Int32N(int32(2 * l.relations)),
+			time:     l.times.timeOf(rng.IntN(len(l.times.Places) + 1)),
+		}}
 		for range 1 + rng.IntN(5) {
 			batch[j].answers = append(batch[j].answers, rng.Int32N(int32(l.entities)))
 		}
@@ -26,25 +30,47 @@ func randomBatch(l layout, size int, rng *rand.Rand) []question {
 	return batch
 }
 
+const testN3, testSmoothness = 0.125, 0.5
+
 // naiveLoss is the loss of a batch in complex128, straight from its definition.
-func naiveLoss(l layout, table []float64, batch []question, n3 float64) (loss float64) {
+func naiveLoss(l layout, table []float64, batch []question) (loss float64) {
 	number := func(row, r int) complex128 {
 		at := row*l.width + r*l.parts
 		if l.parts == 2 {
 			return complex(table[at], table[at+1])
 		}
-		return complex(table[row*l.width+r], 0)
+		return complex(table[at], 0)
 	}
+	cube := func(z complex128) float64 { return math.Pow(cmplx.Abs(z), 3) }
+	times := l.times.Places
 	for _, q := range batch {
-		head, relation, scores := l.headRow(q.head), l.relationRow(q.relation), make([]float64, l.entities)
+		scores := make([]float64, l.entities)
 		for r := range l.width / l.parts {
+			head, static := number(l.headRow(q.head), r), number(l.relationRow(q.relation), r)
+			var timed complex128
+			var roughness float64
+			for i, time := range times {
+				row := l.firstTimeRow() + i
+				switch product := number(l.timedRow(q.relation), r) * number(row, r); q.time {
+				case time:
+					timed = product
+				case anyTime:
+					timed += product / complex(float64(len(times)), 0)
+				}
+				if i > 0 {
+					roughness += cube(number(row, r)-number(row-1, r)) / math.Pow(time-times[i-1], 2) /
+						float64(len(times)-1)
+				}
+			}
 			for tail := range scores {
-				scores[tail] += real(number(head, r) * number(relation, r) * cmplx.Conj(number(tail, r)))
+				scores[tail] += real(head * (static + timed) * cmplx.Conj(number(tail, r)))
 			}
 			for _, answer := range q.answers {
-				for _, row := range []int{head, relation, int(answer)} {
-					loss += n3 * math.Pow(cmplx.Abs(number(row, r)), 3)
+				entities := cube(head) + cube(number(int(answer), r))
+				if times != nil {
+					entities *= 2
 				}
+				loss += testN3*(entities+cube(static)+cube(timed)) + testSmoothness*roughness
 			}
 		}
 		for _, answer := range q.answers {
@@ -59,6 +85,7 @@ func randomEmbedding(l layout, deviation float64, rng *rand.Rand) embedding {
 	for i := range e.table.Data {
 		e.table.Data[i] = float32(deviation * rng.NormFloat64())
 	}
+	e.averageTimes()
 	return e
 }
 
@@ -73,19 +100,23 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 	defer p.Close()
 	rapid.Check(t, func(t *rapid.T) {
 		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-		a := algebras[rapid.SampledFrom([]model.Kind{model.CP, model.ComplEx}).Draw(t, "kind")]
-		l := layout{a, 1 + rng.IntN(4*blockRows), 1 + rng.IntN(3), a.parts * (1 + rng.IntN(9))}
+		kind := rapid.SampledFrom([]model.Kind{model.CP, model.ComplEx, model.TNTComplEx}).Draw(t, "kind")
+		a := algebras[kind]
+		l := layout{a, 1 + rng.IntN(4*blockRows), 1 + rng.IntN(3), a.parts * (1 + rng.IntN(9)), timeline{}}
+		if kind == model.TNTComplEx {
+			l.times.Places = []float64{1, 2, 3, 6, 7}[:1+rng.IntN(5)]
+		}
 		// At the larger deviation, exp of a score overflows float32.
 		e := randomEmbedding(l, rapid.SampledFrom([]float64{0.5, 3}).Draw(t, "deviation"), rng)
 		// A sample of all but one takes every entity that is not an answer.
 		negatives := rapid.SampledFrom([]int{AllEntities, l.entities - 1}).Draw(t, "negatives")
-		learner := newLearner(p, e, matrix{}, Options{N3: 0.125, Negatives: negatives})
+		learner := newLearner(p, e, matrix{}, Options{N3: testN3, Smoothness: testSmoothness, Negatives: negatives}, nil)
 		table := make([]float64, len(e.table.Data))
 		convert(table, e.table.Data)
 		for range 2 { // the second batch finds what the first left behind
 			batch := randomBatch(l, 1+rng.IntN(70), rng)
 			loss, gradient := gradientOf(learner, batch, rng)
-			if want := naiveLoss(l, table, batch, 0.125); math.Abs(loss-want) > 1e-5*want {
+			if want := naiveLoss(l, table, batch); math.Abs(loss-want) > 1e-5*want {
 				t.Fatalf("the loss is %v, want %v", loss, want)
 			}
 			direction := make([]float64, len(table))
@@ -93,7 +124,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 				direction[i] = rng.NormFloat64()
 			}
 			slope := fd.Derivative(func(h float64) float64 {
-				return naiveLoss(l, floats.AddScaledTo(make([]float64, len(table)), table, h, direction), batch, 0.125)
+				return naiveLoss(l, floats.AddScaledTo(make([]float64, len(table)), table, h, direction), batch)
 			}, 0, &fd.Settings{Formula: fd.Central})
 			if got := floats.Dot(gradient, direction); math.Abs(got-slope) > 2e-4*floats.Norm(gradient, 2) {
 				t.Fatalf("the slope is %v, want %v", got, slope)
@@ -105,9 +136,10 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 func TestSampledNormaliserIsUnbiased(t *testing.T) {
 	const draws = 4000
 	rng := rand.New(rand.NewPCG(1, 1))
-	l := layout{algebras[model.ComplEx], 300, 1, 4}
+	l := layout{algebras[model.ComplEx], 300, 1, 4, timeline{}}
 	e, batch := randomEmbedding(l, 0.8, rng), randomBatch(l, 1, rng)
-	full, sampled := newLearner(nil, e, matrix{}, Options{}), newLearner(nil, e, matrix{}, Options{Negatives: 20})
+	full := newLearner(nil, e, matrix{}, Options{}, nil)
+	sampled := newLearner(nil, e, matrix{}, Options{Negatives: 25}, []int32{7, 3, 250, 11, 90})
 	gradientOf(full, batch, rng)
 	mean := 0.0
 	for range draws {
@@ -125,9 +157,9 @@ func BenchmarkStep(b *testing.B) {
 		b.Run(fmt.Sprint("rank=", rank), func(b *testing.B) {
 			p, rng := pool.New(0), rand.New(rand.NewPCG(1, 1))
 			defer p.Close()
-			l := layout{algebras[model.ComplEx], 14541, 237, 2 * rank}
+			l := layout{algebras[model.ComplEx], 14541, 237, 2 * rank, timeline{}}
 			e, squares := randomState(l, rng).unpack(l)
-			learner := newLearner(p, e, squares, Options{N3: 0.05, Step: DefaultStep})
+			learner := newLearner(p, e, squares, Options{N3: 0.05, Step: DefaultStep}, nil)
 			for b.Loop() {
 				learner.learn(randomBatch(l, DefaultBatch, rng), rng)
 			}

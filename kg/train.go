@@ -47,6 +47,7 @@ func randomState(l layout, rng *rand.Rand) state {
 	for i := range l.rows() * l.width {
 		e.table.Data[i] = float32(startDeviation * rng.NormFloat64())
 	}
+	e.averageTimes()
 	squares.Fill(leastSquares)
 	return s
 }
@@ -71,7 +72,7 @@ func (p *problem) newTrainer(ctx context.Context, o Options, s state, resumed fl
 		ctx:     ctx,
 		options: o,
 		state:   s,
-		learner: newLearner(p.pool, e, squares, o),
+		learner: newLearner(p.pool, e, squares, o, p.frequent),
 		resumed: resumed,
 	}
 }

@@ -18,6 +18,9 @@ const (
 	// ComplEx is the real part of a three-way CP model with complex factors, the
 	// last conjugated. Each component takes two columns: real, then imaginary.
 	ComplEx Kind = "complex"
+	// TNTComplEx is ComplEx with a fourth mode, time. A row of the second factor is two
+	// vectors, u and then v, which stand for u + v∘τ at the time whose row is τ.
+	TNTComplEx Kind = "tntcomplex"
 	// PARAFAC2 is three-way CP in which each sample has its own factor for the second
 	// mode: see [Model.Profiles].
 	PARAFAC2 Kind = "parafac2"
@@ -45,7 +48,9 @@ func (k Kind) rules() (rules kindRules, known bool) {
 	case Tucker:
 		return kindRules{validate: validateTucker, rank: mostColumns, algebra: tuckerAlgebra{}}, true
 	case ComplEx:
-		return kindRules{validate: validateComplex, rank: countWeights, toReal: complexAsCP, algebra: cpAlgebra{}}, true
+		return complexRules(complexTerms), true
+	case TNTComplEx:
+		return complexRules(datedTerms), true
 	case PARAFAC2:
 		return kindRules{validate: validatePARAFAC2, rank: mostColumns, algebra: parafac2Algebra{}}, true
 	}
@@ -108,7 +113,8 @@ func mostColumns(m *Model) int  { return slices.Max(append(m.Ranks(), 0)) }
 func countWeights(m *Model) int { return len(m.Weights) }
 
 // Real returns a ComplEx model as the CP model, of four times its rank, that has
-// the same values. It returns any other model as it is.
+// the same values, and a TNTComplEx model as that of twelve times its rank. It
+// returns any other model as it is.
 func (m *Model) Real() *Model {
 	if rules, _ := m.Kind.rules(); rules.toReal != nil {
 		return rules.toReal(m)

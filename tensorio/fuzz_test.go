@@ -91,6 +91,7 @@ func FuzzMetadata(f *testing.F) {
 func FuzzTriples(f *testing.F) {
 	testkit.CapMemory(f)
 	f.Add("a\tlikes\tb\nb\tlikes\tc\n")
+	f.Add("a,likes,b,13/05/2014\nb,likes,c,\nb,likes,a,20140514\n")
 	f.Add("title\n\ntail,relation,head,\n\"a, b\",r,1,\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		in, err := tensorio.LoadTriples("-", tensorio.Options{Stdin: strings.NewReader(text)})

@@ -1,7 +1,6 @@
 package tensorio
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -26,34 +25,71 @@ var roleNames = [3][]string{
 
 // LoadTriples reads a knowledge graph from a table of heads, relations and
 // tails. It returns a [tensor.Sparse] that counts the rows naming each triple,
-// and whose first and last modes have the same labels.
+// and whose first and third modes have the same labels. If the table has a column of
+// times, that is a fourth mode, whose labels are numbers or dates in their order.
 //
 // The columns are those of o.Modes, or else those that a header names in a usual
-// way, or else the three in order. Only o.Modes can leave a column out. Of the
-// other options it uses Header, Separator, Sheet, Encoding, Stdin, Table and Threads.
+// way, or else the first in order. Only o.Modes can leave a column out. Of the other
+// options it uses Header, Separator, Sheet, Encoding, DateOrder, Stdin, Table and Threads.
 func LoadTriples(path string, o Options) (_ *Input, err error) {
 	defer pool.Recover(&err)
 	defer pool.Limit(o.Threads)()
-	return withTable(path, o, "a table of triples", func(f *format, t *table.Table) (*Input, error) {
+	return withTable(path, o, triplesNoun, func(f *format, t *table.Table) (*Input, error) {
 		in := &Input{Format: f.name}
 		return in, readTriples(in, t, o)
 	})
 }
 
-func readTriples(in *Input, t *table.Table, o Options) error {
+// ListTriples reads the table that [LoadTriples] would, and returns its rows in their order.
+// Each has a head, a relation, a tail and, if the table has times, a time.
+func ListTriples(path string, o Options) (_ [][]string, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(o.Threads)()
+	return withTable(path, o, triplesNoun, func(_ *format, t *table.Table) ([][]string, error) {
+		l, err := readTripleTable(t, o)
+		if err != nil {
+			return nil, err
+		}
+		rows := make([][]string, len(l.modes[0].index))
+		for _, m := range l.modes {
+			for row, i := range m.index {
+				rows[row] = append(rows[row], m.axis.Labels[i])
+			}
+		}
+		return rows, nil
+	})
+}
+
+const triplesNoun = "a table of triples"
+
+// headsAndTails are the modes that share their labels.
+var headsAndTails = [][]int{{0, 2}}
+
+func readTripleTable(t *table.Table, o Options) (*longTable, error) {
 	t.SkipRowNumbers()
 	modes, chosen, err := tripleColumns(t, o)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	o = Options{Modes: modes, Header: o.Header, SameLabels: [][]int{{0, 2}}}
-	l, err := readLongTable(t, o, false)
+	l, err := readLongTable(t, Options{Modes: modes, Header: o.Header, SameLabels: headsAndTails}, false)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.checkTriples(chosen); err != nil {
+		return nil, err
+	}
+	if len(l.modes) > timeRole {
+		return l, l.modes[timeRole].orderTimes(o.DateOrder)
+	}
+	return l, flags{flagDateOrder: o.DateOrder != ""}.refuse("triples without times")
+}
+
+func readTriples(in *Input, t *table.Table, o Options) error {
+	l, err := readTripleTable(t, o)
 	if err != nil {
 		return err
 	}
-	if err := l.checkTriples(chosen); err != nil {
-		return err
-	}
+	o = Options{SameLabels: headsAndTails}
 	c, err := l.contents(o)
 	if err != nil {
 		return err
@@ -61,10 +97,14 @@ func readTriples(in *Input, t *table.Table, o Options) error {
 	if _, err := c.list.finish(in, o); err != nil {
 		return err
 	}
+	axes := in.Tensor.Axes()
 	for mode, names := range roleNames {
-		in.Tensor.Axes()[mode] = tensor.Axis{Name: names[0], Labels: in.Tensor.Axes()[mode].Labels}
+		axes[mode] = tensor.Axis{Name: names[0], Labels: axes[mode].Labels}
 	}
-	for _, axis := range in.Tensor.Axes()[:2] {
+	if len(axes) > timeRole {
+		axes[timeRole] = tensor.Axis{Name: timeNames[0], Labels: axes[timeRole].Labels, Bin: axes[timeRole].Bin}
+	}
+	for _, axis := range axes[:2] {
 		if warning := naming.Lookalikes(axis.Labels); warning != "" {
 			in.Warnings = append(in.Warnings, warning)
 		}
@@ -78,21 +118,24 @@ func describeTriples(in *Input, l *longTable, notes []string) string {
 		fmt.Sprintf("head, relation and tail from %s, %s and %s",
 			l.modes[0].source, l.modes[1].source, l.modes[2].source),
 	})
+	shape := in.Tensor.Shape()
+	if len(shape) > timeRole {
+		notes = append(notes, spell.Count(shape[timeRole], "time")+" from "+l.modes[timeRole].source)
+	}
 	if in.Repeats > 0 {
 		notes = append(notes, spell.Count(in.Repeats, "repeat"))
 	}
-	shape := in.Tensor.Shape()
 	triples := spell.Count(len(in.Tensor.Values())+in.Repeats, "triple")
 	return fmt.Sprintf("%s of %d entities and %s (%s)",
 		triples, shape[0], spell.Count(shape[1], "relation"), strings.Join(notes, ", "))
 }
 
-// tripleColumns returns the columns of the heads, relations and tails, and
+// tripleColumns returns the columns of the heads, relations, tails and any times, and
 // whether the user or a header chose their order.
 func tripleColumns(t *table.Table, o Options) (columns []string, chosen bool, err error) {
 	if len(o.Modes) > 0 {
-		if len(o.Modes) != len(roleNames) {
-			return nil, false, fmt.Errorf("`modes` names %s, but a triple has head, relation and tail",
+		if len(o.Modes) != timeRole && len(o.Modes) != timeRole+1 {
+			return nil, false, fmt.Errorf("`modes` names %s, but a triple has head, relation, tail and perhaps a time",
 				spell.Count(len(o.Modes), "column"))
 		}
 		return o.Modes, true, takeUsualHeader(t)
@@ -106,11 +149,18 @@ func tripleColumns(t *table.Table, o Options) (columns []string, chosen bool, er
 	if !chosen {
 		places = []int{0, 1, 2}
 	}
-	for _, place := range places {
-		columns = append(columns, strconv.Itoa(place+1))
-	}
 	if err := takeUsualHeader(t); err != nil {
 		return nil, false, err
+	}
+	times, err := timeColumn(t, places)
+	if err != nil {
+		return nil, false, err
+	}
+	if times >= 0 {
+		places = append(places, times)
+	}
+	for _, place := range places {
+		columns = append(columns, strconv.Itoa(place+1))
 	}
 	if err := checkOtherColumns(t, places, columns); err != nil {
 		return nil, false, err
@@ -128,8 +178,9 @@ func checkOtherColumns(t *table.Table, places []int, columns []string) error {
 	for _, row := range rows {
 		for column, cell := range row.Cells[:min(t.Width, len(row.Cells))] {
 			if cell != "" && !slices.Contains(places, column) {
-				return fmt.Errorf("line %d has %.40q in column %d, but a triple has three columns: "+
-					"to leave the rest out, pass `modes=%s`", row.Line, cell, column+1, strings.Join(columns, ","))
+				return fmt.Errorf("line %d has %.40q in column %d, which is not taken for a head, relation, tail or "+
+					"time: to leave it out, pass `modes=%s`, in which a fourth column is the time",
+					row.Line, cell, column+1, strings.Join(columns, ","))
 			}
 		}
 	}
@@ -162,7 +213,7 @@ func takeUsualHeader(t *table.Table) error {
 
 // checkTriples refuses what would otherwise give a wrong graph in silence.
 func (l *longTable) checkTriples(chosen bool) error {
-	for mode, m := range l.modes {
+	for mode, m := range l.modes[:timeRole] {
 		if m.firstBlank > 0 {
 			return fmt.Errorf("triple %d has no %s", m.firstBlank, roleNames[mode][0])
 		}
@@ -184,8 +235,9 @@ func (l *longTable) checkTriples(chosen bool) error {
 		return nil
 	}
 	if second := shared(1); 2*second > len(heads) && second > 2*shared(2) {
-		return errors.New("the second column seems to hold entities: " +
-			"pass `modes=1,3,2` for head, tail, relation, or else `modes=1,2,3`")
+		return fmt.Errorf("the second column seems to hold entities: "+
+			"pass `modes=1,3,2%s` for head, tail, relation, or else `modes=1,2,3%[1]s`",
+			either(len(l.modes) > timeRole, ",4", ""))
 	}
 	return nil
 }

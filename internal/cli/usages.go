@@ -147,6 +147,7 @@ var usages = map[string]usage{
 			"polyad kg example:company --rank 16 --n3 0.05 -o company.npz",
 			"polyad kg company.npz --head person007 --relation works_with --new",
 			"polyad kg company.npz --relation member_of --tail team03",
+			"polyad kg company.npz --head person007 --tail team03",
 		},
 	},
 	"travel": {

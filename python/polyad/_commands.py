@@ -3068,11 +3068,14 @@ def kg(
     head: str | int | None = None,
     tail: str | int | None = None,
     relation: str | None = None,
+    time: str | datetime | None = None,
     top: int | None = None,
     new: bool = False,
+    facts: Data | None = None,
     seen: Data | None = None,
     score: Literal["complex", "cp"] | None = None,
     n3: float | None = None,
+    smoothness: float | None = None,
     step: float | None = None,
     batch: int | None = None,
     negatives: int | None = None,
@@ -3088,6 +3091,7 @@ def kg(
     separator: Path | Scalar | Sequence[float] | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
+    date_order: Literal["dmy", "mdy"] | None = None,
     output: Path | None = None,
     test: Data | None = None,
     checkpoint: timedelta | float | str | None = None,
@@ -3098,8 +3102,11 @@ def kg(
     """Predict the missing links of a knowledge graph.
 
     Learn ComplEx or CP embeddings from a table of head, relation and tail, stopping when the MRR of
-    the validation triples no longer rises. Given the saved model instead, answer a query by name or
-    score test triples.
+    the validation triples no longer rises. A fourth column is the time, and makes the model
+    TNTComplEx.
+
+    Given the saved model instead, find whichever of `head`, `relation` and `tail` is left out,
+    score the fact that all three name, score a file of `facts`, or rank `test` triples.
 
     MRR and Hits@k are filtered and cover both directions. Ties count against the model, and a
     triple with a name that training lacks counts as a miss.
@@ -3109,17 +3116,22 @@ def kg(
     data
         The training triples, or a model.
     rank
-        The number `R` of components, which for ComplEx are complex (default 100).
+        The number `R` of components, which for ComplEx are complex (default 100, or 256 with
+        times).
     head
-        Ask MODEL for the tails that go with this `ENTITY`.
+        The `ENTITY` at the head of a query to MODEL.
     tail
-        Ask MODEL for the heads that go with this `ENTITY`.
+        The `ENTITY` at its tail.
     relation
-        The `NAME` of the relation to ask about.
+        The `NAME` of its relation.
+    time
+        Its date or other `TIME`, for a model of dated facts (default the mean over all times).
     top
         Give the best `N` answers, or all for 0 (default 10).
     new
         Leave out the answers that the training triples hold.
+    facts
+        Score each triple in `FILE` under MODEL. A value in memory can take the file's place.
     seen
         Take MODEL's training triples from `FILE`, not from the records beside it. A value in memory
         can take the file's place.
@@ -3128,12 +3140,15 @@ def kg(
     n3
         The `WEIGHT` of the N3 penalty (default by the graph's size, and by validation if it is
         small).
+    smoothness
+        The `WEIGHT` of the penalty on change from one time to the next (default 0.01).
     step
         Adagrad's learning `RATE` (default 0.1).
     batch
         Take `N` questions a step; each is an entity and a relation with their answers (default 96).
     negatives
-        Sample `N` wrong answers a step; 0 takes all (default all, or 4096 above 100,000 entities).
+        Sample `N` wrong answers a step; 0 takes all (default all, or 4096 above 100,000 entities,
+        or with times 768 above 2,000).
     seed
         The `NUMBER` that keys every random choice (default 1).
     tol
@@ -3148,7 +3163,8 @@ def kg(
         The validation triples' `FILE` (default a twentieth of TRAIN, or none with tol=0). A value
         in memory can take the file's place.
     modes
-        The `COLUMNS` of head, relation and tail, by name or number; the rest are left out.
+        The `COLUMNS` of head, relation, tail and any time, by name or number; the rest are left
+        out.
     header
         Whether a table's first row holds names: yes, no.
     totals
@@ -3159,8 +3175,11 @@ def kg(
         Read the sheet `NAME` of a workbook.
     encoding
         A table's text `ENCODING`, as in latin1 (default UTF-8).
+    date_order
+        The order in dates such as 03/04/2020: dmy, mdy.
     output
-        Save the model in `FILE`, which ends in .npz, and its triples beside it.
+        Save the model in `FILE`, which ends in .npz, and its triples beside it; or the table of
+        scores of `facts`.
     test
         Rank the triples in `FILE`, which training does not see. A value in memory can take the
         file's place.
@@ -3180,6 +3199,7 @@ def kg(
         locals(),
         {
             "data": Form.SOURCE,
+            "facts": Form.SOURCE,
             "seen": Form.SOURCE,
             "valid": Form.SOURCE,
             "test": Form.SOURCE,
@@ -3193,8 +3213,10 @@ def travel(
     rank: int | Sequence[int] | str | None = None,
     *,
     path: Scalar | Sequence[Scalar] | None = None,
+    paths: Data | None = None,
     driver: str | int | None = None,
     depart: str | datetime | None = None,
+    interval: float | None = None,
     recent: Data | None = None,
     seen: Data | None = None,
     slots: int | None = None,
@@ -3233,7 +3255,7 @@ def travel(
     that others drove and of completed links.
 
     The trips are a table with a row for each link passed. Given the saved model instead, take in
-    recent trips, answer a query or score test trips, with no new fit.
+    recent trips, estimate a path or a file of them, or score test trips, with no new fit.
 
     example:city is six simulated days with their links. As `recent` or `test` it is the seventh.
 
@@ -3245,11 +3267,16 @@ def travel(
         The core's `SIZES` in links, drivers and slots, or one for all (default 5).
     path
         Estimate the path along these `LINKS`.
+    paths
+        Estimate each path in `FILE` under MODEL, from its columns path, driver and depart. A value
+        in memory can take the file's place.
     driver
         The `VEHICLE` that drives it (default an average one).
     depart
-        When it sets out: a date and `TIME`, or a time alone for a usual day (default when the last
-        trip ended).
+        When it sets out: a date and `TIME`, or a time alone for a usual weekday (default when the
+        last trip ended).
+    interval
+        Give bounds that hold a trip's time with this `PROBABILITY` (default 0.9).
     recent
         Fold in the recent `TRIPS` of this file.
     seen
@@ -3300,7 +3327,8 @@ def travel(
     decimal
         The decimal mark in numbers such as 1,234: point, comma.
     output
-        Save the model in `FILE`, which ends in .npz, and its trips beside it.
+        Save the model in `FILE`, which ends in .npz, and its trips beside it; or the table of
+        estimates of `paths`.
     test
         Score the whole `TRIPS` of this file, each from trips that had ended before it began.
     checkpoint
@@ -3319,6 +3347,7 @@ def travel(
         locals(),
         {
             "data": Form.SOURCE,
+            "paths": Form.SOURCE,
             "recent": Form.SOURCE,
             "seen": Form.SOURCE,
             "links": Form.SOURCE,

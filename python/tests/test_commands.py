@@ -85,6 +85,21 @@ def test_a_frame_of_triples_trains_and_answers(command):
     assert lasting(asked.facts) == lasting(command("kg kg.npz --head e1 --relation plus2 --new"))
 
 
+def test_a_graph_takes_dates_and_scores_facts(command):
+    days = pd.date_range("2020-01-01", periods=6)
+    rows = [(f"e{i}", "calls", f"e{(i + 1 + k // 3) % 7}", day) for i in range(7) for k, day in enumerate(days)]
+    facts = pd.DataFrame(rows, columns=["head", "relation", "tail", "date"])
+    facts.to_csv("facts.csv", index=False)
+    fitted = command("kg facts.csv --rank 4 --tol 0 --max-iter 5 -o kg.npz")
+    model = polyad.kg(facts, 4, tol=0, max_iter=5)
+    assert model.kind == "tntcomplex"
+    assert lasting(model.facts) == lasting(fitted)
+    asked = polyad.kg(model, head="e1", tail="e3", time=days[4])
+    assert asked.answers == command("kg kg.npz --head e1 --tail e3 --time 2020-01-05")["answers"]
+    scores = polyad.kg(model, facts=facts).frame()
+    assert list(scores["score"]) == [row["score"] for row in command("kg kg.npz --facts facts.csv")["scores"]]
+
+
 def test_every_command_has_a_documented_function():
     usage = subprocess.run([sys.executable, "-m", "polyad", "help"], check=True, capture_output=True, text=True).stdout
     commands = set(re.findall(r"^  (\w+)  +[A-Z]", usage, re.MULTILINE)) - {"help", "version", "completion"}

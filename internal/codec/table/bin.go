@@ -103,13 +103,18 @@ func (b Bin) SliceOf(number float64) int64 {
 	return int64(max(-farthest, min(farthest, math.Floor(steps+math.Abs(steps)*0x1p-50))))
 }
 
+// Start returns the clock time at which a slice of times begins.
+func (b Bin) Start(slice int64) time.Time {
+	return time.Unix(b.origin+slice*b.seconds, 0).UTC().AddDate(0, int(slice*b.months), 0)
+}
+
 // Label names a slice by its start: "17", "Mon", "Jan", "2020-04-23 17:30", "0.3".
 func (b Bin) Label(slice int64) string {
 	if b.Step > 0 {
 		start, _ := textio.Float(strconv.FormatFloat(float64(slice)*b.Step, 'g', 15, 64)) // without the rounding error
 		return string(appendNumber(nil, start))
 	}
-	start := time.Unix(b.origin+slice*b.seconds, 0).UTC().AddDate(0, int(slice*b.months), 0)
+	start := b.Start(slice)
 	switch {
 	case b.Name == "hour":
 		return strconv.Itoa(start.Hour())

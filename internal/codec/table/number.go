@@ -73,7 +73,15 @@ func (s *sighting) merge(other sighting) {
 
 func (s *sighting) seen() bool { return s.cell != "" }
 
-func (s *sighting) String() string { return fmt.Sprintf("%.40q on line %d", s.cell, s.line) }
+// noLine is the line of a cell that is read apart from its table.
+const noLine = -1
+
+func (s *sighting) String() string {
+	if s.line == noLine {
+		return fmt.Sprintf("%.40q", s.cell)
+	}
+	return fmt.Sprintf("%.40q on line %d", s.cell, s.line)
+}
 
 // The decimal marks.
 const (
