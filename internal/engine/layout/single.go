@@ -24,15 +24,23 @@ type Narrowable interface {
 	SingleNoise() float64
 }
 
+// A NarrowableProjector is to a Projector what Narrowable is to Complete.
+type NarrowableProjector interface {
+	Projector
+	Single() Projector
+	SinglePays(ranks []int) bool
+	SingleNoise() float64
+}
+
 // The noise of float32 passes is mostly that of their sums. A sparse row adds thousands of
 // like terms one by one, while the errors of a dense product's many sums average out.
 const (
-	DenseSingleNoise  = 5e-8
+	denseSingleNoise  = 5e-8
 	sparseSingleNoise = 5e-7
 )
 
 // SingleNoise implements Narrowable.
-func (x *Dense) SingleNoise() float64 { return DenseSingleNoise }
+func (x *Dense) SingleNoise() float64 { return denseSingleNoise }
 
 // SingleNoise implements Narrowable.
 func (x *Sparse) SingleNoise() float64 { return sparseSingleNoise }
@@ -108,23 +116,29 @@ func passScale(values linalg.Values, scale float64) float64 {
 // Single implements Narrowable.
 func (x *Sparse) Single() Complete { return singleSparse{x} }
 
-// SinglePays implements Narrowable. Copying a factor's row costs about as much as a few entries.
+// SinglePays implements Narrowable.
 func (x *Sparse) SinglePays(rank int) bool {
-	const entriesPerRow, leastRank = 24, 5
-	worthCopying := x.entries >= entriesPerRow*factorRows(x.shape) && x.Cost(rank) >= leastSingleCost
-	return x.narrows() && worthCopying && rank >= leastRank && !math.IsInf(kernel.Active.SingleFrom, 1)
+	return singleEntriesPay(x.shape, x.scale, x.entries, rank)
 }
 
-// narrows reports whether float32 has room for the products of an entry's value and rows.
-func (x *Sparse) narrows() bool {
+// singleEntriesPay is SinglePays for listed entries. Copying a factor's row costs about as much as a few.
+func singleEntriesPay(shape []int, scale float64, entries, rank int) bool {
+	const entriesPerRow, leastRank = 24, 5
+	cost := float64(entries) * entryCost(len(shape), rank)
+	worthCopying := entries >= entriesPerRow*factorRows(shape) && cost >= leastSingleCost
+	return entriesNarrow(shape, scale) && worthCopying && rank >= leastRank && !math.IsInf(kernel.Active.SingleFrom, 1)
+}
+
+// entriesNarrow reports whether float32 has room for the products of an entry's value and rows.
+func entriesNarrow(shape []int, scale float64) bool {
 	const mostModes = 6
-	return inSingleRange(x.scale) && len(x.shape) <= mostModes
+	return inSingleRange(scale) && len(shape) <= mostModes
 }
 
 type singleSparse struct{ *Sparse }
 
 func (x singleSparse) MTTKRP(out linalg.Matrix, mode int, factors []linalg.Matrix) {
-	if !x.narrows() {
+	if !entriesNarrow(x.shape, x.scale) {
 		x.Sparse.MTTKRP(out, mode, factors)
 		return
 	}
@@ -133,14 +147,17 @@ func (x singleSparse) MTTKRP(out linalg.Matrix, mode int, factors []linalg.Matri
 	x.narrowed.widen(out, result, x.scale)
 }
 
-// Single returns the projector whose passes over the data are in float32, where that is faster.
+// Single implements NarrowableProjector.
 func (x *DenseProjector) Single() Projector { return singleProjector{x} }
 
-// SinglePays reports whether such passes save a good share of a sweep at those ranks.
+// SinglePays implements NarrowableProjector.
 func (x *DenseProjector) SinglePays(ranks []int) bool {
 	rank := slices.Min(ranks)
 	return narrows(x.data.Stored(), x.scale, rank) && float64(x.data.Len())*linalg.ElementCost(rank) >= leastSingleCost
 }
+
+// SingleNoise implements NarrowableProjector.
+func (x *DenseProjector) SingleNoise() float64 { return denseSingleNoise }
 
 type singleProjector struct{ *DenseProjector }
 

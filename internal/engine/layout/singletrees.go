@@ -9,30 +9,18 @@ import (
 	"github.com/polyad-go/polyad/internal/kernel"
 )
 
-// A NarrowableProjector is to a Projector what Narrowable is to Complete.
-type NarrowableProjector interface {
-	Projector
-	Single() Projector
-	SinglePays(ranks []int) bool
-	SingleNoise() float64
-}
-
-// SingleNoise implements NarrowableProjector.
-func (x *DenseProjector) SingleNoise() float64 { return DenseSingleNoise }
-
 // Single implements NarrowableProjector.
 func (x *Trees) Single() Projector {
-	if !x.outline().narrows() {
+	if !entriesNarrow(x.shape, x.scale) {
 		return x
 	}
 	return singleTrees{x}
 }
 
 // SinglePays implements NarrowableProjector.
-func (x *Trees) SinglePays(ranks []int) bool { return x.outline().SinglePays(slices.Min(ranks)) }
-
-// outline returns an empty Sparse of the same size and scale, for which float32 pays alike.
-func (x *Trees) outline() *Sparse { return &Sparse{shape: x.shape, entries: x.entries, scale: x.scale} }
+func (x *Trees) SinglePays(ranks []int) bool {
+	return singleEntriesPay(x.shape, x.scale, x.entries, slices.Min(ranks))
+}
 
 // SingleNoise implements NarrowableProjector.
 func (x *Trees) SingleNoise() float64 { return sparseSingleNoise }
