@@ -67,7 +67,7 @@ func (j *job) rehearsed() *leastSquares {
 	e, squares := j.engine.(*leastSquares)
 	_, dense := j.Data.Tensor.(*tensor.Dense)
 	if !squares || !dense || j.Init != Rehearsed || j.Method != Auto || j.Tol == NoTol || j.Given() != nil ||
-		len(j.Data.Shape()) < 3 || len(e.Terms) > 1 || j.Offsets || j.KeepsEveryStart() {
+		len(e.Terms) > 1 || j.Offsets || j.KeepsEveryStart() {
 		return nil
 	}
 	if _, complete := e.Terms[0].Data.(*cpsolve.Complete); !complete {
@@ -91,12 +91,16 @@ func (j *job) compressedRanks() []int {
 // they would save little time, or the compression would take much memory.
 func rehearsalSweeps(e *leastSquares, shape, ranks []int) int {
 	const (
-		budget, fewest         = 10, 30 // sweeps over the data, and over the core
+		fewest                 = 30 // sweeps over the core
 		tiny                   = 1 << 16
 		mostShare, freeOfShare = 0.25, 1 << 22
 	)
 	rank, cells := slices.Max(ranks), tensor.Size(shape)
-	if cells <= tiny {
+	budget := 10.0 // sweeps over the data
+	if len(shape) == 2 {
+		// A matrix's core keeps much of its noise, so the last sweeps over it would lead nowhere.
+		budget = 2
+	} else if cells <= tiny {
 		return fewest
 	}
 	// A projection contracts one of the two modes that shrink most.

@@ -54,8 +54,23 @@ func TestARehearsedStartIsNearlyTheAnswer(t *testing.T) {
 	}
 }
 
+func TestALargeMatrixIsRehearsed(t *testing.T) {
+	const noise = 1e-3
+	truth := randomModel(1, 4, 1200, 900)
+	truth.Weights = []float64{1, 0.3, 0.1, 0.03}
+	x := testkit.Must(synth.Create(synth.Options{Truth: truth, Noise: noise})).Data
+	o := cp.Options{Constraint: cp.NonNegative, Starts: 1}
+	rehearsed := fit(t, x, 4, o)
+	testkit.Near(t, "error", rehearsed.Error, noise, 0.01*noise)
+	o.Init, o.MaxIter = cp.Random, 1
+	if random := fit(t, x, 4, o); rehearsed.History[0] > random.History[0]/10 {
+		t.Errorf("a sweep leaves %g from the rehearsed start, and %g from a random one",
+			rehearsed.History[0], random.History[0])
+	}
+}
+
 func TestProcessesRehearseAlike(t *testing.T) {
-	for k, shape := range [][]int{{60, 50, 40}, {9, 14, 8}, {5, 6, 7, 12}} {
+	for k, shape := range [][]int{{60, 50, 40}, {9, 14, 8}, {5, 6, 7, 12}, {700, 600}} {
 		x := roundedData(0, shape...)
 		for _, c := range []cp.Constraint{0, cp.NonNegative} {
 			o := cp.Options{Constraint: c, Starts: 1, MaxIter: 5, Threads: 1}
