@@ -52,7 +52,8 @@ func findSelection(m *model.Model, spec string) (mode int, indices []int, err er
 		return 0, nil, err
 	}
 	if from > to {
-		return 0, nil, fmt.Errorf("%s comes after %s in %s", labels.Label(from), labels.Label(to), modeName(m.Axes, mode))
+		return 0, nil, fmt.Errorf("%s comes after %s in %s",
+			labels.Label(from), labels.Label(to), modeName(m.Axes, mode))
 	}
 	for i := from; i <= to; i++ {
 		indices = append(indices, i)

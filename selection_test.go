@@ -52,7 +52,8 @@ func TestSelectTakesLabelsCoordinatesAndPositions(t *testing.T) {
 		{[]string{"time=09:30", "2=:1", "3=0.4:"}, [][]int{{3}, {0}, {0, 1}}},
 		{[]string{"1=09:00:", "1=:08:00", "2=1:2", "2=2", "-1=0.3:0.2"}, [][]int{{0, 2, 3}, {0, 1}, {2, 3}}},
 	} {
-		x := testkit.Must(polyad.Run(t.Context(), &polyad.Predict{Model: polyad.Source{Model: m}, Select: c.specs})).Tensor
+		request := &polyad.Predict{Model: polyad.Source{Model: m}, Select: c.specs}
+		x := testkit.Must(polyad.Run(t.Context(), request)).Tensor
 		if !floats.EqualApprox(x.Values(), atCells(m, c.want), 1e-12) {
 			t.Errorf("%q: the values are %v", c.specs, x.Values())
 		}
@@ -72,7 +73,8 @@ func TestSelectRefusesWhatTheModelLacks(t *testing.T) {
 		"emission=2:3":     "they run from 0.1 to 0.5",
 		"emission=a:b":     "must be numbers",
 	} {
-		_, err := polyad.Run(t.Context(), &polyad.Predict{Model: polyad.Source{Model: labelledModel()}, Select: []string{spec}})
+		request := &polyad.Predict{Model: polyad.Source{Model: labelledModel()}, Select: []string{spec}}
+		_, err := polyad.Run(t.Context(), request)
 		testkit.WantError(t, err, want)
 		if _, ok := errors.AsType[*polyad.UsageError](err); !ok {
 			t.Errorf("%s: it is no usage error", spec)
@@ -108,7 +110,8 @@ func TestPredictionsAreWrittenInPartsInEveryFormat(t *testing.T) {
 					Model: polyad.Source{Model: m}, Select: []string{"1=2:6", "-1=2:"}, Output: path, Storage: storage,
 				}))
 				read := testkit.Must(tensorio.Read(path, tensorio.Options{}))
-				if !slices.Equal(read.Shape(), result.Tensor.Shape()) || !floats.EqualApprox(read.Values(), values, 1e-12) {
+				sameShape := slices.Equal(read.Shape(), result.Tensor.Shape())
+				if !sameShape || !floats.EqualApprox(read.Values(), values, 1e-12) {
 					t.Errorf("%T of %v as %s: the values differ", fit, shape, name)
 				}
 				if !tensor.IsStreamed(result.Tensor) {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"testing"
@@ -57,6 +58,7 @@ func sameResiduals(t *testing.T, what string, m *model.Model, stream, held *tens
 func TestAStreamGivesTheFitOfItsCellsInMemory(t *testing.T) {
 	modes := func(names ...polyad.Mode) []polyad.Mode { return names }
 	brief := polyad.Control{MaxIter: new(8)}
+	allSteps := polyad.Fitting{Transform: "log1p", Center: modes("-1"), Scale: modes("1", "-1")}
 	svd := polyad.Start{Method: cp.SVD}
 	for _, shape := range [][]int{{70, 9, 11}, {3, 40, 21}, {4, 5, 3, 50}, {300, 12}, {40, 60}} {
 		x := roundedData(shape...)
@@ -71,7 +73,7 @@ func TestAStreamGivesTheFitOfItsCellsInMemory(t *testing.T) {
 			"few holes":    {withHoles(x, 97), cpWith, polyad.Fitting{}},
 			"many holes":   {withHoles(x, 7), cpWith, polyad.Fitting{}},
 			"centred":      {withHoles(x, 97), cpWith, polyad.Fitting{Center: modes("1"), Scale: modes("2")}},
-			"transformed":  {x, cpWith, polyad.Fitting{Transform: "log1p", Center: modes("-1"), Scale: modes("1", "-1")}},
+			"transformed":  {x, cpWith, allSteps},
 			"huber":        {x, cpWith, polyad.Fitting{Loss: "huber:1", Center: modes("2")}},
 			"tucker":       {x, tuckerWith, polyad.Fitting{}},
 			"hosvd":        {x, tuckerWith, polyad.Fitting{Method: "hosvd"}},
@@ -119,8 +121,9 @@ func TestALargeFileIsFittedInPlace(t *testing.T) {
 		storage tensorio.WriteOptions
 		request func(polyad.Source) polyad.Request
 	}{
-		"cp":    {x, tensorio.WriteOptions{Fortran: true}, cpWith(brief)},
-		"holes": {coded, tensorio.WriteOptions{Type: "float32"}, cpWith(brief)},
+		"cp":           {x, tensorio.WriteOptions{Fortran: true}, cpWith(brief)},
+		"holes":        {coded, tensorio.WriteOptions{Type: "float32"}, cpWith(brief)},
+		"tucker holes": {coded, tensorio.WriteOptions{Fortran: true}, tuckerWith(brief)},
 		"tucker by error": {x, tensorio.WriteOptions{Type: "float32"}, func(x polyad.Source) polyad.Request {
 			return &polyad.Tucker{Data: x, Error: new(0.06)}
 		}},
@@ -180,4 +183,38 @@ func TestCodesAndInfinitiesInAFileThatIsReadInPlace(t *testing.T) {
 	if missing := result.Details.(*cp.Result).Missing; missing != 1 {
 		t.Errorf("%g cells are missing", missing)
 	}
+}
+
+func TestTestCellsAreHiddenFromAStream(t *testing.T) {
+	x := roundedData(30, 9, 11)
+	cells := tensor.Cells{Index: [][]int32{{0, 7, 29}, {0, 3, 8}, {1, 2, 10}}, Values: []float64{1, 2, 3}}
+	test := polyad.Source{Tensor: testkit.Must(tensor.AdoptObserved(x.Shape(), cells))}
+	fit := func(data *tensor.Dense) *polyad.Result {
+		request := &polyad.CP{Data: polyad.Source{Tensor: data}, Rank: 2, Saving: polyad.Saving{Test: test}}
+		request.Starts, request.MaxIter = new(1), new(5)
+		return testkit.Must(polyad.Run(t.Context(), request))
+	}
+	got := fit(planted.Streamed(x, true))
+	samePredictions(t, "the fit", got.Model, fit(x).Model)
+	if missing := got.Details.(*cp.Result).Missing; missing != 3 {
+		t.Errorf("%g cells are missing", missing)
+	}
+}
+
+func TestLargeFloat32DataGetsNoFloat64Copy(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it needs eight million cells")
+	}
+	wide := withHoles(roundedData(256, 256, 128), 997)
+	single := planted.Stored(wide, true, false)
+	fitting := polyad.Fitting{Center: []polyad.Mode{"1"}, Starts: new(1), Control: polyad.Control{MaxIter: new(3)}}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	got := testkit.Must(polyad.Run(t.Context(), cpWith(fitting)(polyad.Source{Tensor: single}))).Model
+	runtime.ReadMemStats(&after)
+	if bytes := after.TotalAlloc - before.TotalAlloc; bytes >= 8*uint64(single.Len()) {
+		t.Errorf("it allocated %d bytes", bytes)
+	}
+	want := testkit.Must(polyad.Run(t.Context(), cpWith(fitting)(polyad.Source{Tensor: wide}))).Model
+	samePredictions(t, "the fit", got, want)
 }

@@ -194,14 +194,11 @@ func (s source) costs(all *layout.Dense) (byHoles, byMask, byEntries float64) {
 	if float64(slices.Max(s.WholeShape()))*float64(pairs) > max(size, 1<<22) {
 		byMask = math.Inf(1) // the rows' G would outweigh the data
 	}
-	if s.Streamed() && !math.IsInf(byMask, 1) { // which needs no list
-		listed := s.HoleListBytes()
-		if !memory.Spares(listed) {
-			byHoles = math.Inf(1)
-		}
-		if !memory.Spares(listed * (size - s.Missing()) / s.Missing()) {
-			byEntries = math.Inf(1)
-		}
+	if !math.IsInf(byMask, 1) && s.AvoidsListing(s.Missing()) {
+		byHoles = math.Inf(1)
+	}
+	if !math.IsInf(byMask, 1) && s.AvoidsListing(size-s.Missing()) {
+		byEntries = math.Inf(1)
 	}
 	return byHoles, byMask, byEntries
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -35,7 +36,7 @@ func (m *Model) Part(indices [][]int) (*tensor.Dense, error) {
 		axes[mode] = axes[mode].Select(listed)
 	}
 	if cells := tensor.Size(shape); cells > mostPredicted {
-		return nil, fmt.Errorf("a dense %s tensor has %.3g cells, too many to predict", tensor.FormatShape(shape), cells)
+		return nil, memory.Check("a dense "+tensor.FormatShape(shape)+" tensor", 8*cells)
 	}
 	x, err := tensor.NewDenseOver(shape, tensor.Storage{Stream: prediction{m.Expected().newFillerOf(kept)}})
 	if err != nil {
@@ -45,7 +46,7 @@ func (m *Model) Part(indices [][]int) (*tensor.Dense, error) {
 	return x, nil
 }
 
-// mostPredicted is the most cells that a float64 counts exactly.
+// mostPredicted is the most cells that a float64 counts exactly, and more than any memory holds.
 const mostPredicted = 1 << 53
 
 // A prediction is the stream of a filler's values.

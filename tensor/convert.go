@@ -105,7 +105,7 @@ func (x *Dense) Matrix() (*mat.Dense, error) {
 }
 
 // Hide returns a copy of x in which the cells are missing, for hold-out. It
-// ignores their values, and cells with an [Unseen] index.
+// ignores their values, and cells with an [Unseen] index. A [Stream] gives another stream.
 func Hide(x Tensor, cells Cells) (Tensor, error) {
 	if err := Check(x); err != nil {
 		return nil, err
@@ -120,6 +120,9 @@ func Hide(x Tensor, cells Cells) (Tensor, error) {
 				return
 			}
 		}
+	}
+	if IsStreamed(x) {
+		return x.(*Dense).hideInStream(hidden), nil
 	}
 	old, ok := cellsOf(x)
 	if !ok {

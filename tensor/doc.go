@@ -18,7 +18,8 @@
 // # Storage
 //
 // A dense tensor may also lie in memory as float32s, or with its first index
-// fastest: see [NewDenseOver]. That changes no index and no result's order.
+// fastest: see [NewDenseOver]. That changes no index and no result's order. Or it may
+// lie over a [Stream], and so be larger than memory.
 //
 // # Operations
 //

@@ -1,6 +1,7 @@
 package tensor
 
 import (
+	"iter"
 	"math"
 	"slices"
 
@@ -107,6 +108,22 @@ func (x *Dense) firstStoredWhere(test func(float64) bool) (place int, value floa
 		}
 	}
 	return -1, 0
+}
+
+// hideInStream returns x with NaN in some cells.
+func (x *Dense) hideInStream(hidden iter.Seq[[]int]) *Dense {
+	var places []int
+	for index := range hidden {
+		places = append(places, x.Storage().place(x.shape, index))
+	}
+	slices.Sort(places)
+	return x.Changed(func(block []float64, first int) {
+		lo, _ := slices.BinarySearch(places, first)
+		hi, _ := slices.BinarySearch(places, first+len(block))
+		for _, place := range places[lo:hi] {
+			block[place-first] = math.NaN()
+		}
+	})
 }
 
 // measures are what a single pass finds out about a stream.

@@ -57,7 +57,12 @@ func (j *job) newTerm(
 	// equations of a slice that is nearly all holes.
 	nearlyEmpty := func(shares []float64) bool { return slices.Min(shares) < 0.05 }
 	fewHoles := dense && d.Weights == nil && d.Density() > 0.5 && !slices.ContainsFunc(coverage, nearlyEmpty)
-	whole := (sparse || fewHoles) && j.method != SGD
+	listed := d.Holes
+	if !fewHoles {
+		listed = d.Len() - d.Holes
+	}
+	masked := d.Holes > 0 && d.AvoidsListing(float64(listed))
+	whole := (sparse || fewHoles || masked) && j.method != SGD
 	if whole && dense && !d.Streamed() {
 		kept := 0.0 // the largest share of the data that a product with one factor leaves
 		for mode, size := range d.Shape() {
@@ -81,7 +86,9 @@ func (j *job) newTerm(
 	t := tuckersolve.Term{Base: 1, Count: tensor.Size(d.Shape()) - float64(d.Holes)}
 	scale := math.Sqrt(t.Count) / d.Norm
 	t.Values = j.project(d, c, scale, modes)
-	if d.Holes > 0 {
+	if masked {
+		t.Base, t.Weights = 0, layout.NewDenseProjector(j.Pool, d.Mask(), 1)
+	} else if d.Holes > 0 {
 		t.Weights = layout.NewTrees(j.Pool, c.Entries(d.HoleEntries()), modes, [][]float64{nil}, []float64{-1})[0]
 	}
 	return t, scale, nil

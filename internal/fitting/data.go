@@ -35,6 +35,9 @@ type Data struct {
 
 	// missing counts all missing cells, and weight sums the others' weights.
 	missing, weight float64
+	// keepsSingles says that large float32 data is to have no float64 copy, and singles is its Array.
+	keepsSingles bool
+	singles      layout.Array
 }
 
 // Listed is a tensor that lists its cells by position: Sparse or Observed.
@@ -81,6 +84,7 @@ func Prepare(p *pool.Pool, x, weights tensor.Tensor, steps model.Steps) (*Data, 
 		return nil, err
 	}
 	d.Tensor, _ = distributed.Local(x)
+	d.roundToSingles()
 	if weights != nil && len(steps.CLR) > 0 { // which lists other cells
 		if err := d.weigh(distributed.Local(weights)); err != nil {
 			return nil, Blame("weights", err)
