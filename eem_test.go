@@ -37,6 +37,8 @@ func TestNewSamplesGetFmaxAfterTheModelsCorrections(t *testing.T) {
 	saved, day := polyad.File("model.npz"), polyad.File(filepath.Join("study", "samples", "day2"))
 	brighter := testkit.Must(tensor.Clone(fit.Tensor))
 	floats.Scale(10, brighter.Values())
+	array := polyad.Source{Tensor: brighter}
+	dayTwo := fmax.Slice(8, 16, 0, 3)
 	var tenfold mat.Dense
 	tenfold.Scale(10, fmax)
 
@@ -44,10 +46,10 @@ func TestNewSamplesGetFmaxAfterTheModelsCorrections(t *testing.T) {
 		request polyad.Request
 		want    mat.Matrix
 	}{
-		"some samples":  {&polyad.EEM{Data: day, Model: saved, Absorbance: "study/absorbance"}, fmax.Slice(8, 16, 0, 3)},
+		"some samples":  {&polyad.EEM{Data: day, Model: saved, Absorbance: "study/absorbance"}, dayTwo},
 		"its own files": {&polyad.Project{Model: saved, Data: polyad.File("study/samples")}, fmax},
-		"an array":      {&polyad.Project{Model: saved, Data: polyad.Source{Tensor: brighter}, Mode: "sample"}, &tenfold},
-		"OpenFluor":     {&polyad.EEM{Data: polyad.Source{Tensor: brighter}, Model: polyad.File("spectra.txt")}, &tenfold},
+		"an array":      {&polyad.Project{Model: saved, Data: array, Mode: "sample"}, &tenfold},
+		"OpenFluor":     {&polyad.EEM{Data: array, Model: polyad.File("spectra.txt")}, &tenfold},
 	} {
 		r, err := polyad.Run(t.Context(), c.request)
 		testkit.NoError(t, err)

@@ -133,7 +133,8 @@ func (e *eemStudy) inheritOption(option *Option, record *model.Corrections) erro
 			return usagef("the model's samples were corrected for the inner filter: " +
 				"give eem the `absorbance` of these, or `absorbance=none`")
 		case option.Name == "dilution" && len(parseNumbers(text, ",")) != 1:
-			return usagef("the model's samples had a table of dilutions: give eem the `dilution` of these, which may be 1")
+			return usagef("the model's samples had a table of dilutions: " +
+				"give eem the `dilution` of these, which may be 1")
 		case option.Name == "blank" && exists(text):
 			continue
 		}

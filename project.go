@@ -78,7 +78,8 @@ func (r *Project) run(ctx context.Context, s *session) error {
 		return r.refit(ctx, s, k)
 	}
 	m := k.Model
-	if err := s.options.refuse("a library of references", "loss", "seed", "all-references", "free", "amounts"); err != nil {
+	err = s.options.refuse("a library of references", "loss", "seed", "all-references", "free", "amounts")
+	if err != nil {
 		return err
 	}
 	if r.Mode == "" && !isFluorescence(m) {

@@ -63,7 +63,8 @@ func (r Refitting) run(ctx context.Context, j *fitJob, f refit, rank Rank, o cp.
 func (f *refit) prepare(j *fitJob, rank Rank, o cp.Options) (asked bool, err error) {
 	library := o.Start != nil && reference.Fitted(o.Start)
 	if o.Start == nil || len(o.Fix) == 0 || !library && f.Free == nil {
-		return false, j.options.refuse("references that `init` gives and `fix` holds", "free", "all-references", "amounts")
+		const purpose = "references that `init` gives and `fix` holds"
+		return false, j.options.refuse(purpose, "free", "all-references", "amounts")
 	}
 	if rank == Auto {
 		return false, usagef("the references give the rank; `free` adds components to them")
@@ -194,14 +195,10 @@ func (f *refit) run(ctx context.Context, j *fitJob) error {
 }
 
 func refitFacts(r *reference.Result) object {
-	cosines := make([]any, len(r.Cosines))
-	for i, cosine := range r.Cosines {
-		cosines[i] = defined(cosine)
-	}
 	facts := scoreFactsOf(r.Model, r.Samples)
 	facts["references"] = r.Model.Run.References
 	facts["selected"] = r.Selected
-	facts["cosines"] = cosines
+	facts["cosines"] = r.Cosines
 	if r.Model.Run.Loss == "poisson" {
 		facts["divergence"] = r.Model.Run.Objective
 	}
@@ -225,7 +222,7 @@ func (p *page) amounts(r *reference.Result, base model.IndexBase) {
 	p.gap()
 	p.row(cmp.Or(shorten(m.Axes[r.Samples].Name), "Sample"), "Cosine", "Leading references")
 	for i, cosine := range r.Cosines[:min(len(r.Cosines), shownSamples)] {
-		p.row(shorten(title(m.Axes[r.Samples], i, base)), fmt.Sprintf("%.4f", numbers.ZeroIfNaN(cosine)), r.Describe(i))
+		p.row(shorten(title(m.Axes[r.Samples], i, base)), fmt.Sprintf("%.4f", cosine), r.Describe(i))
 	}
 	if len(r.Cosines) > shownSamples || len(uses) > shownComponents {
 		p.linef("This is part of the amounts of %s in %s; `amounts` saves them all.",

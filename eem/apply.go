@@ -38,7 +38,7 @@ func Apply(ctx context.Context, known *model.Model, samples *tensor.Dense, o cp.
 	r.Model.Factors[ExcitationMode] = c.Excitation
 	r.Model.Weights = slices.Repeat([]float64{1}, len(c.Peaks))
 	r.Model.Preprocessing = nil
-	r.Run.DataNorm = 0 // which was that of the scaled samples
+	r.DataNorm = 0 // which was that of the scaled samples
 	return r, nil
 }
 
@@ -71,7 +71,13 @@ func fitSpectra(ctx context.Context, spectra *model.Model, samples *tensor.Dense
 		r.Model.Axes[mode] = library.Axes[mode]
 	}
 	run := r.Model.Run
-	return &cp.Result{Model: r.Model, Run: run, Fit: 1 - run.Error, Missing: samples.Missing(), Warnings: r.Warnings}, nil
+	return &cp.Result{
+		Model:    r.Model,
+		Run:      run,
+		Fit:      1 - run.Error,
+		Missing:  samples.Missing(),
+		Warnings: r.Warnings,
+	}, nil
 }
 
 // The steps that change the size of the fluorescence, as their descriptions begin.

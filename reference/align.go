@@ -57,7 +57,8 @@ func (l *Library) On(to Target) (_ *Library, warnings []string, err error) {
 				span(l.Axes[mode], l.size(mode)), fitting.Labels(to.Axes[mode], lacking), name)
 		}
 		if a.Interpolated() > 0 {
-			warnings = append(warnings, fmt.Sprintf("the references have %s on another grid, and are interpolated at %s",
+			warnings = append(warnings, fmt.Sprintf(
+				"the references have %s on another grid, and are interpolated at %s",
 				name, spell.Count(a.Interpolated(), "point")))
 		}
 		moved.Profiles[mode] = a.Rows(l.Profiles[mode])

@@ -53,7 +53,7 @@ type Result struct {
 	Samples, Free int
 	// Selected says that each sample has only the references that held-out data supports.
 	Selected bool
-	// Cosines holds that between each sample and its model, or NaN if either is zero.
+	// Cosines holds that between each sample and its model, or 0 if either is zero.
 	Cosines  []float64
 	Warnings []string
 

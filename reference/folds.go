@@ -35,7 +35,11 @@ func (c criterion) thinCounts(design linalg.Matrix, counts, weights []float64, r
 		}
 		floats.Sub(left, heldOut)
 		training := floats.SubTo(make([]float64, len(counts)), counts, heldOut)
-		folds[k] = fold{c.regress(design, training, weights), c.regress(design, heldOut, weights), 1.0 / (foldCount - 1)}
+		folds[k] = fold{
+			training: c.regress(design, training, weights),
+			heldOut:  c.regress(design, heldOut, weights),
+			scale:    1.0 / (foldCount - 1),
+		}
 	}
 	return folds
 }

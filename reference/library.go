@@ -167,7 +167,8 @@ func Components(m *model.Model, skip ...int) (*Library, error) {
 	shapes := *m
 	shapes.Link = model.Identity
 	if p := m.Preprocessing; p != nil {
-		shapes.Preprocessing = &model.Preprocessing{Steps: model.Steps{Scale: p.Scale}, Shape: p.Shape, Scales: p.Scales}
+		scaling := model.Steps{Scale: p.Scale}
+		shapes.Preprocessing = &model.Preprocessing{Steps: scaling, Shape: p.Shape, Scales: p.Scales}
 	}
 	return FromModel(&shapes, Target{Axes: m.Axes, Shape: m.Shape(), Skip: skip})
 }

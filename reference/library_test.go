@@ -60,7 +60,8 @@ func TestBadTablesAreRefusedByName(t *testing.T) {
 func TestAnotherGridIsInterpolatedOnlyWhereThatIsSound(t *testing.T) {
 	x := peakTable(301, 399, 2, 20)
 	fit := func(table tensor.Tensor) (*reference.Result, error) {
-		return reference.Fit(t.Context(), x, testkit.Must(reference.FromTable(table, targetOf(x))), 1, reference.Options{})
+		l := testkit.Must(reference.FromTable(table, targetOf(x)))
+		return reference.Fit(t.Context(), x, l, 1, reference.Options{})
 	}
 	r := testkit.Must(fit(peakTable(300, 400, 5, 20)))
 	testkit.Near(t, "the amount", r.Amounts.At(0, 0), 1, 0.005)

@@ -71,7 +71,8 @@ func (r *Result) useTable(uses []Use) report.Table {
 		t.Caption = "Each sample has only the references that held-out data supports."
 	}
 	for _, use := range uses {
-		t.Rows = append(t.Rows, []string{use.Name, fmt.Sprint(use.Samples), report.Number(use.Amount), percent(use.Share)})
+		row := []string{use.Name, fmt.Sprint(use.Samples), report.Number(use.Amount), percent(use.Share)}
+		t.Rows = append(t.Rows, row)
 	}
 	return t
 }
@@ -85,7 +86,8 @@ func (r *Result) sampleTable() report.Table {
 		t.Caption += fmt.Sprintf(" The first %d of %d samples are shown.", listedSamples, len(r.Cosines))
 	}
 	for i, cosine := range r.Cosines[:min(len(r.Cosines), listedSamples)] {
-		t.Rows = append(t.Rows, []string{r.Model.Axes[r.Samples].Title(i), report.Number(cosine), r.Describe(i)})
+		row := []string{r.Model.Axes[r.Samples].Title(i), fmt.Sprintf("%.4f", cosine), r.Describe(i)}
+		t.Rows = append(t.Rows, row)
 	}
 	return t
 }

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
@@ -110,7 +111,7 @@ func (e *estimate) measure(r *Result) error {
 	var all sums
 	var empty []int
 	for i, s := range each {
-		r.Cosines = append(r.Cosines, s.xm/math.Sqrt(s.xx)/math.Sqrt(s.mm))
+		r.Cosines = append(r.Cosines, numbers.ZeroIfNaN(s.xm/math.Sqrt(s.xx)/math.Sqrt(s.mm)))
 		all.loss += s.loss
 		all.weight += s.weight
 		all.x += s.x

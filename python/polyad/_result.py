@@ -253,7 +253,8 @@ class Model(Result):
 
         axis = self.axes[number]
         index = pandas.Index(axis.labels or axis.coords or range(len(factor)), name=axis.name or None)
-        columns = [f"component{k + 1}" for k in range(factor.shape[1])]
+        references = self.metadata.get("run", {}).get("references")
+        columns = references or [f"component{k + 1}" for k in range(factor.shape[1])]
         return pandas.DataFrame(factor, index, columns, copy=True)
 
     def predict(self, cells: Data = None, **options: Any) -> Floats:
