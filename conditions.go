@@ -26,7 +26,9 @@ type modeCondition struct {
 
 // readConditions reads the values of the option group, for data or a model of those
 // axes and that shape, which may be what an exclusion has left.
-func (s *session) readConditions(specs []string, axes []tensor.Axis, shape []int, e exclusion) ([]modeCondition, error) {
+func (s *session) readConditions(
+	specs []string, axes []tensor.Axis, shape []int, e exclusion,
+) ([]modeCondition, error) {
 	var conditions []modeCondition
 	for _, spec := range specs {
 		name, source, _ := strings.Cut(spec, "=")
@@ -159,7 +161,8 @@ func relationFacts(r *condition.Relation, mode int) (facts []object) {
 func groupFacts(groups []condition.Group) []object {
 	facts := []object{}
 	for _, g := range groups {
-		facts = append(facts, object{"name": g.Name, "count": len(g.Members), "mean": g.Mean, "standard_error": g.Error})
+		fact := object{"name": g.Name, "count": len(g.Members), "mean": g.Mean, "standard_error": g.Error}
+		facts = append(facts, fact)
 	}
 	return facts
 }

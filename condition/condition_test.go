@@ -92,7 +92,8 @@ func TestManyComponentsDoNotRaiseTheRateOfFalseFindings(t *testing.T) {
 	for range studies {
 		scores := mat.NewDense(len(c.Values), components, nil)
 		scores.Apply(func(int, int, float64) float64 { return random.ExpFloat64() }, scores)
-		r := testkit.Must(condition.Relate(t.Context(), scores, c, condition.Options{Permutations: 99, Seed: random.Uint64()}))
+		o := condition.Options{Permutations: 99, Seed: random.Uint64()}
+		r := testkit.Must(condition.Relate(t.Context(), scores, c, o))
 		if slices.ContainsFunc(r.Effects, func(e condition.Effect) bool { return e.P <= 0.05 }) {
 			rate += 1.0 / studies
 		}

@@ -69,7 +69,8 @@ func CheckRefit(x tensor.Tensor, mode int, o Options) error {
 	case slices.Contains(o.Fix, mode):
 		return fitting.Refuse("bootstrap", "`fix` holds %s, so choose other `samples`", name)
 	case ordered != 0:
-		return fitting.Refuse("bootstrap", "the `constraint` %v needs %s in order, so choose other `samples`", ordered, name)
+		return fitting.Refuse("bootstrap", "the `constraint` %v needs %s in order, so choose other `samples`",
+			ordered, name)
 	}
 	return nil
 }

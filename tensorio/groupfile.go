@@ -73,7 +73,8 @@ func (f axisFile) columnByKey(key int, axis tensor.Axis, size int) (Column, erro
 		listed[naming.Key(cell)] = true
 	}
 	keyed := tensor.Axis{Labels: LabelColumns("", axis, size)[0].Text}
-	lacking := slices.DeleteFunc(slices.Clone(keyed.Labels), func(label string) bool { return listed[naming.Key(label)] })
+	isListed := func(label string) bool { return listed[naming.Key(label)] }
+	lacking := slices.DeleteFunc(slices.Clone(keyed.Labels), isListed)
 	if len(lacking) > 0 {
 		return Column{}, fmt.Errorf("it gives no group for %s %s: it lacks %d of the mode's %d labels",
 			cmp.Or(axis.Name, "the label"), lacking[0], len(lacking), size)
