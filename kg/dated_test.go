@@ -104,12 +104,14 @@ func TestDatedScoresAreTheModelsValues(t *testing.T) {
 func datedByHand() *model.Model {
 	entities := tensor.Axis{Labels: []string{"a", "b", "c"}}
 	rows := mat.NewDense(3, 2, []float64{3, 0, 2, 0, 1, 0})
+	relations := mat.NewDense(2, 4, []float64{1, 0, 0, 0, -1, 0, 0, 0})
+	times := tensor.Axis{Labels: []string{"2001", "2003", "any"}}
 	return &model.Model{
 		Kind:    model.TNTComplEx,
 		Weights: []float64{1},
-		Factors: []*mat.Dense{rows, mat.NewDense(2, 4, []float64{1, 0, 0, 0, -1, 0, 0, 0}), rows, mat.NewDense(3, 2, nil)},
+		Factors: []*mat.Dense{rows, relations, rows, mat.NewDense(3, 2, nil)},
 		Axes: []tensor.Axis{
-			entities, {Labels: []string{"likes", "inverse of likes"}}, entities, {Labels: []string{"2001", "2003", "any"}},
+			entities, {Labels: []string{"likes", "inverse of likes"}}, entities, times,
 		},
 		Seen: [][]int32{{2}, {0}, {0}, {0}}, // c likes a in 2001
 	}
@@ -150,7 +152,8 @@ func TestADatedFitResumes(t *testing.T) {
 	o.Progress = func(kg.Progress) { cancel() }
 	stopped, _ := kg.Fit(ctx, training, o)
 	o.Resume = reread(t, stopped.Model)
-	if got := testkit.Must(kg.Fit(t.Context(), training, o)); !mat.Equal(got.Model.Factors[3], visitsModel().Factors[3]) {
+	got := testkit.Must(kg.Fit(t.Context(), training, o))
+	if !mat.Equal(got.Model.Factors[3], visitsModel().Factors[3]) {
 		t.Error("the resumed fit has other times")
 	}
 }

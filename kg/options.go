@@ -138,7 +138,8 @@ func (o *Options) check(dated bool) error {
 	}
 	switch {
 	case dated && o.Kind != model.TNTComplEx:
-		return fitting.Refuse("score", "%s takes no times: use %s, or leave them out with `modes`", o.Kind, model.ComplEx)
+		return fitting.Refuse("score", "%s takes no times: use %s, or leave them out with `modes`",
+			o.Kind, model.ComplEx)
 	case !dated && o.Kind == model.TNTComplEx:
 		return fitting.Refuse("score", "%s is for facts with times", o.Kind)
 	case !dated && o.Smoothness != 0:

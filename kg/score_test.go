@@ -36,7 +36,8 @@ func TestTheRelationBetweenTwoEntitiesIsFound(t *testing.T) {
 		"visits": {Head: "p0", Tail: "t4", Time: "2021-02-15"}, // a day that training lacks for p0
 	} {
 		answers := testkit.Must(kg.Ask(visitsModel(), q))
-		if a := answers[0]; len(answers) != 2 || a.Relation != want || a.Probability < 0.6 || a.Known != (q.Time == "") {
+		a := answers[0]
+		if len(answers) != 2 || a.Relation != want || a.Probability < 0.6 || a.Known != (q.Time == "") {
 			t.Errorf("%+v: got %+v", q, answers)
 		}
 	}

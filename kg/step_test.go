@@ -51,7 +51,8 @@ func naiveLoss(l layout, table []float64, batch []question) (loss float64) {
 			var roughness float64
 			for i, time := range times {
 				row := l.firstTimeRow() + i
-				switch product := number(l.timedRow(q.relation), r) * number(row, r); q.time {
+				product := number(l.timedRow(q.relation), r) * number(row, r)
+				switch q.time {
 				case time:
 					timed = product
 				case anyTime:
@@ -110,7 +111,8 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 		e := randomEmbedding(l, rapid.SampledFrom([]float64{0.5, 3}).Draw(t, "deviation"), rng)
 		// A sample of all but one takes every entity that is not an answer.
 		negatives := rapid.SampledFrom([]int{AllEntities, l.entities - 1}).Draw(t, "negatives")
-		learner := newLearner(p, e, matrix{}, Options{N3: testN3, Smoothness: testSmoothness, Negatives: negatives}, nil)
+		o := Options{N3: testN3, Smoothness: testSmoothness, Negatives: negatives}
+		learner := newLearner(p, e, matrix{}, o, nil)
 		table := make([]float64, len(e.table.Data))
 		convert(table, e.table.Data)
 		for range 2 { // the second batch finds what the first left behind

@@ -78,13 +78,14 @@ func TestLinksThatDoNotJoinAreNamed(t *testing.T) {
 
 func TestPathsAsPeopleSaveThem(t *testing.T) {
 	e := fit(t, junction(), travel.Options{})
+	usual := travel.Query{Driver: "B", Depart: 7}
 	for _, text := range []string{
 		"id,path,driver,depart\nx,\"a,b,c\",A,1970-01-02 08:00\ny,b,,\n",
 		"Path;Vehicle_ID;Departure;Trip\na b c;A;2 Jan 1970 8:00;x\nb;;;y\n",
 		"trip\tpath\tdriver\tdepart\nx\t['a', 'b', 'c']\tA\t1970-01-02T08:00:00\ny\t['b']\t\t\n",
 		"trip,link_id,vehicle_id,enter_time\nx,a,A,1970-01-02 08:00\ny,b,,\nx,b,A,\nx,c,A,\n",
 	} {
-		got, err := e.ReadPaths(file(t, text), travel.Columns{}, tensorio.Options{}, travel.Query{Driver: "B", Depart: 7})
+		got, err := e.ReadPaths(file(t, text), travel.Columns{}, tensorio.Options{}, usual)
 		if want := "[{x {[a b c] A 115200}} {y {[b] B 7}}]"; fmt.Sprint(got) != want {
 			t.Errorf("%q: got %v and %v", text, got, err)
 		}

@@ -139,7 +139,9 @@ func (r *pathRows) byTrip(usual Query) (queries []NamedQuery) {
 		done[id] = true
 		rows := trips.members(int(id))
 		if timed {
-			slices.SortStableFunc(rows, func(a, b int32) int { return cmp.Compare(r.departs.Times[a], r.departs.Times[b]) })
+			slices.SortStableFunc(rows, func(a, b int32) int {
+				return cmp.Compare(r.departs.Times[a], r.departs.Times[b])
+			})
 		}
 		q := r.query(int(rows[0]), usual)
 		for _, row := range rows {

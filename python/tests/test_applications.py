@@ -122,5 +122,5 @@ def test_travel_takes_frames_of_trips_and_links(command):
         assert asked.estimate == wanted["estimate"]
     usual = command("travel m.npz --path 101 --depart 08:30")
     assert polyad.travel(model, path=101, depart=time(8, 30)).estimate == usual["estimate"]
-    paths = pd.DataFrame({"path": [[101], [101, 102]], "depart": ["08:30", "09:00"]})
+    paths = pd.DataFrame({"path": ["101", "101 102"], "depart": ["08:30", "09:00"]})
     assert polyad.travel(model, paths=paths).frame()["seconds"][0] == usual["estimate"]["seconds"]

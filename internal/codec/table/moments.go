@@ -23,7 +23,8 @@ func ReadMoments(labels []string, dateOrder string) (Moments, error) {
 	var given []int
 	var texts []string
 	for i, label := range labels {
-		if label = strings.TrimSpace(label); !IsMissing(label) {
+		label = strings.TrimSpace(label)
+		if !IsMissing(label) {
 			given = append(given, i)
 			texts = append(texts, label)
 		}
