@@ -4,6 +4,7 @@ import (
 	"flag"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -119,7 +120,7 @@ func TestBandsFollowTheModelsOwnOrderSignsAndScale(t *testing.T) {
 		t.Errorf("the warnings are %q", want.Warnings)
 	}
 	reversal := mat.NewDense(rank, rank, []float64{0, 0, 1, 0, 1, 0, 1, 0, 0})
-	floats.Reverse(m.Weights)
+	slices.Reverse(m.Weights)
 	for mode, scale := range []float64{1, -2, -0.5} {
 		m.Factors[mode].Mul(m.Factors[mode], reversal)
 		m.Factors[mode].Scale(scale, m.Factors[mode])
