@@ -59,8 +59,8 @@ func naiveLoss(l layout, table []float64, batch []question) (loss float64) {
 					timed += product / complex(float64(len(times)), 0)
 				}
 				if i > 0 {
-					roughness += cube(number(row, r)-number(row-1, r)) / math.Pow(time-times[i-1], 2) /
-						float64(len(times)-1)
+					gap := time - times[i-1]
+					roughness += cube(number(row, r)-number(row-1, r)) / (gap * gap) / float64(len(times)-1)
 				}
 			}
 			for tail := range scores {
