@@ -13,7 +13,7 @@ import (
 // CP fits a CP (PARAFAC) model. Its details are a *cp.Result.
 type CP struct {
 	Data Source
-	// Shards lists further .tns files that hold more of the same tensor.
+	// Shards lists further .tns or Parquet files that hold more of the same tensor.
 	Shards []string
 	Rank   Rank
 	Fitting
@@ -57,7 +57,7 @@ func declareData(set *optionSet, data *Source) {
 }
 
 func declareShards(set *optionSet, shards *[]string) {
-	set.argument(shards, "shards", "further .tns files that hold more of the same tensor")
+	set.argument(shards, "shards", "further .tns or Parquet files that hold more of the same tensor")
 }
 
 func (r *CP) run(ctx context.Context, s *session) error {

@@ -17,7 +17,7 @@ import (
 // NMF factors a matrix into two nonnegative ones. Its details are a *nmf.Result.
 type NMF struct {
 	Data Source
-	// Shards lists further .tns files that hold more of the same matrix.
+	// Shards lists further .tns or Parquet files that hold more of the same matrix.
 	Shards   []string
 	Rank     Rank
 	Adaptive *bool

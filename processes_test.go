@@ -88,6 +88,7 @@ func writeSharedData(t *testing.T) {
 	}
 	write("full.npy", noisy(0, 6, 13, 5))
 	write("holed.npy", noisy(0.2, 12, 6, 5))
+	write("rehearsed.npy", noisy(0, 40, 60, 30))
 	write("matrix.npy", noisy(0, 9, 20))
 	write("test.tns", testkit.Must(tensor.ToObserved(noisy(0.9, 6, 13, 5))))
 	ratings, clicks := noisy(0.4, 6, 13, 5), noisy(0, 30, 20, 5)
@@ -202,6 +203,7 @@ var sharedFits = []string{
 	"complete parts modes=user,item,day value=value l2=0.01 test=parts/part-1.parquet",
 	"cp parts modes=user,item,day value=value absent=missing weights=parts:value",
 	"cp parts/part-0.parquet shards=parts/part-2.parquet modes=item,user",
+	"cp parts modes=user,item test=parts/part-1.parquet",
 }
 
 func TestProcessesGiveTheOutcomeOfOne(t *testing.T) {
@@ -211,6 +213,7 @@ func TestProcessesGiveTheOutcomeOfOne(t *testing.T) {
 	}
 	for _, line := range []string{
 		"cp full.npy",
+		"cp rehearsed.npy starts=1",
 		"cp full.npy nonneg=all",
 		"cp ratings.tns offsets=true l2=0.01",
 		"complete ratings.tns l2=0.01",

@@ -155,7 +155,8 @@ func (r *reader) options() (tensorio.Options, error) {
 // its test cells. One of the data's format is read as the data was.
 func (r *reader) companionOptions(source Source, data *dataset) (tensorio.Options, error) {
 	o, err := r.options()
-	if !source.readAlike(data.source) {
+	bothParquet := data.Format == "parquet" && source.mayBeParquet()
+	if !source.readAlike(data.source) && !bothParquet {
 		o = tensorio.Options{Missing: o.Missing, Threads: o.Threads}
 	}
 	o.Like = frameOf(data.asRead())

@@ -146,6 +146,11 @@ func (s Source) readAlike(other Source) bool {
 	return !s.isValue() && s.extension() == other.extension()
 }
 
+// mayBeParquet reports whether the source is a Parquet file, or could be a folder of them.
+func (s Source) mayBeParquet() bool {
+	return s.isFile() && slices.Contains([]string{"", ".parquet", ".pq"}, s.extension())
+}
+
 func (s Source) isTable() bool {
 	return s.Table != nil || slices.Contains([]string{".csv", ".tsv", ".xlsx", ".parquet"}, s.extension())
 }

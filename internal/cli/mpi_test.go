@@ -114,6 +114,7 @@ func TestMPI(t *testing.T) {
 	l.write(t, "a.tns", strings.Join(lines[:9], ""))
 	l.write(t, "b.tns", strings.Join(lines[9:], ""))
 	l.run(t, 1, "convert x.tns x.npy --fortran")
+	l.run(t, 1, "convert x.tns x.parquet")
 	l.run(t, 1, "generate --shape 3,3,3,3 --rank 2 -o short.npy")
 	l.run(t, 1, "generate --shape 9,14 --rank 2 --factors rand --noise 0.01 -o matrix.npy")
 	const sweeps = " --rank 2 --starts 1 --tol 0 --max-iter 4"
@@ -123,6 +124,8 @@ func TestMPI(t *testing.T) {
 			"cp x.npy": {2, 3, 4}, "cp x.tns": {2, 3, 4}, "cp short.npy": {4}, "cp a.tns b.tns": {3},
 			"cp x.tns --absent missing": {2}, "cp x.tns --nonneg --constraint 2=smooth": {2},
 			"cp x.npy --weights x.tns": {2}, "cp x.tns --loss poisson": {2}, "nmf matrix.npy": {2},
+			"cp x.npy --center 2 --scale 1 --offsets --init svd --test a.tns --report page.html": {3},
+			"complete x.parquet --modes 1,2,3 --value 4 --l2 0.1":                                {2},
 		} {
 			_, want := l.fit(t, 1, line+sweeps)
 			for _, n := range counts {

@@ -104,7 +104,13 @@ type Outcome struct {
 func Fit(ctx context.Context, x tensor.Tensor, o Options, family Family) (_ [][]*Outcome, err error) {
 	defer pool.Recover(&err)
 	defer pool.Limit(o.Threads)()
-	if err := cmp.Or(tensor.Check(x), ctx.Err(), checkOptions(&o)); err != nil {
+	if err := tensor.Check(x); err != nil {
+		return nil, err
+	}
+	if distributed.Group(x).Any(ctx.Err() != nil) {
+		return nil, cmp.Or(ctx.Err(), context.Canceled) // perhaps in another process
+	}
+	if err := checkOptions(&o); err != nil {
 		return nil, err
 	}
 	o.Sides, o.Similar = withWeight(o.Sides), withWeight(o.Similar)

@@ -131,7 +131,7 @@ def cp(
     rank
         Fit `R` components; auto chooses them, as the command rank does.
     shards
-        Further .tns files that hold more of the same tensor.
+        Further .tns or Parquet files that hold more of the same tensor.
     loss
         The `LOSS`: gaussian, poisson, poisson-log, bernoulli-odds, bernoulli-logit, gamma,
         rayleigh, negative-binomial:R, beta:B, huber:D; kl is poisson (default gaussian).
@@ -662,7 +662,7 @@ def nmf(
     rank
         Fit `R` components; auto chooses them, as the command rank does.
     shards
-        Further .tns files that hold more of the same tensor.
+        Further .tns or Parquet files that hold more of the same tensor.
     adaptive
         Search for the number of sweeps, in place of `tol` and `max_iter`.
     consensus
@@ -1373,7 +1373,7 @@ def complete(
     rank
         Fit `R` components (default chosen).
     shards
-        Further .tns files that hold more of the same tensor.
+        Further .tns or Parquet files that hold more of the same tensor.
     loss
         The `LOSS`: gaussian, poisson, poisson-log, bernoulli-odds, bernoulli-logit, gamma,
         rayleigh, negative-binomial:R, beta:B, huber:D; kl is poisson (default gaussian).
