@@ -84,7 +84,8 @@ func visitSlices(x tensor.Tensor, mode int, visit visitor) {
 		return
 	}
 	x, split := distributed.Local(x)
-	if inWhole := visit; split.Cuts(mode) {
+	if split.Cuts(mode) {
+		inWhole := visit
 		visit = func(values []float64, first, step int) { inWhole(values, split.First+first, step) }
 	}
 	values := x.Values()

@@ -41,7 +41,8 @@ func ValuesAt(x tensor.Tensor, cells tensor.Cells) []float64 {
 	b, shared := x.(*Tensor)
 	values, index := make([]float64, cells.Len()), make([]int, len(cells.Index))
 	for e := range values {
-		switch cells.At(e, index); {
+		cells.At(e, index)
+		switch {
 		case slices.Contains(index, tensor.Unseen):
 			values[e] = math.NaN()
 		case !shared || b.holds(index):
