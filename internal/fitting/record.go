@@ -65,6 +65,9 @@ func stopOf(run *driver.Run) model.Stop {
 
 // Replay reads a model's recorded options.
 func Replay(m *model.Model, options any) error {
+	if m != nil && m.Run != nil && m.Run.References != nil {
+		return errors.New("the model holds the amounts of references: repeat its command, or give it to project")
+	}
 	if m == nil || m.Run == nil || len(m.Run.Options) == 0 {
 		return errors.New("the model has no record of its fit: only .npz files keep one")
 	}
