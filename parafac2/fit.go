@@ -114,6 +114,7 @@ func (j *job) Plan(ctx context.Context) (plan fitting.Plan, err error) {
 		FixedLoadings:       j.Fixes(model.ChannelMode),
 	}
 	core := j.compress(ctx)
+	core.RestrainEstimates(j.rank)
 	start, err := j.rehearse(ctx, core)
 	if err != nil {
 		return plan, err

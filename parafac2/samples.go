@@ -93,7 +93,7 @@ func (j *job) checkSamples() error {
 	}
 	need := float64(j.rank) * (profileCopies*rows + tensor.Size(shape[:model.ChannelMode]))
 	if j.Data.Missing() > 0 {
-		need += 2 * rows * float64(shape[model.ChannelMode]) // a copy, and the places of its holes
+		need += 3 * rows * float64(shape[model.ChannelMode]) // a copy, and its holes' places and values
 	}
 	return memory.Check("the samples and their profiles", 8*need)
 }

@@ -115,7 +115,7 @@ func (d *Data) estimate(i int, scores, basis linalg.Matrix) float64 {
 	if d.samples[i].holes == nil {
 		return 0
 	}
-	return d.misfit(i, scores, basis, linalg.Matrix{}, linalg.Matrix{})
+	return d.misfit(i, scores, basis, linalg.Matrix{}, linalg.Matrix{}, 0)
 }
 
 // whileEstimatesImprove repeats a pass that returns a squared error, if any cells are missing.
@@ -129,6 +129,15 @@ func (d *Data) whileEstimatesImprove(ctx context.Context, pass func() float64) {
 		}
 		before = after
 	}
+}
+
+// RestrainEstimates has later passes penalise the squares of the model's values at the missing
+// cells. A row that lacks most of its channels could otherwise take any size. The weight is that
+// of a prior by which those values are as large as the rest: the share of the data that is noise.
+func (c *Core) RestrainEstimates(rank int) {
+	const strongest = 0.01 // since it also shrinks the amounts
+	floor, _ := c.Floor(rank)
+	c.data.restraint = min(floor, strongest)
 }
 
 // Floor returns the least squared error of any model of that rank in the core's basis: that of

@@ -15,6 +15,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
 
@@ -35,6 +36,8 @@ type Data struct {
 	scale          float64
 	rows, channels int
 	holes          int
+	// restraint weighs the squares of the model at the missing cells.
+	restraint float64
 }
 
 type sample struct {
@@ -43,6 +46,8 @@ type sample struct {
 	first int
 	// holes lists the places of the missing cells, rising.
 	holes []int
+	// fitted holds the last model's values there.
+	fitted []float64
 	// squares is the sum of squares of the known cells, once they are scaled. Complete
 	// data has it from its first compression on.
 	squares float64
@@ -82,6 +87,7 @@ func (s *sample) measure(scale float64) {
 				cells[k] = 0
 			}
 		}
+		s.fitted = make([]float64, len(s.holes))
 		norm = linalg.Norm(nil, cells)
 	}
 	s.squares = (scale * norm) * (scale * norm)
@@ -135,9 +141,9 @@ func (d *Data) visit(c, w linalg.Matrix, use func(i int, xc, w linalg.Matrix) fl
 	return pass{products, floats.Sum(results)}
 }
 
-// misfit returns the squared error of the model w·cᵀ over a sample's known cells, and gives
-// the others the model's values. It takes Xᵢ·c and cᵀc too.
-func (d *Data) misfit(i int, w, c, xc, gram linalg.Matrix) float64 {
+// misfit returns the squared error of the model w·cᵀ over a sample's known cells, and estimates
+// the others from it, going on by a share of their last change. It takes Xᵢ·c and cᵀc too.
+func (d *Data) misfit(i int, w, c, xc, gram linalg.Matrix, share float64) float64 {
 	const cancelled = 1e-8 // the share of the data's squares below which the short formula is too rough
 	s := &d.samples[i]
 	if s.holes == nil {
@@ -151,11 +157,25 @@ func (d *Data) misfit(i int, w, c, xc, gram linalg.Matrix) float64 {
 	linalg.MulTransB(nil, *fitted, w, c)
 	cells := s.cells()
 	residuals := fitted.Data[:len(cells)]
-	for _, k := range s.holes {
-		cells[k] = residuals[k] / d.scale
+	for h, k := range s.holes {
+		value := residuals[k]
+		cells[k] = (1 - d.restraint) * (value + share*(value-s.fitted[h])) / d.scale
+		s.fitted[h] = value
 	}
 	floats.AddScaled(residuals, -d.scale, cells)
+	for _, k := range s.holes {
+		residuals[k] = 0
+	}
 	return floats.Dot(residuals, residuals)
+}
+
+// report describes the model of a pass that has summed its misfits.
+func (d *Data) report(p pass) driver.Report {
+	squares := 0.0
+	for _, s := range d.samples {
+		squares += floats.Dot(s.fitted, s.fitted)
+	}
+	return driver.Report{Objective: p.sum + d.restraint*squares, Error: math.Sqrt(p.sum), Noise: rounding}
 }
 
 // Lean is the function [Lean] for all the cells at once.

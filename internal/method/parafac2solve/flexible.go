@@ -29,10 +29,9 @@ type Flexible struct {
 	// For each sample, gaps holds the squared norms of the columns of Wᵢ − Pᵢ·H·diag(aᵢ),
 	// and pulls a block PᵢᵀWᵢ·diag(aᵢ).
 	gaps, pulls linalg.Matrix
-	// plain is the last C before extrapolation, and streak counts the sweeps since one failed.
-	plain     linalg.Matrix
-	streak    int
-	objective float64
+	// plain is the last C before extrapolation.
+	plain    linalg.Matrix
+	momentum momentum
 }
 
 // NewFlexible returns the method. It takes over the start, which should be a PARAFAC2 fit of the core.
@@ -49,7 +48,6 @@ func (c *Core) NewFlexible(start []linalg.Matrix, constraints Constraints) *Flex
 		procrustes:  newProcrustes(samples, rank),
 		gaps:        linalg.New(samples, rank),
 		pulls:       linalg.New(samples*rank, rank),
-		objective:   math.Inf(1),
 	}
 	// These constraints and methods always go together.
 	f.profileSolver, _ = rowsolve.New(rowsolve.Constraint{NonNegative: true}, rowsolve.HALS,
@@ -97,20 +95,11 @@ func (f *Flexible) Step() driver.Report {
 	}
 	f.last = f.data.visit(c, f.matrices[Profiles], func(i int, xc, w linalg.Matrix) float64 {
 		f.updateSample(i, xc, w, coupled)
-		return f.data.misfit(i, w, c, xc, gram)
+		return f.data.misfit(i, w, c, xc, gram, f.momentum.share())
 	})
-	report := driver.Report{
-		Objective: f.last.sum + f.coupling*floats.Sum(f.gaps.Data),
-		Error:     math.Sqrt(f.last.sum),
-		Noise:     rounding,
-	}
-	f.streak++
-	if report.Objective > f.objective+rounding && f.streak > 1 {
-		f.streak = 0
-		report.Verdict = driver.Unsettled
-	}
-	f.objective = report.Objective
-	return report
+	report := f.data.report(f.last)
+	report.Objective += f.coupling * floats.Sum(f.gaps.Data)
+	return f.momentum.note(report)
 }
 
 // updateSample takes Xᵢ·C, and CᵀC + μI.
@@ -168,9 +157,8 @@ func (f *Flexible) updateLoadings() {
 	if before.Rows == 0 {
 		return
 	}
-	momentum := float64(f.streak) / float64(f.streak+3)
-	linalg.Scale(c, 1+momentum)
-	linalg.AddScaled(c, -momentum, before)
+	linalg.Scale(c, 1+f.momentum.share())
+	linalg.AddScaled(c, -f.momentum.share(), before)
 	rowsolve.Constraint{NonNegative: f.constraints.NonNegativeLoadings}.Project(c)
 	normalize(c)
 }

@@ -2,7 +2,6 @@ package parafac2solve
 
 import (
 	"context"
-	"math"
 
 	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
@@ -20,6 +19,8 @@ type Refiner struct {
 	matrices []linalg.Matrix
 	// last is the pass that found the profiles. It has no products before the first sweep.
 	last pass
+	// momentum extrapolates the estimates.
+	momentum momentum
 }
 
 // Refine returns the method, which takes over the start. tol is the driver's.
@@ -42,9 +43,11 @@ func (r *Refiner) Step() driver.Report {
 	before := r.last.sum
 	converged := r.last.products.Rows > 0 && r.descend()
 	r.findProfiles()
-	after := r.last.sum
-	report := driver.Report{Objective: after, Error: math.Sqrt(after), Noise: rounding}
-	if converged && r.data.holes == 0 && before-after <= r.tol*after {
+	report := r.data.report(r.last)
+	if r.data.holes > 0 {
+		return r.momentum.note(report)
+	}
+	if converged && before-report.Objective <= r.tol*report.Objective {
 		report.Verdict = driver.Settled
 	}
 	return report
@@ -84,6 +87,6 @@ func (r *Refiner) findProfiles() {
 		r.solve(i, w, xc, h, a.Row(i))
 		linalg.Transform(nil, w, h)
 		linalg.ScaleColumns(nil, w, w, a.Row(i))
-		return r.data.misfit(i, w, c, xc, gram)
+		return r.data.misfit(i, w, c, xc, gram, r.momentum.share())
 	})
 }
