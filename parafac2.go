@@ -101,7 +101,8 @@ func (r *PARAFAC2) options(j *fitJob) (rank int, o parafac2.Options, err error) 
 func (r *Project) projectPARAFAC2(ctx context.Context, s *session, m *model.Model, mode int) (*fitted, error) {
 	switch {
 	case mode != model.SampleMode:
-		return nil, usagef("`mode`: a PARAFAC2 model takes new samples only along %s", modeName(m.Axes, model.SampleMode))
+		return nil, usagef("`mode`: a PARAFAC2 model takes new samples only along %s",
+			modeName(m.Axes, model.SampleMode))
 	case r.Weights.given():
 		return nil, usagef("a PARAFAC2 model takes no `weights`")
 	}

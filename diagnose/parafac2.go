@@ -14,6 +14,7 @@ import (
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/option"
 	"github.com/polyad-go/polyad/parafac2"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -32,6 +33,7 @@ func PARAFAC2Ranks(ctx context.Context, x tensor.Tensor, ranks []int, o Options)
 	}
 	s := &parafac2Study{data: x}
 	s.Options = independent(o.Options)
+	s.L2 = cmp.Or(s.L2, option.Zero) // components that cancel are evidence, and must not be cured
 	s.Starts = cmp.Or(s.Starts, defaultStarts)
 	s.MaxIter = cmp.Or(s.MaxIter, surveySweeps)
 	if err := s.search(ctx, slices.Compact(slices.Sorted(slices.Values(ranks)))); err != nil {

@@ -107,7 +107,7 @@ func validatePARAFAC2(m *Model) error {
 	if len(m.Factors) != 3 {
 		return fmt.Errorf("a PARAFAC2 model has 3 modes, not %d", len(m.Factors))
 	}
-	want := append(m.Shape()[:ChannelMode], m.Rank())
+	want := []int{m.Shape()[SampleMode], m.Shape()[VaryingMode], m.Rank()}
 	if m.Profiles == nil || !slices.Equal(m.Profiles.Shape(), want) || !numbers.AllFinite(m.Profiles.Values()) {
 		return fmt.Errorf("the PARAFAC2 model needs %s finite profiles", tensor.FormatShape(want))
 	}

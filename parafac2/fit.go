@@ -32,20 +32,48 @@ import (
 //
 // A component's amount and its profile can change sign together, at little cost to the fit. So
 // amounts are nonnegative unless both signs fit far better. Nonnegative profiles are fitted by
-// flexible coupling, which holds BᵢᵀBᵢ only near to one matrix.
+// flexible coupling, which holds BᵢᵀBᵢ only near to one matrix. If components of nonnegative data cancel
+// each other, the fit is made again with every mode nonnegative, unless the options have a
+// constraint, a start, or an L2 of [option.Zero].
 //
 // If ctx is cancelled once the starts are under way, Fit returns the best model so far with the
 // context's error.
 func Fit(ctx context.Context, x tensor.Tensor, rank int, o Options) (*Result, error) {
-	return fit(ctx, x, o, job{rank: rank})
+	j := &job{rank: rank}
+	plain, err := j.fit(ctx, x, o)
+	if err != nil || !j.needsNonNegativity {
+		return plain, err
+	}
+	o.NonNegative = true
+	o.Resume = nil
+	r, err := (&job{rank: rank}).fit(ctx, x, o)
+	if r == nil {
+		return plain, err
+	}
+	r.Setup += plain.Setup + plain.Solve
+	r.Warnings = append(r.Warnings, fmt.Sprintf("two components cancelled each other, so the fit was made "+
+		"nonnegative, as the data is; `nonneg` for the samples alone keeps the plain fit, whose error is %.4g",
+		plain.Error))
+	return r, err
 }
 
-func fit(ctx context.Context, x tensor.Tensor, o Options, j job) (*Result, error) {
+// mayChoose reports whether the options leave the constraints to the fit.
+func (j *job) mayChoose() bool {
+	return j.AnyConstraint() == 0 && j.L2 != option.Zero && j.Start == nil && j.Tol != fitting.NoTol
+}
+
+// isNonNegative reports whether the data is, but for noise round zero.
+func (j *job) isNonNegative() bool {
+	const leastLean = 0.99
+	return j.data.Lean() > leastLean
+}
+
+func (j *job) fit(ctx context.Context, x tensor.Tensor, o Options) (*Result, error) {
 	outcomes, err := fitting.Fit(ctx, x, o, fitting.Family{
 		Table: fitting.PARAFAC2,
 		NewEngine: func(shared *fitting.Job) (fitting.Engine, error) {
 			j.Job = shared
-			return &j, j.check()
+			return j, j.check()
 		},
 	})
 	if outcomes == nil {
@@ -66,13 +94,15 @@ type job struct {
 	data        *solve.Data
 	constraints solve.Constraints
 	starts      Starts
+	// needsNonNegativity is the verdict that the fit should be made again with that constraint.
+	needsNonNegativity bool
 }
 
 func (j *job) check() error {
 	shape, axes := j.Data.Shape(), j.Data.Axes()
 	if len(shape) != 3 {
-		return fmt.Errorf("PARAFAC2 needs three modes (samples, the mode that varies, and channels), but the data is %s",
-			tensor.FormatShape(shape))
+		return fmt.Errorf("PARAFAC2 needs three modes (samples, the mode that varies, and channels), "+
+			"but the data is %s", tensor.FormatShape(shape))
 	}
 	channels := fitting.ModeName(axes, model.ChannelMode)
 	switch {
@@ -147,11 +177,13 @@ func (j *job) Judge(_ *driver.Run, m *model.Model) []string {
 			spell.Count(samples, "sample")))
 	}
 	if least, pair := m.Degeneracy(); least < model.Degenerate {
+		j.needsNonNegativity = j.mayChoose() && j.isNonNegative()
 		warnings = append(warnings, fmt.Sprintf("components %d and %d are degenerate: they largely cancel each other "+
 			"(congruence %.2f); try a lower rank, or `nonneg`", pair[0]+1, pair[1]+1, least))
 	}
 	if empty := slices.Index(m.Weights, 0); empty >= 0 {
-		warnings = append(warnings, fmt.Sprintf("only %d of the %d components are not zero; try a lower rank", empty, j.rank))
+		warnings = append(warnings,
+			fmt.Sprintf("only %d of the %d components are not zero; try a lower rank", empty, j.rank))
 	}
 	return warnings
 }

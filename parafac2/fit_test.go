@@ -15,6 +15,7 @@ import (
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/parafac2"
 	"github.com/polyad-go/polyad/tensor"
+	"github.com/polyad-go/polyad/tensorio"
 )
 
 const samples, length, channels, rank = 12, 70, 15, 3
@@ -182,6 +183,23 @@ func TestABlankSampleHasNoAmounts(t *testing.T) {
 	}
 }
 
+func TestNewSamplesThatAreBlankScoreZero(t *testing.T) {
+	x, _ := plant{apart: 4, noise: 0.02}.draw()
+	blank := testkit.Must(tensor.NewDense([]int{20, channels}, nil))
+	fitted := fit(t, x, parafac2.Options{}).Model
+	m := testkit.Must(parafac2.Project(t.Context(), fitted, blank, parafac2.Options{})).Model
+	testkit.NoError(t, m.Validate())
+	testkit.Near(t, "scores", mat.Norm(m.Factors[0], 2), 0, 0)
+}
+
+func TestComponentsOfNonNegativeDataDoNotCancel(t *testing.T) {
+	x := testkit.Must(tensorio.Read(testkit.Data(t, "dorrit/dorrit_trimmed.npy"), tensorio.Options{}))
+	r := testkit.Must(parafac2.Fit(t.Context(), x, 4, parafac2.Options{MaxIter: 200, Starts: 2}))
+	if least, _ := r.Model.Degeneracy(); least < 0 || !testkit.Mentions(r.Warnings, "made nonnegative") {
+		t.Errorf("the least congruence is %g, with the warnings %q", least, r.Warnings)
+	}
+}
+
 func TestNewSamplesOfAnotherLengthGetTheirAmounts(t *testing.T) {
 	x, _ := plant{apart: 4, noise: 0.01}.draw()
 	shorter := make([]int, length-10)
@@ -196,7 +214,8 @@ func TestNewSamplesOfAnotherLengthGetTheirAmounts(t *testing.T) {
 		r := testkit.Must(parafac2.Project(t.Context(), m, fresh, parafac2.Options{}))
 		testkit.NoError(t, r.Model.Validate())
 		for k, i := range []int{3, 7} {
-			if got, want := r.Model.Factors[0].RawRowView(k), m.Factors[0].RawRowView(i); !floats.EqualApprox(got, want, 0.003) {
+			got, want := r.Model.Factors[0].RawRowView(k), m.Factors[0].RawRowView(i)
+			if !floats.EqualApprox(got, want, 0.003) {
 				t.Errorf("sample %d has the amounts %v, want %v", i, got, want)
 			}
 		}
@@ -208,7 +227,8 @@ func TestKnownLoadingsAreKeptInTheirOrder(t *testing.T) {
 	x, truth := plant{apart: 4, noise: 0.05}.draw()
 	truth.Normalize(nil)
 	m := fit(t, x, parafac2.Options{Start: truth, Fix: []int{2}}).Model
-	if !mat.EqualApprox(m.Factors[2], truth.Factors[2], 1e-12) || !mat.EqualApprox(m.Factors[0], truth.Factors[0], 0.02) {
+	if !mat.EqualApprox(m.Factors[2], truth.Factors[2], 1e-12) ||
+		!mat.EqualApprox(m.Factors[0], truth.Factors[0], 0.02) {
 		t.Errorf("the amounts are\n%v", mat.Formatted(m.Factors[0]))
 	}
 }

@@ -37,7 +37,10 @@ func Project(ctx context.Context, m *model.Model, x tensor.Tensor, o Options) (_
 	if err != nil {
 		return nil, err
 	}
-	r, err := fit(ctx, samples.Data, projection(m, o), job{rank: m.Rank(), projected: m})
+	if blank := samples.ZeroModel(); blank != nil && o.Weights == nil {
+		return blankResult(blank, samples)
+	}
+	r, err := (&job{rank: m.Rank(), projected: m}).fit(ctx, samples.Data, projection(m, o))
 	if r == nil {
 		return nil, err
 	}
@@ -58,6 +61,20 @@ func Project(ctx context.Context, m *model.Model, x tensor.Tensor, o Options) (_
 	r.Model.Run.Start = nil
 	r.Warnings = slices.Concat(samples.Warnings, r.Warnings)
 	return r, err
+}
+
+// blankResult is that of samples that hold only zeros, given their CP model.
+func blankResult(m *model.Model, samples *fitting.Samples) (_ *Result, err error) {
+	r := &Result{Model: m, Run: m.Run, Fit: 1, Warnings: samples.Warnings}
+	for _, rows := range Rows(samples.Data) {
+		r.Lengths = append(r.Lengths, len(rows))
+	}
+	m.Kind = model.PARAFAC2
+	m.Profiles, err = tensor.NewDense(append(m.Shape()[:model.ChannelMode], m.Rank()), nil)
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
 // frameFor returns a CP model that is m, but for a varying mode like that of x, to which x can be matched.

@@ -33,7 +33,8 @@ func Rows(x tensor.Tensor) [][]int {
 		rows[i] = numbers.Below(shape[model.VaryingMode])
 		if dense, ok := x.(*tensor.Dense); ok {
 			sample := sampleOf(dense, i)
-			rows[i] = slices.DeleteFunc(rows[i], func(row int) bool { return !slices.ContainsFunc(sample.Row(row), isKnown) })
+			empty := func(row int) bool { return !slices.ContainsFunc(sample.Row(row), isKnown) }
+			rows[i] = slices.DeleteFunc(rows[i], empty)
 		}
 	}
 	return rows

@@ -82,9 +82,11 @@ func (j *job) start(core *solve.Core, start int) []linalg.Matrix {
 	case start == 0 && j.Start != nil:
 		loadings = j.givenLoadings()
 	case j.Init == Random:
-		loadings = fitting.RandomFactor(nil, key, shape[model.ChannelMode], j.rank, nil, j.constraints.NonNegativeLoadings)
+		positive := j.constraints.NonNegativeLoadings
+		loadings = fitting.RandomFactor(nil, key, shape[model.ChannelMode], j.rank, nil, positive)
 	default:
-		loadings = core.Diagonalising(j.rank, fitting.RandomFactor(nil, key, shape[model.SampleMode], 1, nil, false).Data)
+		weights := fitting.RandomFactor(nil, key, shape[model.SampleMode], 1, nil, false)
+		loadings = core.Diagonalising(j.rank, weights.Data)
 	}
 	matrices := core.StartFrom(loadings, j.constraints)
 	if j.projected != nil {
@@ -112,14 +114,14 @@ func (j *job) descend(ctx context.Context, count int, begin func(start int) driv
 // trySigns returns starts whose amounts have both signs, if the best of them is far better than
 // the best with nonnegative amounts. Signs always fit some noise, so a small gain means nothing.
 func (j *job) trySigns(ctx context.Context, core *solve.Core, best *driver.Run, count int) []*driver.Run {
-	const beyondNoise, leftShare, oneSigned = 3, 0.5, 0.99
+	const beyondNoise, leftShare = 3, 0.5
 	if j.nonNegative(model.SampleMode) || j.nonNegative(model.VaryingMode) || ctx.Err() != nil {
 		return nil
 	}
 	floor, noise := core.Floor(j.rank)
 	excess := best.Best.Objective - floor
 	signed := j.projected != nil // since the model's own amounts are
-	if !signed && (excess < beyondNoise*noise || best.Best.Error <= j.TargetError || j.data.Lean() > oneSigned) {
+	if !signed && (excess < beyondNoise*noise || best.Best.Error <= j.TargetError || j.isNonNegative()) {
 		return nil
 	}
 	runs, _ := j.descend(ctx, count, func(start int) driver.Method { // a cancelled fit keeps what it has

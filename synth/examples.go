@@ -26,7 +26,7 @@ var examples = []struct {
 	{ExampleInfo{"ratings", "simulated ratings, from 1 to 5, by 120 users of 80 items in four contexts"}, ratings},
 	{ExampleInfo{"company", "simulated knowledge graph of 120 people with their teams, cities and skills"}, company},
 	{ExampleInfo{"contacts", "simulated meetings among 60 pupils of four classes over 12 hours"}, contacts},
-	{ExampleInfo{"chromatography", "simulated GC-MS of 16 mixtures of three compounds whose peaks shift"}, chromatography},
+	{ExampleInfo{"chromatography", "simulated GC-MS of 16 mixtures of three compounds that shift"}, chromatography},
 }
 
 // Examples lists the named examples.

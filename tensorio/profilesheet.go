@@ -3,6 +3,7 @@ package tensorio
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/polyad-go/polyad/internal/codec/table"
@@ -28,9 +29,11 @@ func profilesSheet(m *model.Model) table.Sheet {
 		numbers = append(numbers,
 			table.Series{Name: name + " number", Number: func(row int) float64 { return float64(index(row) + 1) }})
 		if len(axis.Labels) > 0 {
-			labels = append(labels, table.Series{Name: name, Text: func(row int) string { return axis.Labels[index(row)] }})
+			label := func(row int) string { return axis.Labels[index(row)] }
+			labels = append(labels, table.Series{Name: name, Text: label})
 		} else if len(axis.Coords) > 0 {
-			labels = append(labels, table.Series{Name: name, Number: func(row int) float64 { return axis.Coords[index(row)] }})
+			coordinate := func(row int) float64 { return axis.Coords[index(row)] }
+			labels = append(labels, table.Series{Name: name, Number: coordinate})
 		}
 	}
 	for r := range rank {
@@ -38,7 +41,7 @@ func profilesSheet(m *model.Model) table.Sheet {
 			Name: "component" + strconv.Itoa(r+1), Number: func(row int) float64 { return values[row*rank+r] },
 		})
 	}
-	columns := append(append(numbers, labels...), components...)
+	columns := slices.Concat(numbers, labels, components)
 	return table.Sheet{Name: profilesName, Rows: shape[model.SampleMode] * length, Columns: columns}
 }
 

@@ -19,7 +19,8 @@ func (c *Core) Diagonalising(rank int, weights []float64) linalg.Matrix {
 		sizes[r] = math.Sqrt(max(values[r], leastShare*values[0]))
 	}
 	leading := vectors.ColRange(0, rank)
-	whitening := linalg.NewProduct(linalg.Form{}, leading, linalg.Diagonal(linalg.Reciprocals(make([]float64, rank), sizes)))
+	whitening := linalg.New(leading.Rows, rank)
+	linalg.ScaleColumns(nil, whitening, leading, linalg.Reciprocals(make([]float64, rank), sizes))
 	white := linalg.NewProduct(linalg.Form{}, c.roots, whitening)
 	weighted := linalg.New(rank, rank)
 	for i, weight := range weights {
