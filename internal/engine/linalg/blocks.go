@@ -1,6 +1,10 @@
 package linalg
 
-import "github.com/polyad-go/polyad/internal/kernel"
+import (
+	"unsafe"
+
+	"github.com/polyad-go/polyad/internal/kernel"
+)
 
 const (
 	// A smaller a is probably in cache, and what follows it is not wanted.
@@ -44,7 +48,9 @@ func (job product[T]) run() {
 		by.packed = packed.Data
 	case job.a.Col == 1 || m <= acrossFrom:
 	case job.a.Col == m && m*by.width <= cBlock:
-		by.height, by.depth = m, evenly(job.depth, max(acrossDepth/2, aBlock/m), 1)
+		perFloat64 := 8 / int(unsafe.Sizeof(job.alpha)) // a deeper block revisits c less often
+		by.height = m
+		by.depth = evenly(job.depth, max(acrossDepth/2, perFloat64*aBlock/m), 1)
 	default:
 		job.runAcross(by)
 		return
