@@ -14,11 +14,6 @@ import (
 	"github.com/polyad-go/polyad/tensor"
 )
 
-const (
-	formatName    = "polyad"
-	formatVersion = 1
-)
-
 // What stands in place of a kind of model in the files that hold none.
 const (
 	TensorKind  model.Kind = "tensor"
@@ -52,12 +47,6 @@ type Metadata struct {
 	Records *model.Detached `json:"records,omitempty"`
 }
 
-// A stamp is the part of the metadata that no later version will change.
-type stamp struct {
-	Format  string `json:"format"`
-	Version int    `json:"format_version"`
-}
-
 // savedRun shadows the numbers of a run that need not be finite.
 type savedRun struct {
 	model.Run
@@ -85,13 +74,13 @@ func (n *nullable) UnmarshalJSON(text []byte) error {
 
 // New returns the metadata of a file of that kind and shape, with nothing more.
 func New(kind model.Kind, shape []int) *Metadata {
-	return &Metadata{stamp: stamp{formatName, formatVersion}, Kind: kind, Shape: shape}
+	return &Metadata{stamp: stamp{formatName, firstVersion}, Kind: kind, Shape: shape}
 }
 
 // Describe returns the metadata of a model, without its records.
 func Describe(m *model.Model) *Metadata {
 	meta := &Metadata{
-		stamp:      stamp{formatName, formatVersion},
+		stamp:      stamp{formatName, versionFor(m)},
 		Kind:       m.Kind,
 		Shape:      m.Shape(),
 		Axes:       m.Axes,
@@ -182,9 +171,9 @@ func Decode(text []byte) (*Metadata, error) {
 	if s.Format != formatName && !bytes.HasPrefix(text, []byte(`{"format":"`+formatName+`"`)) {
 		return nil, nil
 	}
-	if s.Version > formatVersion {
+	if s.Version > latestVersion {
 		return nil, fmt.Errorf("it is in format version %d, but this polyad reads up to version %d: use a newer one",
-			s.Version, formatVersion)
+			s.Version, latestVersion)
 	}
 	decoded := len(text) + 64*bytes.Count(text, []byte(",")) + 512*bytes.Count(text, []byte("{"))
 	if err := memory.Check("its metadata", float64(decoded)); err != nil {

@@ -55,7 +55,7 @@ func WriteModel(w io.Writer, m *model.Model) error {
 		for _, array := range modelArrays(part, prefix) {
 			array.write(archive)
 		}
-		nested.Records = DescribeRecords(part)
+		nested.Records = describeRecords(part)
 		if nested.Run != nil {
 			nested = nested.Run.Start
 		}
@@ -67,7 +67,7 @@ func WriteModel(w io.Writer, m *model.Model) error {
 // ReadModel.
 func HoldsModel(archive npy.Archive, meta *Metadata) bool {
 	if meta == nil {
-		return HighestFactor(archive) > 0
+		return highestFactor(archive) > 0
 	}
 	return meta.Kind != TensorKind
 }
@@ -75,7 +75,7 @@ func HoldsModel(archive npy.Archive, meta *Metadata) bool {
 // ReadModel reads a model file or, if meta is nil, just arrays of the same
 // names, as numpy.savez writes them.
 func ReadModel(archive npy.Archive, meta *Metadata) (*model.Model, error) {
-	m := emptyModel(model.CP, max(2, HighestFactor(archive)))
+	m := emptyModel(model.CP, max(2, highestFactor(archive)))
 	if meta != nil {
 		m = meta.model()
 	} else if archive.Find("core") != nil {
@@ -128,8 +128,8 @@ func ValidateStart(m *model.Model) error {
 	return whole.Validate()
 }
 
-// HighestFactor returns the largest N for which there is a matrix modeN, or 0.
-func HighestFactor(archive npy.Archive) int {
+// highestFactor returns the largest N for which there is a matrix modeN, or 0.
+func highestFactor(archive npy.Archive) int {
 	highest := 0
 	for _, member := range archive {
 		if len(member.Shape) == 2 {

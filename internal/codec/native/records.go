@@ -44,9 +44,9 @@ func recordNames(m *model.Model) (names []string) {
 	return append(names, slices.Sorted(maps.Keys(m.Records))...)
 }
 
-// DescribeRecords returns what a model's file says of its records, or nil if it
+// describeRecords returns what a model's file says of its records, or nil if it
 // never had any. The digest covers those of its starts too.
-func DescribeRecords(m *model.Model) *model.Detached {
+func describeRecords(m *model.Model) *model.Detached {
 	if !HasRecords(m) {
 		return m.Detached
 	}
@@ -84,7 +84,7 @@ func WriteRecords(w io.Writer, m *model.Model) error {
 		return err
 	}
 	meta := New(RecordsKind, m.Shape())
-	meta.Records = DescribeRecords(m)
+	meta.Records = describeRecords(m)
 	return Close(archive, meta)
 }
 
