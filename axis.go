@@ -9,7 +9,7 @@ import (
 )
 
 func declareAxis(set *optionSet, specs *[]string) {
-	set.add(specs, "axis", "name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME").repeatable()
+	set.table(specs, "axis", "name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME").repeatable()
 }
 
 // nameAxis applies one value of the option axis to what was read from path.

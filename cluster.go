@@ -57,7 +57,7 @@ func (r *Cluster) declare(set *optionSet) {
 }
 
 func declareTruth(set *optionSet, spec *string) {
-	set.add(spec, "truth", "give the groups' adjusted Rand index against the classes in `FILE[:COLUMN]`")
+	set.table(spec, "truth", "give the groups' adjusted Rand index against the classes in `FILE[:COLUMN]`")
 }
 
 func (r *Cluster) check() error {

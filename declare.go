@@ -47,6 +47,13 @@ func (set *optionSet) output(field *string, name, help string) *Option {
 	return o
 }
 
+// table declares an option whose text names a table, or one of its columns.
+func (set *optionSet) table(field any, name, help string) *Option {
+	o := set.add(field, name, help)
+	o.TakesTable = true
+	return o
+}
+
 // find returns nil if there is no such option.
 func (set *optionSet) find(name string) *Option {
 	for _, o := range set.all {

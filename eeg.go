@@ -88,7 +88,7 @@ func (r *EEG) declare(set *optionSet) {
 	addChoice(set, &r.Change, "change", "how amplitudes are compared with the baseline (default percent)",
 		eeg.Percent, eeg.Decibels, eeg.Difference)
 	set.add(&r.Window, "window", "fit only the times `FROM:TO`, in ms")
-	set.add(&r.Group, "group",
+	set.table(&r.Group, "group",
 		"group the trials or subjects by an event's `FIELD`, or by FILE[:COLUMN]; MODE=FILE:COLUMN is as in cp")
 	set.add(&r.Average, "average", "average the trials, within their groups if they have any")
 	r.signal().declare(set, "the last")

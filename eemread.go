@@ -30,10 +30,9 @@ func (r *EEM) declareCorrections(set *optionSet) {
 		"none; a second is for the second order (default 10)")
 	set.add(&r.Raman, "raman", "the same `BAND` for Raman scatter (default 10)")
 	set.add(&r.Interpolate, "interpolate", "fill the bands from either side, instead of leaving them missing")
-	set.add(&r.Dilution, "dilution", "multiply by this `FACTOR`, or by each sample's in a table").wholeTable = true
-	set.add(&r.Standards, "standards",
-		"calibrate by the known concentrations in `FILE`: a row for each standard, a column for each analyte").
-		wholeTable = true
+	set.table(&r.Dilution, "dilution", "multiply by this `FACTOR`, or by each sample's in a table")
+	set.table(&r.Standards, "standards",
+		"calibrate by the known concentrations in `FILE`: a row for each standard, a column for each analyte")
 }
 
 // corrections returns those that need no file.

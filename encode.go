@@ -121,7 +121,7 @@ func (o *Option) setJSON(value any) error {
 	switch {
 	case o.List():
 		return o.appendAll(words)
-	case o.TakesTable(): // and its column
+	case o.TakesTable: // and its column
 		return o.Set(strings.Join(words, ":"))
 	}
 	return o.Set(strings.Join(words, ",")) // such as sizes, or an interval's ends

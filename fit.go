@@ -27,7 +27,7 @@ type Saving struct {
 func (s *Saving) declare(set *optionSet) {
 	set.group = GroupOutput
 	set.output(&s.Output, "output",
-		"save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV")
+		"save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV").SavesModel = true
 	set.add(&s.Test, "test", "hide the cells in `FILE` from the fit, and score the model on them")
 	set.add(&s.Checkpoint, "checkpoint",
 		"for the output NAME.npz, save the best model so far in NAME.partial.npz after each `INTERVAL`").

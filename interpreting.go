@@ -13,7 +13,7 @@ type Interpreting struct {
 
 func (i *Interpreting) declare(set *optionSet) {
 	set.group = GroupOutput
-	set.add(&i.Group, "group",
+	set.table(&i.Group, "group",
 		"relate a mode's scores to a category or a number, from `MODE=FILE:COLUMN`").repeatable()
 	addChoice(set, &i.Leading, "leading",
 		"which labels stand for a component (default distinctive for the long lists of a count fit, or else largest)",

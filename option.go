@@ -41,6 +41,10 @@ type Option struct {
 	Writes bool
 	// OnRequest says that an output is made only if the option is given, which may be as [InMemory].
 	OnRequest bool
+	// SavesModel says that the file to write may be that of the result's model.
+	SavesModel bool
+	// TakesTable says that the option names a table as text, so that one of [Host.Tables] can serve.
+	TakesTable bool
 
 	field reflect.Value
 	// usual is the default's text, if it has one value.
@@ -49,8 +53,6 @@ type Option struct {
 	limit func(number float64) (broken string)
 	// withheld marks a field of a shared struct that this command does not take.
 	withheld bool
-	// wholeTable marks an option that names a table as text, with no column.
-	wholeTable bool
 }
 
 // Options returns the options of a request. Setting one changes the request.
@@ -68,13 +70,6 @@ func (o *Option) Placeholder() string { return strings.Trim(placeholder.FindStri
 
 // TakesZero reports whether zero or false differs from giving no value.
 func (o *Option) TakesZero() bool { return o.field.Kind() == reflect.Pointer }
-
-// TakesTable reports whether the option names a table as text, so that one of
-// [Host.Tables] can serve.
-func (o *Option) TakesTable() bool {
-	namesColumn := strings.Contains(o.Help, "FILE[:COLUMN]") || strings.Contains(o.Help, "FILE:COLUMN")
-	return o.wholeTable || namesColumn && o.Type().Kind() == reflect.String && !o.Writes
-}
 
 // Given reports whether the request gives the option.
 func (o *Option) Given() bool { return !o.field.IsZero() }

@@ -62,7 +62,8 @@ func (r *Project) declare(set *optionSet) {
 	r.Reading.declare(set)
 	set.withhold("exclude", "min-cells", "symmetric")
 	set.output(&r.Output, "output",
-		"save the scores in `FILE`: .csv, .tsv or .parquet for a table, or else a model of the new samples")
+		"save the scores in `FILE`: .csv, .tsv or .parquet for a table, or else a model of the new samples").
+		SavesModel = true
 	r.Drawing.declare(set)
 }
 

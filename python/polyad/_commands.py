@@ -158,16 +158,16 @@ def cp(
         The `PENALTY` on roughness in modes with the constraint smooth (default 1).
     weights
         Weight each cell's loss by `FILE`, laid out as the data is, or by a long table's
-        FILE:COLUMN. A value in memory can take the file's place.
+        FILE:COLUMN. A value in memory can take a file's place.
     zero_weight
         The `WEIGHT` of the cells that are zero, such as items never clicked (default 1).
     side
         Share a mode's factor with a matrix of features, as `MODE=FILE[:WEIGHT]`, or two modes' as
         MODE,MODE=FILE. Give a dict, whose keys are modes' names or their numbers from 0. A value in
-        memory can take the file's place.
+        memory can take a file's place.
     similar
         Draw together the labels that a square matrix calls alike, as `MODE=FILE[:WEIGHT]`. Give a
-        dict, whose keys are modes' names or their numbers from 0. A value in memory can take the
+        dict, whose keys are modes' names or their numbers from 0. A value in memory can take a
         file's place.
     method
         The algorithm's `NAME`; als is the textbook iteration, with no acceleration (default auto).
@@ -188,7 +188,7 @@ def cp(
         Scale each slice within these `MODES` to unit RMS. A mode is a name, or a number from 0.
     init
         The `START`: auto, random, svd, a model, which may leave modes out, or a library (default
-        auto).
+        auto). A value in memory can take a file's place.
     fix
         Keep the factors of these `MODES` as `init` gives them. A mode is a name, or a number from
         0.
@@ -268,19 +268,20 @@ def cp(
         The decimal mark in numbers such as 1,234: point, comma.
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
-        are modes' names or their numbers from 0. A value in memory can take the file's place.
+        are modes' names or their numbers from 0. A value in memory can take a file's place.
     output
         Save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV.
     test
         Hide the cells in `FILE` from the fit, and score the model on them. A value in memory can
-        take the file's place.
+        take a file's place.
     checkpoint
         For the output NAME.npz, save the best model so far in NAME.partial.npz after each
         `INTERVAL` (default 1m0s).
     resume
         Go on from NAME.partial.npz, with its fitting options unless they are given.
     replay
-        Take the fitting options that are not given from the run that made `MODEL`.
+        Take the fitting options that are not given from the run that made `MODEL`. A value in
+        memory can take a file's place.
     report
         Draw the results on one page, `FILE.html`. True puts it in the result, with no file.
     figures
@@ -289,7 +290,7 @@ def cp(
         The format of those figures: svg, png, pdf (default svg).
     group
         Relate a mode's scores to a category or a number, from `MODE=FILE:COLUMN`. Give a dict,
-        whose keys are modes' names or their numbers from 0. A value in memory can take the file's
+        whose keys are modes' names or their numbers from 0. A value in memory can take a file's
         place.
     leading
         Which labels stand for a component: largest, distinctive (default distinctive for the long
@@ -416,14 +417,14 @@ def tucker(
         A fixed `PENALTY` on the squares of the core and factors; 0 is plain least squares.
     weights
         Weight each cell's loss by `FILE`, laid out as the data is, or by a long table's
-        FILE:COLUMN. A value in memory can take the file's place.
+        FILE:COLUMN. A value in memory can take a file's place.
     side
         Share a mode's factor with a matrix of features, as `MODE=FILE[:WEIGHT]`, or two modes' as
         MODE,MODE=FILE. Give a dict, whose keys are modes' names or their numbers from 0. A value in
-        memory can take the file's place.
+        memory can take a file's place.
     similar
         Draw together the labels that a square matrix calls alike, as `MODE=FILE[:WEIGHT]`. Give a
-        dict, whose keys are modes' names or their numbers from 0. A value in memory can take the
+        dict, whose keys are modes' names or their numbers from 0. A value in memory can take a
         file's place.
     method
         The algorithm's `NAME`: auto, hooi, hosvd, st-hosvd, als or sgd (default auto).
@@ -444,7 +445,7 @@ def tucker(
         Scale each slice within these `MODES` to unit RMS. A mode is a name, or a number from 0.
     init
         The `START`: auto, random, svd, a model, which may leave modes out, or a library (default
-        auto).
+        auto). A value in memory can take a file's place.
     fix
         Keep the factors of these `MODES` as `init` gives them. A mode is a name, or a number from
         0.
@@ -514,19 +515,20 @@ def tucker(
         The decimal mark in numbers such as 1,234: point, comma.
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
-        are modes' names or their numbers from 0. A value in memory can take the file's place.
+        are modes' names or their numbers from 0. A value in memory can take a file's place.
     output
         Save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV.
     test
         Hide the cells in `FILE` from the fit, and score the model on them. A value in memory can
-        take the file's place.
+        take a file's place.
     checkpoint
         For the output NAME.npz, save the best model so far in NAME.partial.npz after each
         `INTERVAL` (default 1m0s).
     resume
         Go on from NAME.partial.npz, with its fitting options unless they are given.
     replay
-        Take the fitting options that are not given from the run that made `MODEL`.
+        Take the fitting options that are not given from the run that made `MODEL`. A value in
+        memory can take a file's place.
     report
         Draw the results on one page, `FILE.html`. True puts it in the result, with no file.
     figures
@@ -535,7 +537,7 @@ def tucker(
         The format of those figures: svg, png, pdf (default svg).
     group
         Relate a mode's scores to a category or a number, from `MODE=FILE:COLUMN`. Give a dict,
-        whose keys are modes' names or their numbers from 0. A value in memory can take the file's
+        whose keys are modes' names or their numbers from 0. A value in memory can take a file's
         place.
     leading
         Which labels stand for a component: largest, distinctive (default distinctive for the long
@@ -687,16 +689,16 @@ def nmf(
         The `PENALTY` on roughness in modes with the constraint smooth (default 1).
     weights
         Weight each cell's loss by `FILE`, laid out as the data is, or by a long table's
-        FILE:COLUMN. A value in memory can take the file's place.
+        FILE:COLUMN. A value in memory can take a file's place.
     zero_weight
         The `WEIGHT` of the cells that are zero, such as items never clicked (default 1).
     side
         Share a mode's factor with a matrix of features, as `MODE=FILE[:WEIGHT]`, or two modes' as
         MODE,MODE=FILE. Give a dict, whose keys are modes' names or their numbers from 0. A value in
-        memory can take the file's place.
+        memory can take a file's place.
     similar
         Draw together the labels that a square matrix calls alike, as `MODE=FILE[:WEIGHT]`. Give a
-        dict, whose keys are modes' names or their numbers from 0. A value in memory can take the
+        dict, whose keys are modes' names or their numbers from 0. A value in memory can take a
         file's place.
     method
         The algorithm's `NAME`; als is the textbook iteration, with no acceleration (default auto).
@@ -712,7 +714,7 @@ def nmf(
         Scale each slice within these `MODES` to unit RMS. A mode is a name, or a number from 0.
     init
         The `START`: auto, random, svd, a model, which may leave modes out, or a library (default
-        auto).
+        auto). A value in memory can take a file's place.
     fix
         Keep the factors of these `MODES` as `init` gives them. A mode is a name, or a number from
         0.
@@ -792,19 +794,20 @@ def nmf(
         The decimal mark in numbers such as 1,234: point, comma.
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
-        are modes' names or their numbers from 0. A value in memory can take the file's place.
+        are modes' names or their numbers from 0. A value in memory can take a file's place.
     output
         Save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV.
     test
         Hide the cells in `FILE` from the fit, and score the model on them. A value in memory can
-        take the file's place.
+        take a file's place.
     checkpoint
         For the output NAME.npz, save the best model so far in NAME.partial.npz after each
         `INTERVAL` (default 1m0s).
     resume
         Go on from NAME.partial.npz, with its fitting options unless they are given.
     replay
-        Take the fitting options that are not given from the run that made `MODEL`.
+        Take the fitting options that are not given from the run that made `MODEL`. A value in
+        memory can take a file's place.
     report
         Draw the results on one page, `FILE.html`. True puts it in the result, with no file.
     figures
@@ -813,7 +816,7 @@ def nmf(
         The format of those figures: svg, png, pdf (default svg).
     group
         Relate a mode's scores to a category or a number, from `MODE=FILE:COLUMN`. Give a dict,
-        whose keys are modes' names or their numbers from 0. A value in memory can take the file's
+        whose keys are modes' names or their numbers from 0. A value in memory can take a file's
         place.
     leading
         Which labels stand for a component: largest, distinctive (default distinctive for the long
@@ -835,7 +838,7 @@ def nmf(
         modes' names or their numbers from 0.
     truth
         Give the groups' adjusted Rand index against the classes in `FILE[:COLUMN]`. A value in
-        memory can take the file's place.
+        memory can take a file's place.
     save_groups
         Save the groups of `cluster` in `FILE`.
     quiet
@@ -946,7 +949,8 @@ def parafac2(
     scale
         Scale each slice within these `MODES` to unit RMS. A mode is a name, or a number from 0.
     init
-        The `START`: auto, random, or a model, whose factor for mode 3 is used.
+        The `START`: auto, random, or a model, whose factor for mode 3 is used. A value in memory
+        can take a file's place.
     fix
         Keep the factor of `MODE` 3 as `init` gives it, but for the scale of its columns. A mode is
         a name, or a number from 0.
@@ -1011,19 +1015,20 @@ def parafac2(
         The decimal mark in numbers such as 1,234: point, comma.
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
-        are modes' names or their numbers from 0. A value in memory can take the file's place.
+        are modes' names or their numbers from 0. A value in memory can take a file's place.
     output
         Save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV.
     test
         Hide the cells in `FILE` from the fit, and score the model on them. A value in memory can
-        take the file's place.
+        take a file's place.
     checkpoint
         For the output NAME.npz, save the best model so far in NAME.partial.npz after each
         `INTERVAL` (default 1m0s).
     resume
         Go on from NAME.partial.npz, with its fitting options unless they are given.
     replay
-        Take the fitting options that are not given from the run that made `MODEL`.
+        Take the fitting options that are not given from the run that made `MODEL`. A value in
+        memory can take a file's place.
     report
         Draw the results on one page, `FILE.html`. True puts it in the result, with no file.
     figures
@@ -1032,7 +1037,7 @@ def parafac2(
         The format of those figures: svg, png, pdf (default svg).
     group
         Relate a mode's scores to a category or a number, from `MODE=FILE:COLUMN`. Give a dict,
-        whose keys are modes' names or their numbers from 0. A value in memory can take the file's
+        whose keys are modes' names or their numbers from 0. A value in memory can take a file's
         place.
     leading
         Which labels stand for a component: largest, distinctive (default distinctive for the long
@@ -1164,16 +1169,16 @@ def rank(
         The `PENALTY` on roughness in modes with the constraint smooth (default 1).
     weights
         Weight each cell's loss by `FILE`, laid out as the data is, or by a long table's
-        FILE:COLUMN. A value in memory can take the file's place.
+        FILE:COLUMN. A value in memory can take a file's place.
     zero_weight
         The `WEIGHT` of the cells that are zero, such as items never clicked (default 1).
     side
         Share a mode's factor with a matrix of features, as `MODE=FILE[:WEIGHT]`, or two modes' as
         MODE,MODE=FILE. Give a dict, whose keys are modes' names or their numbers from 0. A value in
-        memory can take the file's place.
+        memory can take a file's place.
     similar
         Draw together the labels that a square matrix calls alike, as `MODE=FILE[:WEIGHT]`. Give a
-        dict, whose keys are modes' names or their numbers from 0. A value in memory can take the
+        dict, whose keys are modes' names or their numbers from 0. A value in memory can take a
         file's place.
     method
         The algorithm's `NAME`; als is the textbook iteration, with no acceleration (default auto).
@@ -1194,7 +1199,7 @@ def rank(
         Scale each slice within these `MODES` to unit RMS. A mode is a name, or a number from 0.
     init
         The `START`: auto, random, svd, a model, which may leave modes out, or a library (default
-        auto).
+        auto). A value in memory can take a file's place.
     order
         Update the `MODES` in this order. A mode is a name, or a number from 0.
     starts
@@ -1260,7 +1265,7 @@ def rank(
         The decimal mark in numbers such as 1,234: point, comma.
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
-        are modes' names or their numbers from 0. A value in memory can take the file's place.
+        are modes' names or their numbers from 0. A value in memory can take a file's place.
     report
         Draw the results on one page, `FILE.html`. True puts it in the result, with no file.
     figures
@@ -1399,16 +1404,16 @@ def complete(
         The `PENALTY` on roughness in modes with the constraint smooth (default 1).
     weights
         Weight each cell's loss by `FILE`, laid out as the data is, or by a long table's
-        FILE:COLUMN. A value in memory can take the file's place.
+        FILE:COLUMN. A value in memory can take a file's place.
     zero_weight
         The `WEIGHT` of the cells that are zero, such as items never clicked (default chosen).
     side
         Share a mode's factor with a matrix of features, as `MODE=FILE[:WEIGHT]`, or two modes' as
         MODE,MODE=FILE. Give a dict, whose keys are modes' names or their numbers from 0. A value in
-        memory can take the file's place.
+        memory can take a file's place.
     similar
         Draw together the labels that a square matrix calls alike, as `MODE=FILE[:WEIGHT]`. Give a
-        dict, whose keys are modes' names or their numbers from 0. A value in memory can take the
+        dict, whose keys are modes' names or their numbers from 0. A value in memory can take a
         file's place.
     method
         The algorithm's `NAME`, as for cp (default chosen).
@@ -1428,7 +1433,8 @@ def complete(
     scale
         Scale each slice within these `MODES` to unit RMS. A mode is a name, or a number from 0.
     init
-        Bring the `MODEL` of earlier data up to date, with the choices that made it.
+        Bring the `MODEL` of earlier data up to date, with the choices that made it. A value in
+        memory can take a file's place.
     order
         Update the `MODES` in this order. A mode is a name, or a number from 0.
     starts
@@ -1491,19 +1497,20 @@ def complete(
         The decimal mark in numbers such as 1,234: point, comma.
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
-        are modes' names or their numbers from 0. A value in memory can take the file's place.
+        are modes' names or their numbers from 0. A value in memory can take a file's place.
     output
         Save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV.
     test
         Hide the cells in `FILE` from the fit, and score the model on them. A value in memory can
-        take the file's place.
+        take a file's place.
     checkpoint
         For the output NAME.npz, save the best model so far in NAME.partial.npz after each
         `INTERVAL` (default 1m0s).
     resume
         Go on from NAME.partial.npz, with its fitting options unless they are given.
     replay
-        Take the fitting options that are not given from the run that made `MODEL`.
+        Take the fitting options that are not given from the run that made `MODEL`. A value in
+        memory can take a file's place.
     report
         Draw the results on one page, `FILE.html`. True puts it in the result, with no file.
     figures
@@ -1512,7 +1519,7 @@ def complete(
         The format of those figures: svg, png, pdf (default svg).
     group
         Relate a mode's scores to a category or a number, from `MODE=FILE:COLUMN`. Give a dict,
-        whose keys are modes' names or their numbers from 0. A value in memory can take the file's
+        whose keys are modes' names or their numbers from 0. A value in memory can take a file's
         place.
     leading
         Which labels stand for a component: largest, distinctive (default distinctive for the long
@@ -1672,7 +1679,7 @@ def forecast(
         The decimal mark in numbers such as 1,234: point, comma.
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
-        are modes' names or their numbers from 0. A value in memory can take the file's place.
+        are modes' names or their numbers from 0. A value in memory can take a file's place.
     output
         Save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV.
     report
@@ -1751,7 +1758,7 @@ def anomalies(
     rank
         Fit `R` components (default chosen).
     model
-        Judge the data by this `MODEL`.
+        Judge the data by this `MODEL`. A value in memory can take a file's place.
     mode
         The `MODE` along which the data is new to the model (default found by the labels). A mode is
         a name, or a number from 0.
@@ -1816,7 +1823,7 @@ def anomalies(
         The decimal mark in numbers such as 1,234: point, comma.
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
-        are modes' names or their numbers from 0. A value in memory can take the file's place.
+        are modes' names or their numbers from 0. A value in memory can take a file's place.
     output
         Save all of the anomalies in `FILE`: .csv, .tsv or .parquet.
     report
@@ -1937,7 +1944,7 @@ def predict(
         The decimal mark in numbers such as 1,234: point, comma.
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
-        are modes' names or their numbers from 0. A value in memory can take the file's place.
+        are modes' names or their numbers from 0. A value in memory can take a file's place.
     select
         Give only the slices `MODE=FROM:TO`, by label, coordinate or number, both ends included.
         Give a dict, whose keys are modes' names or their numbers from 0.
@@ -2034,7 +2041,7 @@ def project(
         is a name, or a number from 0.
     weights
         Weight each cell's loss by `FILE`, laid out as the data is, or by a long table's
-        FILE:COLUMN. A value in memory can take the file's place.
+        FILE:COLUMN. A value in memory can take a file's place.
     threads
         Use `N` threads (default one for each CPU).
     loss
@@ -2092,7 +2099,7 @@ def project(
         The decimal mark in numbers such as 1,234: point, comma.
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
-        are modes' names or their numbers from 0. A value in memory can take the file's place.
+        are modes' names or their numbers from 0. A value in memory can take a file's place.
     output
         Save the scores in `FILE`: .csv, .tsv or .parquet for a table, or else a model of the new
         samples.
@@ -2192,11 +2199,11 @@ def recommend(
     only
         List none but these `LABELS`.
     only_in
-        List none but the labels in `FILE[:COLUMN]`. A value in memory can take the file's place.
+        List none but the labels in `FILE[:COLUMN]`. A value in memory can take a file's place.
     except_
         Never list these `LABELS`.
     except_in
-        Never list the labels in `FILE[:COLUMN]`. A value in memory can take the file's place.
+        Never list the labels in `FILE[:COLUMN]`. A value in memory can take a file's place.
     top
         List `N` labels (default 10).
     explain
@@ -2207,8 +2214,8 @@ def recommend(
         The `MODE` of the users (default the first or the largest that is not a time). A mode is a
         name, or a number from 0.
     seen
-        Take what was seen from the data in `FILE`, not from the model. A value in memory can take
-        the file's place.
+        Take what was seen from the data in `FILE`, not from the model. A value in memory can take a
+        file's place.
     var
         Read the variable `NAME` of a .mat or .npz file.
     shape
@@ -2259,11 +2266,11 @@ def recommend(
         The decimal mark in numbers such as 1,234: point, comma.
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
-        are modes' names or their numbers from 0. A value in memory can take the file's place.
+        are modes' names or their numbers from 0. A value in memory can take a file's place.
     output
         Save the list as a table in `FILE`.
     test
-        Score every user's list on the cells in `FILE`. A value in memory can take the file's place.
+        Score every user's list on the cells in `FILE`. A value in memory can take a file's place.
     in_context
         With `test`, rank each distinct row in its own context.
     quiet
@@ -2376,10 +2383,10 @@ def cluster(
         Compare the mix of components, or also its level: profile, size (default profile).
     truth
         Give the groups' adjusted Rand index against the classes in `FILE[:COLUMN]`. A value in
-        memory can take the file's place.
+        memory can take a file's place.
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
-        are modes' names or their numbers from 0. A value in memory can take the file's place.
+        are modes' names or their numbers from 0. A value in memory can take a file's place.
     output
         Save the groups in `FILE` (.csv, .tsv, .xlsx or .parquet), and print a summary.
     tree
@@ -2507,7 +2514,7 @@ def report(
         The decimal mark in numbers such as 1,234: point, comma.
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
-        are modes' names or their numbers from 0. A value in memory can take the file's place.
+        are modes' names or their numbers from 0. A value in memory can take a file's place.
     output
         Draw the results on one page, `FILE.html`. True puts it in the result, with no file.
     figures
@@ -2516,7 +2523,7 @@ def report(
         The format of those figures: svg, png, pdf (default svg).
     group
         Relate a mode's scores to a category or a number, from `MODE=FILE:COLUMN`. Give a dict,
-        whose keys are modes' names or their numbers from 0. A value in memory can take the file's
+        whose keys are modes' names or their numbers from 0. A value in memory can take a file's
         place.
     leading
         Which labels stand for a component: largest, distinctive (default distinctive for the long
@@ -2637,7 +2644,8 @@ def eem(
     write_example
         Only write a simulated raw study into the folder, which must be new.
     model
-        In place of a fit, apply `MODEL` and its corrections, or an OpenFluor file.
+        In place of a fit, apply `MODEL` and its corrections, or an OpenFluor file. A value in
+        memory can take a file's place.
     excitation
         The `WAVELENGTHS` that Shimadzu's files lack, as FROM:TO:STEP or a list.
     ex_range
@@ -2666,10 +2674,11 @@ def eem(
     interpolate
         Fill the bands from either side, instead of leaving them missing.
     dilution
-        Multiply by this `FACTOR`, or by each sample's in a table.
+        Multiply by this `FACTOR`, or by each sample's in a table. A value in memory can take a
+        file's place.
     standards
         Calibrate by the known concentrations in `FILE`: a row for each standard, a column for each
-        analyte. A value in memory can take the file's place.
+        analyte. A value in memory can take a file's place.
     nonneg
         Keep the factors nonnegative, in all modes or in these `MODES`. A mode is a name, or a
         number from 0.
@@ -2692,7 +2701,7 @@ def eem(
         Scale each slice within these `MODES` to unit RMS. A mode is a name, or a number from 0.
     init
         The `START`: auto, random, svd, a model, which may leave modes out, or a library (default
-        auto).
+        auto). A value in memory can take a file's place.
     fix
         Keep the factors of these `MODES` as `init` gives them. A mode is a name, or a number from
         0.
@@ -2747,7 +2756,7 @@ def eem(
         The decimal mark in numbers such as 1,234: point, comma.
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
-        are modes' names or their numbers from 0. A value in memory can take the file's place.
+        are modes' names or their numbers from 0. A value in memory can take a file's place.
     output
         Save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV.
     checkpoint
@@ -2763,7 +2772,7 @@ def eem(
         The format of those figures: svg, png, pdf (default svg).
     group
         Relate a mode's scores to a category or a number, from `MODE=FILE:COLUMN`. Give a dict,
-        whose keys are modes' names or their numbers from 0. A value in memory can take the file's
+        whose keys are modes' names or their numbers from 0. A value in memory can take a file's
         place.
     leading
         Which labels stand for a component: largest, distinctive (default distinctive for the long
@@ -2934,7 +2943,7 @@ def eeg(
         Fit only the times `FROM:TO`, in ms.
     group
         Group the trials or subjects by an event's `FIELD`, or by FILE[:COLUMN]; MODE=FILE:COLUMN is
-        as in cp. A value in memory can take the file's place.
+        as in cp. A value in memory can take a file's place.
     average
         Average the trials, within their groups if they have any.
     nonneg
@@ -2959,7 +2968,7 @@ def eeg(
         Scale each slice within these `MODES` to unit RMS. A mode is a name, or a number from 0.
     init
         The `START`: auto, random, svd, a model, which may leave modes out, or a library (default
-        auto).
+        auto). A value in memory can take a file's place.
     fix
         Keep the factors of these `MODES` as `init` gives them. A mode is a name, or a number from
         0.
@@ -3015,7 +3024,7 @@ def eeg(
         The decimal mark in numbers such as 1,234: point, comma.
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
-        are modes' names or their numbers from 0. A value in memory can take the file's place.
+        are modes' names or their numbers from 0. A value in memory can take a file's place.
     output
         Save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV.
     checkpoint
@@ -3131,10 +3140,10 @@ def kg(
     new
         Leave out the answers that the training triples hold.
     facts
-        Score each triple in `FILE` under MODEL. A value in memory can take the file's place.
+        Score each triple in `FILE` under MODEL. A value in memory can take a file's place.
     seen
         Take MODEL's training triples from `FILE`, not from the records beside it. A value in memory
-        can take the file's place.
+        can take a file's place.
     score
         The kind of model: complex, cp (default complex).
     n3
@@ -3161,7 +3170,7 @@ def kg(
         Measure the gain of `tol` over `N` epochs (default 10).
     valid
         The validation triples' `FILE` (default a twentieth of TRAIN, or none with tol=0). A value
-        in memory can take the file's place.
+        in memory can take a file's place.
     modes
         The `COLUMNS` of head, relation, tail and any time, by name or number; the rest are left
         out.
@@ -3181,15 +3190,16 @@ def kg(
         Save the model in `FILE`, which ends in .npz, and its triples beside it; or the table of
         scores of `facts`.
     test
-        Rank the triples in `FILE`, which training does not see. A value in memory can take the
-        file's place.
+        Rank the triples in `FILE`, which training does not see. A value in memory can take a file's
+        place.
     checkpoint
         For the output NAME.npz, save the best model so far in NAME.partial.npz after each
         `INTERVAL` (default 1m0s).
     resume
         Go on from NAME.partial.npz, with its fitting options unless they are given.
     replay
-        Take the fitting options that are not given from the run that made `MODEL`.
+        Take the fitting options that are not given from the run that made `MODEL`. A value in
+        memory can take a file's place.
     quiet
         Show no progress bar.
     """
@@ -3269,7 +3279,7 @@ def travel(
         Estimate the path along these `LINKS`.
     paths
         Estimate each path in `FILE` under MODEL, from its columns path, driver and depart. A value
-        in memory can take the file's place.
+        in memory can take a file's place.
     driver
         The `VEHICLE` that drives it (default an average one).
     depart
@@ -3278,9 +3288,10 @@ def travel(
     interval
         Give bounds that hold a trip's time with this `PROBABILITY` (default 0.9).
     recent
-        Fold in the recent `TRIPS` of this file.
+        Fold in the recent `TRIPS` of this file. A value in memory can take a file's place.
     seen
-        Take the `TRIPS` of MODEL's fit from this file, not from the records beside it.
+        Take the `TRIPS` of MODEL's fit from this file, not from the records beside it. A value in
+        memory can take a file's place.
     slots
         Cut the day into `N` time slots (default 24).
     half_life
@@ -3295,7 +3306,7 @@ def travel(
         Use `N` threads (default one for each CPU).
     links
         A `FILE` with a row for each link: its id, features and perhaps region. A value in memory
-        can take the file's place.
+        can take a file's place.
     features
         The `COLUMNS` of `links` that are features (default those of numbers or a few kinds).
     region_column
@@ -3330,14 +3341,16 @@ def travel(
         Save the model in `FILE`, which ends in .npz, and its trips beside it; or the table of
         estimates of `paths`.
     test
-        Score the whole `TRIPS` of this file, each from trips that had ended before it began.
+        Score the whole `TRIPS` of this file, each from trips that had ended before it began. A
+        value in memory can take a file's place.
     checkpoint
         For the output NAME.npz, save the best model so far in NAME.partial.npz after each
         `INTERVAL` (default 1m0s).
     resume
         Go on from NAME.partial.npz, with its fitting options unless they are given.
     replay
-        Take the fitting options that are not given from the run that made `MODEL`.
+        Take the fitting options that are not given from the run that made `MODEL`. A value in
+        memory can take a file's place.
     quiet
         Show no progress bar.
     """
@@ -3448,7 +3461,7 @@ def info(
         The decimal mark in numbers such as 1,234: point, comma.
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
-        are modes' names or their numbers from 0. A value in memory can take the file's place.
+        are modes' names or their numbers from 0. A value in memory can take a file's place.
     quiet
         Show no progress bar.
     """
@@ -3564,7 +3577,7 @@ def convert(
         The decimal mark in numbers such as 1,234: point, comma.
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
-        are modes' names or their numbers from 0. A value in memory can take the file's place.
+        are modes' names or their numbers from 0. A value in memory can take a file's place.
     type
         The element `TYPE` of an array, by its NumPy name (default float64).
     long
@@ -3646,7 +3659,7 @@ def generate(
     collinearity
         The `COSINE` between any two columns of a factor.
     from_
-        Use this `MODEL`, not a random one.
+        Use this `MODEL`, not a random one. A value in memory can take a file's place.
     noise
         The norm of the noise, as a `SHARE` of the model's (default 0.1).
     missing

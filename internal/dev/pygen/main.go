@@ -64,23 +64,18 @@ type function struct {
 // newFunction takes the command's arguments by position, and after a fit's data its rank.
 func newFunction(command polyad.Command) function {
 	f := function{Command: command, returns: "Result"}
-	options := polyad.Options(command.New())
-	for _, o := range options {
+	for _, o := range polyad.Options(command.New()) {
 		isArgument := o.Group == polyad.GroupArguments && (o.Required || !o.List())
 		if isArgument || o.Name == "rank" && len(f.positional) == 1 {
 			f.positional = append(f.positional, o)
 		} else {
 			f.keywords = append(f.keywords, o)
 		}
-	}
-	if slices.ContainsFunc(options, savesModel) {
-		f.returns = "Model"
+		if o.SavesModel {
+			f.returns = "Model"
+		}
 	}
 	return f
-}
-
-func savesModel(o *polyad.Option) bool {
-	return o.Name == "output" && strings.Contains(o.Help, " model")
 }
 
 func (f function) write(text *strings.Builder) {
@@ -139,8 +134,8 @@ func help(o *polyad.Option) string {
 	case o.OnRequest:
 		text += " True puts it in the result, with no file."
 	}
-	if formOf(o) != "" && strings.Contains(o.Help, "FILE") {
-		text += " A value in memory can take the file's place."
+	if formOf(o) != "" && o.Group != polyad.GroupArguments {
+		text += " A value in memory can take a file's place."
 	}
 	return text
 }

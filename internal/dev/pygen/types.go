@@ -44,9 +44,9 @@ func formOf(o *polyad.Option) string {
 		return "SOURCE"
 	case o.Type() == reflect.TypeFor[polyad.Side]():
 		return "SIDES"
-	case o.TakesTable() && isKeyed(o):
+	case o.TakesTable && isKeyed(o):
 		return "TABLES"
-	case o.TakesTable():
+	case o.TakesTable:
 		return "TABLE"
 	}
 	return ""
@@ -82,7 +82,7 @@ func elementAnnotation(o *polyad.Option) string {
 		return "Path | bool"
 	case o.Writes || o.Group == polyad.GroupArguments:
 		return "Path"
-	case o.TakesTable():
+	case o.TakesTable:
 		return "Table"
 	}
 	return cmp.Or(textAnnotations[o.Placeholder()], "Scalar")
