@@ -182,7 +182,8 @@ func (s *search) regrow() attemptResult {
 	switch {
 	case s.thrifty:
 		doubtful = s.found > evident && s.entangled()
-	case s.stride > 1 && isDear(s.engine.sweepCost(s.current.Rank)): // it takes as long as a start, so a hint is not enough
+	case s.stride > 1 && isDear(s.engine.sweepCost(s.current.Rank)):
+		// By gradients it takes as long as a start, so a hint is not enough.
 		doubtful = s.found > evident
 	}
 	if !doubtful && s.current.Geometry().LeastCongruence() > tolerable.congruence {
