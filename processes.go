@@ -70,7 +70,7 @@ func (s *session) warnOfBinding() {
 func (s *session) leads() bool { return s.host.Processes.Number() == 0 }
 
 // sharedCommands run on several processes.
-var sharedCommands = []string{"cp", "nmf", "complete"}
+var sharedCommands = []string{"cp", "nmf", "tucker", "complete"}
 
 // singleProcessOptions need all of the data in one place.
 var singleProcessOptions = []string{

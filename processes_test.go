@@ -131,6 +131,10 @@ func sameOutcome(t *testing.T, got, want *Result) {
 		cmpopts.EquateNaNs(),
 		cmpopts.EquateEmpty(),
 		cmp.Transformer("values", func(m *mat.Dense) []float64 { return mat.DenseCopyOf(m).RawMatrix().Data }),
+		cmp.FilterValues(
+			func(a, b *tensor.Dense) bool { return a != nil && b != nil },
+			cmp.Transformer("cells", (*tensor.Dense).Values),
+		),
 		cmpopts.IgnoreFields(model.Run{}, "Command", "Options"),
 		cmpopts.IgnoreMapEntries(func(name string, _ any) bool {
 			return name == "seconds" || name == "processes" || name == "command" || strings.HasSuffix(name, "_bytes")
@@ -240,7 +244,9 @@ func TestAProcessMayHoldOnlyTestCells(t *testing.T) {
 	const test = "4 1 5\n4 2 3\n"
 	testkit.NoError(t, os.WriteFile("test.tns", []byte(test), 0o600))
 	testkit.NoError(t, os.WriteFile("x.tns", []byte("1 1 1\n1 2 2\n2 1 2\n2 2 5\n3 1 3\n3 2 5\n"+test), 0o600))
-	for _, line := range []string{"cp x.tns init=svd center=1", "cp x.tns loss=poisson", "complete x.tns l2=0.1"} {
+	for _, line := range []string{
+		"cp x.tns init=svd center=1", "cp x.tns loss=poisson", "complete x.tns l2=0.1", "tucker x.tns init=svd",
+	} {
 		testProcessesAgree(t, line+" absent=missing test=test.tns rank=1 starts=1 tol=0 max-iter=3 report=page.html")
 	}
 }
@@ -276,22 +282,28 @@ func TestProcessesRepeatTheChoicesOfATunedModel(t *testing.T) {
 	}
 }
 
+// loseProcess runs a line on n processes until it has saved a partial model, and then loses one of them.
+func loseProcess(t *testing.T, n int, line, partial string) {
+	t.Helper()
+	errLost := errors.New("the process is lost")
+	_, err := onProcesses(t, n, line+" max-iter=1000 checkpoint=1ns", func(Progress) {
+		if _, err := os.Stat(partial); err == nil {
+			panic(errLost)
+		}
+	})
+	if !errors.Is(err, errLost) {
+		t.Fatalf("the job ended with %v", err)
+	}
+}
+
 func TestAFitResumesAfterALostProcess(t *testing.T) {
 	writeSharedData(t)
-	errLost := errors.New("the process is lost")
 	for k, line := range sharedFits {
 		t.Run(line, func(t *testing.T) {
 			line += " rank=2 starts=1 method=als tol=0"
 			output := fmt.Sprintf(" output=m%d.npz", k)
 			partial := fmt.Sprintf("m%d.partial.npz", k)
-			_, err := onProcesses(t, 2+k%3, line+output+" max-iter=1000 checkpoint=1ns", func(Progress) {
-				if _, err := os.Stat(partial); err == nil {
-					panic(errLost)
-				}
-			})
-			if !errors.Is(err, errLost) {
-				t.Fatalf("the job ended with %v", err)
-			}
+			loseProcess(t, 2+k%3, line+output, partial)
 			line += fmt.Sprint(" max-iter=", testkit.Must(tensorio.ReadModel(partial)).Run.Sweeps+3)
 			got := testkit.Must(onProcesses(t, 1+k%4, line+output+" resume=true", nil)).Model
 			want := testkit.Must(onProcesses(t, 1, line, nil)).Model

@@ -66,7 +66,7 @@ func untilItStops(args ...string) invocation {
 }
 
 // tuckerWithin times the setup and the solving of a Tucker model that meets an error.
-func tuckerWithin(bound string) invocation {
+func tuckerWithin(bound string, threads int) invocation {
 	v := byDefault("tucker", "--error", bound, "--threads", str(threads))
 	v.rankFlag = ""
 	return v
@@ -101,13 +101,14 @@ func (v invocation) onProcesses(n int) invocation {
 	return v
 }
 
-// oneProcess is the peer of a distributed fit.
-func oneProcess(p problem) []job {
-	v := sweeps("cp", "--method", "als")
+// oneProcess returns the peer of a distributed fit.
+func oneProcess(v invocation) func(problem) []job {
 	v.threads = 1
-	j := v.job(p, record{})
-	j.setting = "one thread"
-	return []job{j}
+	return func(p problem) []job {
+		j := v.job(p, record{})
+		j.setting = "one thread"
+		return []job{j}
+	}
 }
 
 // job applies an invocation to a problem. Where the peer has run at fewer seeds

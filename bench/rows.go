@@ -48,6 +48,7 @@ var surveyedRanks = []int{1, 3, 7, 17, 50, 200}
 const poissonSeconds = 20
 
 var (
+	alsSweeps      = sweeps("cp", "--method", "als")
 	singleSweeps   = sweeps("cp", "--method", "als", "--precision", "32")
 	singleProducts = python("two float32 products in NumPy", "numpy", "")
 )
@@ -197,12 +198,12 @@ var fitTargets = []target{
 	},
 	{
 		name: "Tucker, error 0.11", measure: toTheEnd, must: 2, aim: 4, problems: []problem{{cube, "", 1}},
-		peers: driven("TuckerMPI, float32", tuckerMPIProgram), ours: tuckerWithin("0.11"),
-		standIn: carried("TuckerMPI, float32", tuckerWithin("0.11"), map[string]float64{"cube": 0.52}),
+		peers: driven("TuckerMPI, float32", tuckerMPIProgram), ours: tuckerWithin("0.11", threads),
+		standIn: carried("TuckerMPI, float32", tuckerWithin("0.11", threads), map[string]float64{"cube": 0.52}),
 	},
 	{
 		name: "Tucker, error 0.1", measure: modelSize, must: 1.5, aim: 1.1, problems: []problem{{cube, "16", 1}},
-		peers: plantedTucker, ours: tuckerWithin("0.1"),
+		peers: plantedTucker, ours: tuckerWithin("0.1", threads),
 	},
 	{
 		name: "PARAFAC2", measure: toAnswer, must: 10, aim: 30, problems: []problem{{shifted, "6", 6}},
@@ -220,10 +221,18 @@ var fitTargets = []target{
 	},
 	{
 		name: "MPI, 2 processes", measure: perSweep, must: 1.7, aim: 1.9, problems: distributed,
-		peers: oneProcess, ours: sweeps("cp", "--method", "als").onProcesses(2),
+		peers: oneProcess(alsSweeps), ours: alsSweeps.onProcesses(2),
 	},
 	{
 		name: "MPI, 4 processes", measure: peakMemory, must: 0.4, aim: 0.3, problems: distributed,
-		peers: oneProcess, ours: sweeps("cp", "--method", "als").onProcesses(4),
+		peers: oneProcess(alsSweeps), ours: alsSweeps.onProcesses(4),
+	},
+	{
+		name: "MPI, Tucker", measure: toTheEnd, must: 1.7, aim: 1.9, problems: []problem{{cube, "16,16,16", 1}},
+		peers: oneProcess(byDefault("tucker")), ours: byDefault("tucker").onProcesses(2),
+	},
+	{
+		name: "MPI, Tucker, error 0.11", measure: toTheEnd, must: 1.7, aim: 1.9, problems: []problem{{cube, "", 1}},
+		peers: oneProcess(tuckerWithin("0.11", 1)), ours: tuckerWithin("0.11", 1).onProcesses(2),
 	},
 }

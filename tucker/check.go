@@ -36,7 +36,7 @@ func (j *job) settle() error {
 		return fitting.Refuse("error", "must be at least %g and below 1, not %v", LeastError, j.Error)
 	}
 	j.shortenNonNegative()
-	shape := j.Data.Shape()
+	shape := j.Data.WholeShape()
 	if err := j.settleRanks(shape); err != nil {
 		return err
 	}

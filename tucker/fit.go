@@ -11,6 +11,7 @@ package tucker
 import (
 	"context"
 
+	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
@@ -29,7 +30,7 @@ import (
 func Fit(ctx context.Context, x tensor.Tensor, ranks []int, o Options) (*Result, error) {
 	r, err := fit(ctx, x, ranks, o, nil)
 	if r != nil {
-		fitting.Remember(r.Model, x, nil)
+		fitting.RememberSymmetric(r.Model, x, nil)
 	}
 	return r, err
 }
@@ -61,6 +62,13 @@ type job struct {
 	// scoring is the model on which new samples are projected, if they are.
 	scoring *model.Model
 	engine  engine
+
+	// Starts and models are whole in every process. So where Compaction has this process's
+	// rows, gathered has those of all, and split says which of them are this one's.
+	gathered fitting.Compaction
+	split    *group.Split
+	// listed counts the cells that all processes list.
+	listed float64
 }
 
 // An engine lays the data out for a method, and converts its starts and models.
@@ -82,6 +90,7 @@ func (j *job) Plan(ctx context.Context) (plan fitting.Plan, err error) {
 		return plan, err
 	}
 	j.Coverage = j.Data.Coverage(j.Pool)
+	j.listed = j.Data.Split.All().Total(float64(j.Data.Len()))
 	j.compact()
 	j.engine, err = j.newEngine(ctx)
 	if err != nil {
@@ -93,20 +102,27 @@ func (j *job) Plan(ctx context.Context) (plan fitting.Plan, err error) {
 // compact leaves out the empty slices that nothing else speaks of, where enough
 // remain for the rank.
 func (j *job) compact() {
-	shape := j.Data.Shape()
-	left := shape
+	left := j.Data.WholeShape()
 	allows := func(mode int) bool {
 		return !j.Gives(mode) && !j.Coupling.Covers(mode) && (j.ranks == nil || j.ranks[mode] <= left[mode])
 	}
-	j.Compaction = j.Data.Compact(j.Pool, allows)
-	left = j.Compaction.Shape(shape)
+	j.compactIn(allows)
+	left = j.compactShape()
 	for mode, rank := range j.ranks {
 		if rank > left[mode] {
-			j.Compaction = j.Data.Compact(j.Pool, allows)
+			j.compactIn(allows)
 			return
 		}
 	}
 }
+
+func (j *job) compactIn(allows func(mode int) bool) {
+	j.Compaction = j.Data.Compact(j.Pool, allows)
+	j.gathered, j.split = j.Compaction.Gathered()
+}
+
+// compactShape returns how many rows the factors of a start have.
+func (j *job) compactShape() []int { return j.gathered.Shape(j.Data.WholeShape()) }
 
 func (j *job) newEngine(ctx context.Context) (engine, error) {
 	if j.method == ALS || j.method == SGD {

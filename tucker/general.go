@@ -46,6 +46,7 @@ func (j *job) newGeneral(ctx context.Context) (engine, error) {
 	e.mean, e.spread = j.Data.Level(j.Pool)
 	e.problem = tuckersolve.Problem{
 		Pool:  j.Pool,
+		Split: j.split,
 		Terms: []tuckersolve.Term{term},
 		Order: slices.Clone(j.FreeModes),
 		Learn: j.learns(),
@@ -118,7 +119,7 @@ func (e *general) sweepCost() float64 {
 		perRow, core = cells*cells/float64(int(1)<<len(e.ranks)), 10*cells*cells
 	}
 	cost := core
-	for mode, size := range e.Compaction.Shape(e.Data.Shape()) {
+	for mode, size := range e.compactShape() {
 		rank := e.ranks[mode]
 		cost += 3*e.projectionCost(rank) + float64(size)*(0.1*perRow+float64(rank*rank*(rank+10)))
 	}
@@ -148,7 +149,7 @@ func (e *general) model(matrices []linalg.Matrix) (*model.Model, error) {
 	factors, links := make([]linalg.Matrix, len(e.ranks)), make([]linalg.Matrix, len(e.ranks))
 	scale := 1 / e.scales[0]
 	for mode := range factors {
-		factors[mode], links[mode] = e.standard(mode, matrices[mode])
+		factors[mode], links[mode] = e.standard(mode, linalg.Whole(e.split, mode, matrices[mode], 1))
 		core, scale = core.Times(e.Pool, mode, scale, links[mode], nil), 1
 	}
 	for mode := range factors {

@@ -27,16 +27,16 @@ func (j *job) project(d *fitting.Data, c fitting.Compaction, scale float64, mode
 
 // projectionCost is about how many nanoseconds a projection of the data takes.
 func (j *job) projectionCost(rank int) float64 {
-	if _, listed := j.Data.Tensor.(fitting.Listed); listed || j.Data.Holes > 0 {
-		return float64(j.Data.Len()) * (5 + 0.05*float64(rank*rank))
+	if _, listed := j.Data.Tensor.(fitting.Listed); listed || j.Data.Missing() > 0 {
+		return j.listed * (5 + 0.05*float64(rank*rank))
 	}
-	return float64(j.Data.Len()) * linalg.ElementCost(rank)
+	return j.listed * linalg.ElementCost(rank)
 }
 
 // factorBytes is the size of that many working copies of the factors, and the model's.
 func (j *job) factorBytes(copies int) float64 {
-	shape, bytes := j.Data.Shape(), 0.0
-	for mode, size := range j.Compaction.Shape(shape) {
+	shape, bytes := j.Data.WholeShape(), 0.0
+	for mode, size := range j.compactShape() {
 		rank := 1
 		if j.ranks != nil {
 			rank = j.ranks[mode]
@@ -73,7 +73,7 @@ func (j *job) newTerm(
 			return tuckersolve.Term{}, 0, err
 		}
 	}
-	if !whole || d.Holes > 0 {
+	if !whole || d.Missing() > 0 {
 		need := tuckersolve.Bytes(c.Shape(d.Shape()), ranks, j.Pool.Threads())
 		if err := memory.Check("a core of "+tensor.FormatShape(ranks)+" with missing cells", need); err != nil {
 			return tuckersolve.Term{}, 0, err
@@ -83,12 +83,12 @@ func (j *job) newTerm(
 		return j.listedTerm(d, c)
 	}
 	modes := numbers.Below(len(ranks))
-	t := tuckersolve.Term{Base: 1, Count: tensor.Size(d.Shape()) - float64(d.Holes)}
+	t := tuckersolve.Term{Base: 1, Count: tensor.Size(d.WholeShape()) - d.Missing()}
 	scale := math.Sqrt(t.Count) / d.Norm
 	t.Values = j.project(d, c, scale, modes)
 	if masked {
 		t.Base, t.Weights = 0, layout.NewDenseProjector(j.Pool, d.Mask(), 1)
-	} else if d.Holes > 0 {
+	} else if d.Missing() > 0 { // perhaps only in other processes
 		t.Weights = layout.NewTrees(j.Pool, c.Entries(d.HoleEntries()), modes, [][]float64{nil}, []float64{-1})[0]
 	}
 	return t, scale, nil
@@ -105,12 +105,14 @@ func (j *job) listedTerm(d *fitting.Data, c fitting.Compaction) (t tuckersolve.T
 	if err != nil {
 		return t, 0, err
 	}
-	entries, t.Count = c.Entries(entries), float64(len(entries.Values))
-	products, meanWeight := entries.Values, 1.0
+	entries = c.Entries(entries)
+	products, weight := entries.Values, float64(len(entries.Values))
+	t.Count = d.Split.All().Total(weight)
 	if weights != nil {
-		meanWeight = floats.Sum(weights) / t.Count
+		weight = floats.Sum(weights)
 		products = floats.MulTo(make([]float64, len(weights)), weights, products)
 	}
+	meanWeight := d.Split.All().Total(weight) / t.Count
 	scale = math.Sqrt(t.Count*meanWeight) / d.Norm
 	trees := layout.NewTrees(
 		j.Pool, entries, modes, [][]float64{products, weights}, []float64{scale / meanWeight, 1 / meanWeight},

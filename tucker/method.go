@@ -13,7 +13,7 @@ import (
 func (j *job) chooseMethod() (err error) {
 	j.Method = cmp.Or(j.Method, Auto)
 	_, sparse := j.Data.Tensor.(*tensor.Sparse)
-	large := sparse && tensor.Size(j.Data.Shape()) > fitting.SmallSparse
+	large := sparse && tensor.Size(j.Data.WholeShape()) > fitting.SmallSparse
 	if large && j.Error != 0 && j.Error < 1e-6 {
 		return fitting.Refuse("error", "on large sparse data it must be at least 1e-6")
 	}

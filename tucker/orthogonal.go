@@ -21,7 +21,7 @@ import (
 // orthogonal is the engine of the HOSVD and HOOI.
 type orthogonal struct {
 	*job
-	projector layout.Projector
+	data hooi.Data
 	// first holds the factors of the first start that are not to be random, and
 	// core their core if it is known.
 	first []linalg.Matrix
@@ -43,12 +43,13 @@ func (j *job) newOrthogonal(ctx context.Context) (engine, error) {
 		Error:      j.Error,
 		Sequential: j.method != HOSVD,
 		Rough:      j.method == HOOI && j.Error == 0,
+		Split:      j.split,
 	}
 	if err := e.takeGiven(); err != nil {
 		return nil, err
 	}
 	_, dense := j.Data.Tensor.(*tensor.Dense)
-	if !t.Rough || j.Init == SVD || j.Init == "" && (!dense || j.Data.Len() < sketchFrom) {
+	if !t.Rough || j.Init == SVD || j.Init == "" && (!dense || j.listed < sketchFrom) {
 		t.Order = slices.DeleteFunc(slices.Clone(j.FreeModes), j.Gives)
 	}
 	if err := e.truncate(ctx, t); err != nil {
@@ -63,7 +64,7 @@ func (j *job) newOrthogonal(ctx context.Context) (engine, error) {
 	if !j.iterates() || len(modes) == 0 {
 		modes = []int{0} // only to find the core
 	}
-	e.projector = j.project(j.Data, j.Compaction, 1/j.Data.Norm, modes)
+	e.data = hooi.Data{Own: j.project(j.Data, j.Compaction, 1/j.Data.Norm, modes), Split: j.split}
 	if j.adapts && !dense {
 		e.take(hooi.Direct{Factors: e.first, Core: e.firstCore(modes[0])}.Shrink(j.Pool, j.Error))
 		return e, e.takeRanks()
@@ -91,7 +92,7 @@ func (e *orthogonal) firstCore(mode int) layout.Array {
 	if e.core.Values != nil {
 		return e.core
 	}
-	return layout.Fold(layout.Contract(e.Pool, e.projector, mode, e.first), mode, e.projector.Others(mode), e.first)
+	return e.data.Core(e.Pool, mode, e.first)
 }
 
 // takeGiven starts from the spans of the factors that the user gave.
@@ -129,7 +130,7 @@ func (e *orthogonal) truncateDense(ctx context.Context, t hooi.Truncation) (err 
 		e.core, err = t.Dense(ctx, e.Pool, data, 1/e.Data.Norm, e.first)
 		return err
 	}
-	smallest, err := hooi.Smallest(ctx, e.Pool, data, 1/e.Data.Norm, e.Error)
+	smallest, err := hooi.Smallest(ctx, e.Pool, data, 1/e.Data.Norm, e.split, e.Error)
 	e.take(smallest)
 	return err
 }
@@ -157,7 +158,7 @@ func (e *orthogonal) checkMemory() error {
 
 func (e *orthogonal) sweepCost() float64 {
 	cost := 0.0
-	for mode, size := range e.Compaction.Shape(e.Data.Shape()) {
+	for mode, size := range e.compactShape() {
 		width := tensor.Size(e.ranks) / float64(e.ranks[mode])
 		side := min(width, float64(size))
 		cost += e.projectionCost(e.ranks[mode]) + 0.05*float64(size)*width*side + 30*side*side
@@ -175,7 +176,7 @@ func (e *orthogonal) begin(start int) driver.Method {
 			factors[mode] = spectral.Basis(e.Pool, e.random(start, mode, false), e.ranks[mode])
 		}
 	}
-	iteration := hooi.New(e.Pool, e.projector, factors, e.FreeModes)
+	iteration := hooi.New(e.Pool, e.data, factors, e.FreeModes)
 	return iteration.Allow(e.PassPrecision(), cmp.Or(e.Tol, driver.DefaultTol))
 }
 

@@ -17,7 +17,7 @@ func (e *general) penaltyRoots(links []linalg.Matrix) [][]float64 {
 		return nil
 	}
 	roots := make([][]float64, len(links))
-	for mode, rows := range e.Compaction.Shape(e.Data.Shape()) {
+	for mode, rows := range e.compactShape() {
 		root := links[mode].Clone()
 		linalg.Scale(root, math.Sqrt(e.problem.Ridge/float64(rows)))
 		roots[mode] = root.Data

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/distributed"
 	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
@@ -97,8 +98,8 @@ func (j *job) Model(ctx context.Context, run *driver.Run, matrices []linalg.Matr
 
 // exactError sums the residuals of a model of the preprocessed data.
 func (j *job) exactError(ctx context.Context, m *model.Model) (float64, error) {
-	if j.Data.Weights == nil {
-		fits, err := m.SliceFits(ctx, j.Data.Tensor)
+	if j.Weights == nil {
+		fits, err := m.SliceFits(ctx, distributed.With(j.Coupling.Tensor, j.Data.Tensor))
 		if err != nil {
 			return 0, err
 		}
@@ -108,12 +109,17 @@ func (j *job) exactError(ctx context.Context, m *model.Model) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	residuals, err := m.Predict(tensor.Cells{Index: known.Index})
+	own := &model.Model{Kind: model.Tucker, Core: m.Core}
+	for mode, rows := range known.Shape {
+		part := linalg.Part(j.Data.Split, mode, linalg.View(m.Factors[mode]), rows)
+		own.Factors = append(own.Factors, linalg.Gonum(part))
+	}
+	residuals, err := own.Predict(tensor.Cells{Index: known.Index})
 	if err != nil {
 		return 0, err
 	}
 	floats.Sub(residuals, known.Values)
-	return j.weightedError(residuals, weights), nil
+	return j.Data.Split.All().Norm(j.weightedError(residuals, weights)), nil
 }
 
 func (j *job) weightedError(residuals, weights []float64) float64 {

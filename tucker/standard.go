@@ -62,7 +62,7 @@ func (j *job) standard(mode int, a linalg.Matrix) (factor, link linalg.Matrix) {
 
 // filled returns a copy of a with a row for every slice.
 func (j *job) filled(mode int, a linalg.Matrix) linalg.Matrix {
-	a = j.Compaction.Expand(mode, a.Clone())
+	a = j.gathered.Expand(mode, a.Clone())
 	if empty := j.Coverage.Unobserved(mode, j.Fix); len(empty) > 0 && !j.Coupling.Covers(mode) {
 		fitting.FillRows(linalg.Gonum(a), empty)
 	}
@@ -88,7 +88,7 @@ func (j *job) assemble(core layout.Array, factors []linalg.Matrix) (*model.Model
 	if err != nil {
 		return nil, err
 	}
-	m := &model.Model{Kind: model.Tucker, Core: values, Axes: slices.Clone(j.Data.Axes())}
+	m := &model.Model{Kind: model.Tucker, Core: values, Axes: slices.Clone(j.Coupling.Tensor.Axes())}
 	m.Run = &model.Run{Loss: "gaussian", Method: j.methodName()}
 	for _, factor := range factors {
 		m.Factors = append(m.Factors, linalg.Gonum(factor))

@@ -14,15 +14,17 @@ import (
 
 func (j *job) random(start, mode int, positive bool) linalg.Matrix {
 	key := fitting.Key(j.Seed).With(start).With(mode)
-	return fitting.RandomFactor(j.Pool, key, j.Data.Shape()[mode], j.ranks[mode], j.Compaction.Kept(mode), positive)
+	return fitting.RandomFactor(j.Pool, key, j.Data.WholeShape()[mode], j.ranks[mode], j.gathered.Kept(mode), positive)
 }
 
 // leading returns a mode's leading singular vectors, roughly, with zeros for the
 // missing cells.
 func (j *job) leading(d *fitting.Data, c fitting.Compaction, mode, rank int) linalg.Matrix {
-	return spectral.Basis(
-		j.Pool, d.Leading(j.Pool, c, mode, rank, spectral.Effort{Tolerance: 1e-2, Products: 10}), rank,
-	)
+	vectors := d.Leading(j.Pool, c, mode, rank, spectral.Effort{Tolerance: 1e-2, Products: 10})
+	if vectors.Cols > 0 {
+		vectors = linalg.Whole(j.split, mode, vectors, 1)
+	}
+	return spectral.Basis(j.Pool, vectors, rank)
 }
 
 // unitRMS returns a copy of m, divided by the size that gives it unit RMS.
@@ -36,13 +38,13 @@ func unitRMS(m linalg.Matrix) (unit linalg.Matrix, size float64) {
 	return unit, size
 }
 
-// start returns a start for ALS or SGD. Only the first uses the SVD, or the given
-// factors of modes that are not fixed.
+// start returns this process's part of a start for ALS or SGD. Only the first uses the
+// SVD, or the given factors of modes that are not fixed.
 func (e *general) start(start int) tuckersolve.Start {
 	s := tuckersolve.Start{Cores: make([][]float64, len(e.problem.Terms))}
 	keepsCore := e.Given() != nil && e.Given().Core != nil
 	coreScale := e.scales[0]
-	for mode := range e.ranks {
+	for mode, own := range e.Compaction.Shape(e.Data.Shape()) {
 		var rows linalg.Matrix
 		given := e.Gives(mode) && (start == 0 || e.Fixes(mode))
 		switch {
@@ -64,7 +66,7 @@ func (e *general) start(start int) tuckersolve.Start {
 		relaxed := start == 0 && e.relaxes()
 		changed := e.nonNegative(mode) && !relaxed && dropSigns(rows.Data)
 		keepsCore = keepsCore && given && !changed
-		s.Factors = append(s.Factors, rows)
+		s.Factors = append(s.Factors, linalg.Part(e.split, mode, rows, own))
 		coreScale *= size
 	}
 	if keepsCore || e.scoring != nil {

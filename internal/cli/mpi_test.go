@@ -90,6 +90,9 @@ func (l launcher) write(t *testing.T, name, text string) {
 func sameModel(t *testing.T, what string, got, want *model.Model) {
 	t.Helper()
 	same := floats.EqualApprox(got.Weights, want.Weights, 1e-9)
+	if want.Core != nil {
+		same = same && floats.EqualApprox(got.Core.Values(), want.Core.Values(), 1e-9)
+	}
 	for mode, f := range want.Factors {
 		same = same && mat.EqualApprox(got.Factors[mode], f, 1e-9)
 	}
@@ -124,6 +127,7 @@ func TestMPI(t *testing.T) {
 			"cp x.npy": {2, 3, 4}, "cp x.tns": {2, 3, 4}, "cp short.npy": {4}, "cp a.tns b.tns": {3},
 			"cp x.tns --absent missing": {2}, "cp x.tns --nonneg --constraint 2=smooth": {2},
 			"cp x.npy --weights x.tns": {2}, "cp x.tns --loss poisson": {2}, "nmf matrix.npy": {2},
+			"tucker x.npy": {2}, "tucker x.tns --absent missing": {3},
 			"cp x.npy --center 2 --scale 1 --offsets --init svd --test a.tns --report page.html": {3},
 			"complete x.parquet --modes 1,2,3 --value 4 --l2 0.1":                                {2},
 		} {
@@ -155,7 +159,7 @@ func TestMPI(t *testing.T) {
 	t.Run("an error ends the job", func(t *testing.T) {
 		l.write(t, "bad.tns", strings.Join(lines[:100], "")+"1 2 x 4\n")
 		for line, message := range map[string]string{
-			"cp bad.tns --rank 2": "bad.tns: line 101", "tucker x.npy --rank 2": "tucker runs on a single process",
+			"cp bad.tns --rank 2": "bad.tns: line 101", "rank x.npy": "rank runs on a single process",
 			"cp x.npy --rank 2 --clr 1":        "--clr: runs on a single process",
 			"cp example:fluorescence --rank 2": "polyad convert example:fluorescence",
 			"cp none.tns --rank 2":             "polyad: none.tns: no such file",

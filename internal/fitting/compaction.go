@@ -84,6 +84,20 @@ func (c Compaction) dropEmpty(mode, first int, used []float64) {
 	c.kept[mode], c.renumber[mode] = kept, renumber
 }
 
+// Gathered returns the compaction that has the rows of all processes, and how those are
+// shared: the split of the tensor that is left. It is collective.
+func (c Compaction) Gathered() (Compaction, *group.Split) {
+	if c.split == nil {
+		return c, nil
+	}
+	g, cut := c.split.Group, c.split.Mode
+	parts := group.Gather(g, c.kept[cut])
+	all := Compaction{whole: c.whole, kept: slices.Clone(c.kept)}
+	all.kept[cut] = slices.Concat(parts...)
+	first := len(slices.Concat(parts[:g.Rank()]...))
+	return all, &group.Split{Group: g, Shape: all.Shape(c.whole), Mode: cut, First: first}
+}
+
 // Kept returns the indices that a mode keeps, or nil if it keeps all.
 func (c Compaction) Kept(mode int) []int {
 	if mode >= len(c.kept) {

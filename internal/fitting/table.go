@@ -49,7 +49,10 @@ const (
 	bySample   = byGradient | step | batch | offsets
 )
 
-const needsConstraint = "solves constrained modes: add `nonneg`"
+const (
+	needsConstraint   = "solves constrained modes: add `nonneg`"
+	singleProcessOnly = "runs on a single process only"
+)
 
 // CP is the table of package cp.
 var CP = &Table{
@@ -90,7 +93,7 @@ var CP = &Table{
 			when: processes,
 			takes: processes | anyLoss | anyCells&^(normalising|logRatios) |
 				anyConstraint | penalisedAmounts | offsets | step | batch,
-			reason: "runs on a single process only",
+			reason: singleProcessOnly,
 		},
 		{
 			when: poissonLoss | otherLoss, takes: everything &^ (l1 | shaped | coupled | offsets),
@@ -159,7 +162,7 @@ var PARAFAC2 = &Table{
 
 // What groups of Tucker's methods take.
 const (
-	byTruncation = preprocessed | observedData | sparse | errorBound | noPenalty | checkpoints
+	byTruncation = preprocessed | observedData | sparse | errorBound | noPenalty | checkpoints | processes
 	// oblique features rule out the methods whose factors are orthonormal throughout.
 	oblique   = weights | missingCells | coupled | nonNegative | l2Penalty
 	anyTucker = byTruncation | iterating | oblique
@@ -174,9 +177,10 @@ var Tucker = &Table{
 		{name: "st-hosvd", takes: byTruncation &^ largeSparseData, blamed: oblique},
 		{name: "hooi", takes: byTruncation | iterating, blamed: oblique},
 		{name: "als", takes: anyTucker},
-		{name: "sgd", takes: anyTucker&^(sparse|errorBound) | step},
+		{name: "sgd", takes: anyTucker&^(sparse|errorBound|processes) | step},
 	},
 	conditions: []condition{
+		{when: processes, takes: everything &^ (normalising | logRatios | coupled), reason: singleProcessOnly},
 		{
 			when: errorBound, takes: everything &^ oblique, blame: "error",
 			reason: "it cannot be guaranteed with {feature}; give `rank`",

@@ -6,6 +6,8 @@
 package group
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -124,6 +126,14 @@ func (g *Group) Any(yes bool) bool {
 		return g.Total(1) > 0
 	}
 	return g.Total(0) > 0
+}
+
+// Cancelled returns an error in every process if the context of any is done.
+func (g *Group) Cancelled(ctx context.Context) error {
+	if !g.Any(ctx.Err() != nil) {
+		return nil
+	}
+	return cmp.Or(ctx.Err(), context.Canceled)
 }
 
 // First returns the group of the first n processes. In the others it returns false.

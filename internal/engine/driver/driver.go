@@ -133,8 +133,8 @@ func Minimise(ctx context.Context, starts int, begin func(start int) Method, s S
 		if reached || len(q.active)+len(q.waiting) == 0 {
 			return ranked(q.runs)
 		}
-		if s.Group.Any(ctx.Err() != nil) {
-			return q.interrupted(cmp.Or(ctx.Err(), context.Canceled)) // perhaps by another process
+		if err := s.Group.Cancelled(ctx); err != nil {
+			return q.interrupted(err)
 		}
 		if s.Checkpoint != nil && best.Found() && s.Group.Any(time.Since(saved) >= s.CheckpointEvery) {
 			if err := s.Checkpoint(q.cutShort(best)); err != nil {

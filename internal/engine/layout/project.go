@@ -31,10 +31,10 @@ func Width(factors []linalg.Matrix, others []int) int {
 	return width
 }
 
-// Fold returns the array whose unfolding is m, with the ranks of the factors.
+// Fold returns the array whose unfolding is m, with the ranks of the factors in the other modes.
 func Fold(m linalg.Matrix, mode int, others []int, factors []linalg.Matrix) Array {
-	a := Array{Modes: slices.Concat([]int{mode}, others), Values: m.Data}
-	for _, n := range a.Modes {
+	a := Array{Modes: slices.Concat([]int{mode}, others), Sizes: []int{m.Rows}, Values: m.Data[:m.Rows*m.Cols]}
+	for _, n := range others {
 		a.Sizes = append(a.Sizes, factors[n].Cols)
 	}
 	return a
@@ -211,9 +211,7 @@ func (x *DenseProjector) projectionBySlabs(mode int, factors []linalg.Matrix) Ar
 		}
 		linalg.AddScaled(rowsOf(slab, at, sum), 1, y.Unfolding(mode, others))
 	}
-	y := Fold(sum, mode, others, factors)
-	y.Sizes[0] = rows
-	return y
+	return Fold(sum, mode, others, factors)
 }
 
 // Release gives the memory of the partial tensor back, until the next projection.

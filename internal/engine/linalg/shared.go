@@ -14,6 +14,14 @@ func Whole(s *group.Split, mode int, part Matrix, each int) Matrix {
 	return whole
 }
 
+// Part returns this process's rows of a whole factor, which are so many if the mode is cut.
+func Part(s *group.Split, mode int, whole Matrix, rows int) Matrix {
+	if !s.Cuts(mode) {
+		return whole
+	}
+	return whole.RowRange(s.First, s.First+rows)
+}
+
 // Touched returns the rows of a factor that this process's cells touch, given those that it
 // holds: the same, unless they are fetched from their owners into storage.
 func Touched(rows *group.Rows, storage *Matrix, held Matrix) Matrix {

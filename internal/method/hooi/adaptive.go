@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
@@ -17,19 +18,23 @@ import (
 const LeastAdaptive = 1e-6
 
 // Smallest returns about the smallest model of the tensor scale·a, of norm 1, whose error
-// is sure to be at most maxError.
+// is sure to be at most maxError. If there is a split, a is this process's slices.
 //
 // A truncated HOSVD gives each mode an even share of the error, though noise that one
 // mode drops is then gone from all. So this finds a model with room to spare and shrinks
 // it, which weighs all modes together.
-func Smallest(ctx context.Context, p *pool.Pool, a layout.Array, scale, maxError float64) (Direct, error) {
-	first, limit := sketchRanks(a)
-	m, found := sketchWithRoom(ctx, p, layout.NewDenseProjector(p, a, scale), first, limit, maxError)
-	if err := ctx.Err(); found || err != nil {
+func Smallest(
+	ctx context.Context, p *pool.Pool, a layout.Array, scale float64, split *group.Split, maxError float64,
+) (Direct, error) {
+	data := Data{layout.NewDenseProjector(p, a, scale), split}
+	shape := data.shape()
+	first, limit := sketchRanks(shape, a.Stream != nil)
+	m, found := sketchWithRoom(ctx, p, data, first, limit, maxError)
+	if err := split.All().Cancelled(ctx); found || err != nil {
 		return m, err
 	}
 	const spent = 0.1 // of the error, and so a hundredth of its square
-	roomy := Truncation{Error: spent * maxError, Order: ShortestFirst(a.Shape()), Sequential: true}
+	roomy := Truncation{Error: spent * maxError, Order: ShortestFirst(shape), Sequential: true, Split: split}
 	factors := make([]linalg.Matrix, len(a.Sizes))
 	core, err := roomy.Dense(ctx, p, a, scale, factors)
 	if err != nil {
@@ -41,10 +46,10 @@ func Smallest(ctx context.Context, p *pool.Pool, a layout.Array, scale, maxError
 // sketchRanks returns the first rank for sketchWithRoom to try, and the limit beyond which it
 // would be no cheaper than an HOSVD. A stream has no limit but its shape, since the HOSVD of
 // noisy data keeps most of it in memory.
-func sketchRanks(a layout.Array) (first, limit int) {
+func sketchRanks(shape []int, streamed bool) (first, limit int) {
 	const usual, least = 24, 4
-	secondLongest := slices.Sorted(slices.Values(a.Sizes))[len(a.Sizes)-2]
-	if a.Stream != nil {
+	secondLongest := slices.Sorted(slices.Values(shape))[len(shape)-2]
+	if streamed {
 		return min(usual, max(least, secondLongest/4)), secondLongest
 	}
 	return usual, secondLongest / 4
@@ -54,10 +59,10 @@ func sketchRanks(a layout.Array) (first, limit int) {
 // more than enough. It takes two passes over the data for each try, and no Gram matrix of
 // an unfolding. It gives up at the limit.
 func sketchWithRoom(
-	ctx context.Context, p *pool.Pool, data layout.Projector, firstRank, limit int, maxError float64,
+	ctx context.Context, p *pool.Pool, data Data, firstRank, limit int, maxError float64,
 ) (Direct, bool) {
 	const spareRank, fewestCells = 2, 1 << 20
-	shape := data.Shape()
+	shape := data.shape()
 	if cellCount(shape) < fewestCells {
 		return Direct{}, false
 	}
@@ -74,7 +79,7 @@ func sketchWithRoom(
 		if meets && !cramped {
 			return m, true
 		}
-		if ctx.Err() != nil || !roomy.mayMeet(maxError, limit) {
+		if data.Split.All().Cancelled(ctx) != nil || !roomy.mayMeet(maxError, limit) {
 			break
 		}
 	}
@@ -84,7 +89,7 @@ func sketchWithRoom(
 // sketchAndShrink improves some factors in place. It returns their model and, if that meets
 // the error, the same shrunk. It sweeps again while that may gain as much as a rank would.
 func sketchAndShrink(
-	ctx context.Context, p *pool.Pool, data layout.Projector, factors []linalg.Matrix, maxError float64,
+	ctx context.Context, p *pool.Pool, data Data, factors []linalg.Matrix, maxError float64,
 ) (roomy, shrunk Direct, meets bool) {
 	const mostSweeps = 4
 	it := New(p, data, factors, nil)
@@ -93,7 +98,7 @@ func sketchAndShrink(
 	for range mostSweeps {
 		gain := 0.0 // of the last update
 		for step := range factors {
-			if ctx.Err() != nil {
+			if data.Split.All().Cancelled(ctx) != nil {
 				return roomy, shrunk, false
 			}
 			mode, before := (step+1)%len(factors), energy(it.core)

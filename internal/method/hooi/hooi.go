@@ -3,6 +3,8 @@
 // iteration (De Lathauwer, De Moor and Vandewalle, SIMAX 21(4), 2000).
 //
 // The data is scaled to norm 1, so a model's squared error is 1 − ‖core‖².
+//
+// If processes share the data, each passes over its own slices, and all hold the whole model.
 package hooi
 
 import (
@@ -23,7 +25,7 @@ const Noise = 4e-15
 // singular vectors of the data's projection on the others.
 type Iteration struct {
 	pool    *pool.Pool
-	data    layout.Projector
+	data    Data
 	order   []int
 	factors []linalg.Matrix
 	core    layout.Array
@@ -36,7 +38,7 @@ type Iteration struct {
 // New returns the iteration from orthonormal factors, which it takes over. A
 // sweep updates the modes in order. With no modes it only finds
 // the core, from the projection for mode 0.
-func New(p *pool.Pool, data layout.Projector, factors []linalg.Matrix, order []int) *Iteration {
+func New(p *pool.Pool, data Data, factors []linalg.Matrix, order []int) *Iteration {
 	return &Iteration{pool: p, data: data, order: order, factors: factors, effort: sweepEffort}
 }
 
@@ -50,7 +52,7 @@ func (it *Iteration) Step() driver.Report {
 		it.update(mode)
 	}
 	if len(it.order) == 0 {
-		it.setCore(0, layout.Contract(it.pool, it.data, 0, it.factors))
+		it.core = it.data.Core(it.pool, 0, it.factors)
 	} else {
 		it.findCore(it.order[len(it.order)-1])
 	}
@@ -58,26 +60,23 @@ func (it *Iteration) Step() driver.Report {
 }
 
 func (it *Iteration) update(mode int) {
-	u := it.factors[mode]
-	y := &it.projection
-	y.Reshape(u.Rows, layout.Width(it.factors, it.data.Others(mode)))
-	it.projector().Project(mode, it.factors, func(_, first int, block linalg.Matrix) {
-		y.RowRange(first, first+block.Rows).CopyFrom(block)
-	})
+	it.pass().project(&it.projection, mode, it.factors)
+	y := denseTensor{pool: it.pool, Array: it.data.fold(it.projection, mode, it.factors), scale: 1}
+	if it.data.Split.Cuts(mode) {
+		y.split = it.data.Split
+	}
 	effort := it.effort
-	effort.Start = u
-	it.factors[mode] = leading(it.pool, layout.NewArray([]int{y.Rows, y.Cols}, y.Data), 1, 0, u.Cols, effort)
+	effort.Start = it.factors[mode]
+	it.factors[mode] = y.leading(mode, effort.Start.Cols, effort)
 }
 
 // findCore finds the core from the projection for the mode that was updated last.
 func (it *Iteration) findCore(mode int) {
-	core := linalg.New(it.factors[mode].Cols, it.projection.Cols)
-	linalg.MulTransA(it.pool, core, it.factors[mode], it.projection)
-	it.setCore(mode, core)
-}
-
-func (it *Iteration) setCore(mode int, unfolding linalg.Matrix) {
-	it.core = layout.Fold(unfolding, mode, it.data.Others(mode), it.factors)
+	u := it.data.own(it.factors)[mode]
+	core := linalg.New(u.Cols, it.projection.Cols)
+	linalg.MulTransA(it.pool, core, u, it.projection)
+	it.data.Split.OverRows(mode).Sum(core.Data)
+	it.core = it.data.fold(core, mode, it.factors)
 }
 
 // Model implements driver.Method.

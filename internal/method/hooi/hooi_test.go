@@ -162,7 +162,8 @@ func TestSweepsFollowTheTextbookIteration(t *testing.T) {
 	for mode := range want {
 		want[mode] = x.leading(mode, ranks[mode])
 	}
-	it := hooi.New(nil, layout.NewDenseProjector(nil, layout.NewArray(shape, x.values), 1), factors, modes)
+	data := hooi.Data{Own: layout.NewDenseProjector(nil, layout.NewArray(shape, x.values), 1)}
+	it := hooi.New(nil, data, factors, modes)
 	for range 3 {
 		report := it.Step()
 		model := it.Model()

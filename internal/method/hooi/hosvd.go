@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
@@ -27,6 +28,8 @@ type Truncation struct {
 	Sequential bool
 	// Rough settles for vectors that are good enough to start an iteration.
 	Rough bool
+	// Split says which slices this process has, if not all.
+	Split *group.Split
 }
 
 // ShortestFirst returns the order of modes in which a sequential truncation is cheapest.
@@ -43,69 +46,86 @@ var roughEffort = spectral.Effort{Tolerance: 1e-2, Products: 3}
 func (t Truncation) Dense(
 	ctx context.Context, p *pool.Pool, a layout.Array, scale float64, factors []linalg.Matrix,
 ) (layout.Array, error) {
-	core, coreScale := a, scale
-	shrink := func(mode int) { core, coreScale = core.Times(p, mode, coreScale, factors[mode], nil), 1 }
+	x := denseTensor{a, p, scale, t.Split}
+	core := x
 	for mode, u := range factors {
 		if u.Cols > 0 {
-			shrink(mode)
+			core = core.times(mode, u)
 		}
 	}
 	for _, mode := range t.Order {
-		if err := ctx.Err(); err != nil {
-			return core, err
+		if err := t.Split.All().Cancelled(ctx); err != nil {
+			return core.Array, err
 		}
 		if t.Sequential {
-			a, scale = core, coreScale
+			x = core
 		}
 		switch {
 		case t.Ranks == nil:
-			factors[mode] = enough(p, a, scale, mode, t.Error*t.Error/float64(len(factors)))
+			factors[mode] = x.enough(mode, t.Error*t.Error/float64(len(factors)))
 		case t.Rough:
-			u, _ := spectral.Unfold(p, a, scale, mode).Leading(t.Ranks[mode], roughEffort)
+			u, _ := x.unfold(mode).Leading(t.Ranks[mode], roughEffort)
 			factors[mode] = spectral.Basis(p, u, t.Ranks[mode])
 		default:
-			factors[mode] = leading(p, a, scale, mode, t.Ranks[mode], spectral.Effort{})
+			factors[mode] = x.leading(mode, t.Ranks[mode], spectral.Effort{})
 		}
-		shrink(mode)
+		if t.Sequential || !t.Split.Cuts(mode) {
+			core = core.times(mode, factors[mode])
+		}
 	}
-	return core, nil
+	if core.split != nil && factors[t.Split.Mode].Cols > 0 { // it comes last, so that the least is summed
+		core = core.times(t.Split.Mode, factors[t.Split.Mode])
+	}
+	return core.Array, nil
 }
 
 // Sparse fills in the factors of a sparse tensor. It cannot be sequential, as a
 // shrunken tensor is no longer sparse.
 func (t Truncation) Sparse(ctx context.Context, p *pool.Pool, e layout.Entries, factors []linalg.Matrix) (err error) {
-	var effort spectral.Effort
-	if t.Rough {
-		effort = roughEffort
-	}
 	for _, mode := range t.Order {
-		err = ctx.Err()
+		err = t.Split.All().Cancelled(ctx)
 		if err != nil {
 			return err
 		}
 		if t.Ranks != nil {
-			u, _ := spectral.SparseLeading(p, e, mode, t.Ranks[mode], effort)
-			factors[mode] = spectral.Basis(p, u, t.Ranks[mode])
+			factors[mode], err = t.leadingSparse(p, e, mode)
 		} else {
 			factors[mode], err = t.enoughSparse(ctx, p, e, mode)
-			if err != nil {
-				return err
-			}
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
+func (t Truncation) leadingSparse(p *pool.Pool, e layout.Entries, mode int) (linalg.Matrix, error) {
+	var effort spectral.Effort
+	if t.Rough {
+		effort = roughEffort
+	}
+	u, _, err := spectral.SparseLeadingShared(p, e, t.Split, mode, t.Ranks[mode], effort)
+	if err != nil {
+		return u, err
+	}
+	return spectral.Basis(p, u, t.Ranks[mode]), nil
+}
+
 // enoughSparse doubles the number of vectors until some of them are enough.
 func (t Truncation) enoughSparse(ctx context.Context, p *pool.Pool, e layout.Entries, mode int) (linalg.Matrix, error) {
 	const firstTry, matrices = 16, 10 // that an iteration keeps
-	norm, size := linalg.Norm(p, e.Values), e.Shape[mode]
-	for k := firstTry; ctx.Err() == nil; k *= 2 {
+	processes := t.Split.All()
+	norm, size := processes.Norm(linalg.Norm(p, e.Values)), layout.WholeShape(t.Split, e.Shape)[mode]
+	for k := firstTry; ; k *= 2 {
 		what := fmt.Sprintf("an error of %g, with a rank above %d in mode %d,", t.Error, k/2, mode+1)
-		if err := memory.Check(what, 8*matrices*float64(size)*float64(min(k, size))); err != nil {
+		need := 8 * matrices * float64(size) * float64(min(k, size))
+		if err := cmp.Or(processes.Cancelled(ctx), memory.Check(what, need)); err != nil {
 			return linalg.Matrix{}, err
 		}
-		u, singular := spectral.SparseLeading(p, e, mode, k, spectral.Effort{Tolerance: 1e-4})
+		u, singular, err := spectral.SparseLeadingShared(p, e, t.Split, mode, k, spectral.Effort{Tolerance: 1e-4})
+		if err != nil {
+			return u, err
+		}
 		lost := 1 + Noise
 		for j, s := range singular {
 			lost -= (s / norm) * (s / norm)
@@ -117,5 +137,4 @@ func (t Truncation) enoughSparse(ctx context.Context, p *pool.Pool, e layout.Ent
 			return spectral.Basis(p, u, max(u.Cols, 1)), nil
 		}
 	}
-	return linalg.Matrix{}, ctx.Err()
 }

@@ -2,7 +2,9 @@ package hooi
 
 import (
 	"math"
+	"slices"
 
+	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
@@ -17,11 +19,42 @@ const trusted = 1e-4
 // rounding is the share of the data's norm that a residual owes to arithmetic.
 const rounding = 1e-14
 
-// leading returns k orthonormal columns that best span a mode of scale·a.
-func leading(p *pool.Pool, a layout.Array, scale float64, mode, k int, effort spectral.Effort) linalg.Matrix {
-	u := linalg.Matrix{Rows: a.Sizes[a.Place(mode)]}
+// A denseTensor is scale times an array, which holds this process's slices if there is a split.
+type denseTensor struct {
+	layout.Array
+	pool  *pool.Pool
+	scale float64
+	split *group.Split
+}
+
+func (x denseTensor) shape() []int { return layout.WholeShape(x.split, x.Shape()) }
+
+func (x denseTensor) unfold(mode int) spectral.Unfolding {
+	return spectral.UnfoldShared(x.pool, x.Array, x.scale, x.split, mode)
+}
+
+// ownRows returns those of a mode's factor that the array has.
+func (x denseTensor) ownRows(mode int, u linalg.Matrix) linalg.Matrix {
+	return linalg.Part(x.split, mode, u, x.Sizes[x.Place(mode)])
+}
+
+// times returns the product with uᵀ in a mode. If that is the cut one, every process gets all of it.
+func (x denseTensor) times(mode int, u linalg.Matrix) denseTensor {
+	x.Array = x.Times(x.pool, mode, x.scale, x.ownRows(mode, u), nil)
+	x.scale = 1
+	if x.split.Cuts(mode) {
+		x.split.Group.Sum(x.Values)
+		x.split = nil
+	}
+	return x
+}
+
+// leading returns k orthonormal columns that best span a mode.
+func (x denseTensor) leading(mode, k int, effort spectral.Effort) linalg.Matrix {
+	p, shape := x.pool, x.shape()
+	u := linalg.Matrix{Rows: shape[mode]}
 	for {
-		vectors, singular := unexplained(p, a, scale, mode, u).Leading(k-u.Cols, effort)
+		vectors, singular := x.unexplained(mode, u).Leading(k-u.Cols, effort)
 		good := 0
 		for good < len(singular) && singular[good] >= max(trusted*singular[0], rounding) {
 			good++
@@ -30,18 +63,18 @@ func leading(p *pool.Pool, a layout.Array, scale float64, mode, k int, effort sp
 		if u.Cols == k {
 			return u
 		}
-		if good == 0 || u.Cols == a.Len()/u.Rows {
+		if good == 0 || u.Cols == cellCount(shape)/u.Rows {
 			return spectral.Basis(p, u, k)
 		}
 	}
 }
 
 // enough returns the fewest orthonormal columns, but at least one, that span a
-// mode of scale·a but for a sum of squares of at most budget.
-func enough(p *pool.Pool, a layout.Array, scale float64, mode int, budget float64) linalg.Matrix {
-	u := linalg.Matrix{Rows: a.Sizes[a.Place(mode)]}
+// mode but for a sum of squares of at most budget.
+func (x denseTensor) enough(mode int, budget float64) linalg.Matrix {
+	p, u := x.pool, linalg.Matrix{Rows: x.shape()[mode]}
 	for {
-		squares, vectors := unexplained(p, a, scale, mode, u).Spectrum()
+		squares, vectors := x.unexplained(mode, u).Spectrum()
 		doubt := spectral.Resolution * squares[0] * math.Sqrt(float64(len(squares)))
 		k, dropped := len(squares), doubt
 		for k > 0 && dropped+squares[k-1] <= budget {
@@ -59,20 +92,22 @@ func enough(p *pool.Pool, a layout.Array, scale float64, mode int, budget float6
 	}
 }
 
-// unexplained returns the unfolding of what is left of scale·a outside the span
-// of u. It copies a, unless u has no columns.
-func unexplained(p *pool.Pool, a layout.Array, scale float64, mode int, u linalg.Matrix) spectral.Unfolding {
+// unexplained returns the unfolding of what is left outside the span of u. It copies
+// the array, unless u has no columns.
+func (x denseTensor) unexplained(mode int, u linalg.Matrix) spectral.Unfolding {
 	if u.Cols == 0 {
-		return spectral.Unfold(p, a, scale, mode)
+		return x.unfold(mode)
 	}
-	inside := a.Times(p, mode, scale, u, nil)
-	rest := linalg.Wrap(a.Len()/u.Rows, u.Rows, a.Arranged(inside.Modes).Values)
-	if a.Values != nil && &rest.Data[0] == &a.Values[0] {
-		rest = rest.Clone()
+	inside, own := x.times(mode, u), x.ownRows(mode, u)
+	rest := x.Arranged(inside.Modes)
+	if x.Values != nil && &rest.Values[0] == &x.Values[0] {
+		rest.Values = slices.Clone(rest.Values)
 	}
-	linalg.Scale(rest, scale)
-	linalg.Product(p, linalg.Form{TransB: true, Add: true}, rest, -1, linalg.Wrap(rest.Rows, u.Cols, inside.Values), u)
-	return spectral.Unfold(p, layout.NewArray([]int{rest.Rows, rest.Cols}, rest.Data), 1, 1)
+	fibres := linalg.Wrap(rest.Len()/own.Rows, own.Rows, rest.Values)
+	linalg.Scale(fibres, x.scale)
+	scores := linalg.Wrap(fibres.Rows, u.Cols, inside.Values)
+	linalg.Product(x.pool, linalg.Form{TransB: true, Add: true}, fibres, -1, scores, own)
+	return denseTensor{rest, x.pool, 1, x.split}.unfold(mode)
 }
 
 // join returns orthonormal columns that span u and then v.

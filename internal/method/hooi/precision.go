@@ -12,17 +12,17 @@ func (it *Iteration) Allow(p driver.Precision, tol float64) *Iteration {
 	for _, u := range it.factors {
 		ranks = append(ranks, u.Cols)
 	}
-	data, ok := it.data.(layout.NarrowableProjector)
+	data, ok := it.data.Own.(layout.NarrowableProjector)
 	if ok && len(it.order) > 0 && (p != driver.Mixed || data.SinglePays(ranks)) {
 		it.passes = driver.NewSchedule(p, tol)
 	}
 	return it
 }
 
-// projector returns the data in the precision of the present sweep.
-func (it *Iteration) projector() layout.Projector {
+// pass returns the data in the precision of the present sweep.
+func (it *Iteration) pass() Data {
 	if it.passes.Single() {
-		return it.data.(layout.NarrowableProjector).Single()
+		return Data{it.data.Own.(layout.NarrowableProjector).Single(), it.data.Split}
 	}
 	return it.data
 }
@@ -33,12 +33,11 @@ func (it *Iteration) note(r driver.Report) driver.Report {
 		return r
 	}
 	r.Single = true
-	r.Noise = it.data.(layout.NarrowableProjector).SingleNoise()
+	r.Noise = it.data.Own.(layout.NarrowableProjector).SingleNoise()
 	return it.passes.Note(r, r.Noise)
 }
 
 // InDouble returns the present model, with its core found again in float64.
 func (it *Iteration) InDouble() Direct {
-	core := layout.Contract(it.pool, it.data, 0, it.factors)
-	return Direct{Factors: it.factors, Core: layout.Fold(core, 0, it.data.Others(0), it.factors)}
+	return Direct{Factors: it.factors, Core: it.data.Core(it.pool, 0, it.factors)}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/engine/normal"
 	"github.com/polyad-go/polyad/internal/engine/rowsolve"
 )
 
@@ -17,7 +18,9 @@ type ALS struct {
 	*Problem
 	terms   []*term
 	factors []*factor
-	sweeps  int
+	// equations is the storage of each factor's row problems.
+	equations normal.Equations
+	sweeps    int
 	// warmth counts the sweeps under a learnt penalty in which the misfit did not plunge.
 	warmth int
 	// interpolates says that the model has numbers enough to fit any data.
@@ -30,10 +33,10 @@ type ALS struct {
 func NewALS(p *Problem, start Start) *ALS {
 	a := &ALS{Problem: p}
 	for k, rows := range start.Factors {
-		a.factors = append(a.factors, a.newFactor(&p.Factors[k], rows))
+		a.factors = append(a.factors, a.newFactor(k, rows))
 	}
 	for k := range p.Terms {
-		a.terms = append(a.terms, a.newTerm(&p.Terms[k], start.Cores[k]))
+		a.terms = append(a.terms, a.newTerm(p.Terms[k], start.Cores[k]))
 	}
 	for _, f := range a.factors {
 		f.setMoments(make([]float64, pairCount(f.rows.Cols)))
@@ -50,7 +53,8 @@ func NewALS(p *Problem, start Start) *ALS {
 	return a
 }
 
-func (a *ALS) newFactor(spec *Factor, rows linalg.Matrix) *factor {
+func (a *ALS) newFactor(index int, rows linalg.Matrix) *factor {
+	spec, size := &a.Factors[index], a.Split.OverRows(index).Total(float64(rows.Rows))
 	rank, method := rows.Cols, rowsolve.Auto
 	if a.Terms[0].Fixed {
 		method = rowsolve.ActiveSet // nothing else will move, so solve to the end
@@ -59,28 +63,46 @@ func (a *ALS) newFactor(spec *Factor, rows linalg.Matrix) *factor {
 	const budget = 1000
 	solver, _ := rowsolve.New(rowsolve.Constraint{NonNegative: spec.NonNegative}, method, budget)
 	f := &factor{
-		Factor: spec, pool: a.Pool, solver: solver, rows: rows,
-		gram: linalg.New(rank, rank), roughness: linalg.New(rank, rank), mean: linalg.New(1, rank),
-		precision: linalg.Diagonal(slices.Repeat([]float64{a.Ridge / float64(rows.Rows)}, rank)),
+		Factor:    spec,
+		pool:      a.Pool,
+		solver:    solver,
+		split:     a.Split,
+		index:     index,
+		size:      size,
+		rows:      rows,
+		gram:      linalg.New(rank, rank),
+		roughness: linalg.New(rank, rank),
+		mean:      linalg.New(1, rank),
+		precision: linalg.Diagonal(slices.Repeat([]float64{a.Ridge / size}, rank)),
 	}
 	if spec.Penalty.Rows > 0 {
 		f.precision = spec.Penalty
 	}
-	if a.Learn && spec.Like.Rows > 0 {
-		f.learnPrior(spec.Like, linalg.NewProduct(transA, spec.Like, spec.Like))
+	if like := spec.Like; a.Learn && like.Rows > 0 {
+		f.learnPrior(float64(like.Rows), linalg.ColumnMeans(like), linalg.NewProduct(transA, like, like))
 	}
 	return f
 }
 
-func (a *ALS) newTerm(spec *Term, core []float64) *term {
-	t := &term{Term: spec, pool: a.Pool, tables: make([][]int32, len(spec.Factors))}
-	t.precision, t.ridge = spec.Weight/spec.Count, spec.Weight*a.Ridge
+func (a *ALS) newTerm(spec Term, core []float64) *term {
+	spec.Values = layout.InCommonOrder(spec.Values, a.Split)
+	spec.Weights = layout.InCommonOrder(spec.Weights, a.Split)
+	t := &term{
+		Term:      &spec,
+		pool:      a.Pool,
+		split:     a.Split,
+		tables:    make([][]int32, len(spec.Factors)),
+		precision: spec.Weight / spec.Count,
+		ridge:     spec.Weight * a.Ridge,
+	}
 	var ranks []int
 	cells := 1
 	for mode, k := range spec.Factors {
 		f := a.factors[k]
-		t.factors, f.uses = append(t.factors, f), append(f.uses, use{t, mode})
-		ranks, cells = append(ranks, f.rows.Cols), cells*f.rows.Cols
+		t.factors = append(t.factors, f)
+		f.uses = append(f.uses, use{t, mode})
+		ranks = append(ranks, f.rows.Cols)
+		cells *= f.rows.Cols
 	}
 	t.core, t.variance = layout.NewArray(ranks, make([]float64, cells)), layout.NewArray(ranks, make([]float64, cells))
 	copy(t.core.Values, core)
@@ -100,9 +122,9 @@ func (a *ALS) Step() driver.Report {
 		f := a.factors[k]
 		f.turn(!a.Learn && a.Ridge > 0)
 		if a.Learn && f.Like.Rows == 0 {
-			f.learnPrior(f.rows, f.gram)
+			f.learnPrior(f.size, f.meanRow(), f.gram)
 		}
-		f.update(doubts)
+		f.update(&a.equations, doubts)
 	}
 	for _, t := range a.terms {
 		t.updateCore(doubts)

@@ -76,9 +76,9 @@ func (e *Extrapolated) advance(values, old []float64) {
 // moveRows calls a function that changes the rows, and keeps their covariances.
 func (f *factor) moveRows(move func()) {
 	if f.moments.Rows == 0 {
-		linalg.Product(f.pool, linalg.Form{TransA: true, Add: true}, f.gram, -1, f.rows, f.rows)
+		linalg.AddScaled(f.gram, -1, f.gramOfMeans())
 		move()
-		linalg.Product(f.pool, linalg.Form{TransA: true, Add: true}, f.gram, 1, f.rows, f.rows)
+		linalg.AddScaled(f.gram, 1, f.gramOfMeans())
 		return
 	}
 	f.addOuters(-1, 0, f.rows.Rows)

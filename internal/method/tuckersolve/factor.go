@@ -5,8 +5,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/engine/normal"
 	"github.com/polyad-go/polyad/internal/engine/rowsolve"
 )
 
@@ -16,6 +18,11 @@ type factor struct {
 	pool   *pool.Pool
 	uses   []use
 	solver rowsolve.Solver
+
+	// The factor has that index among the problem's, and size rows in all processes.
+	split *group.Split
+	index int
+	size  float64
 
 	rows linalg.Matrix
 	// Row i of moments is E[aᵢᵀaᵢ], packed. Only terms with Weights need them.
@@ -32,45 +39,42 @@ type use struct {
 	mode int
 }
 
-// rowProblems holds what the data gives to each row: a right side, and a matrix
-// that is the sum of a shared one and, if there are any, its own.
-type rowProblems struct {
-	sides, shared, packed linalg.Matrix
-	scratch               *linalg.Matrix
-}
-
-func (e *rowProblems) own() linalg.Matrix {
-	if e.packed.Rows == 0 {
-		e.scratch.Reshape(e.sides.Rows, pairCount(e.sides.Cols))
-		e.packed = *e.scratch
-		e.packed.Zero()
-	}
-	return e.packed
-}
-
-// update solves for the rows. With learn, their moments get their covariances.
-func (f *factor) update(learn bool) {
-	size, rank := f.rows.Rows, f.rows.Cols
-	sides := linalg.Borrow[float64](size, rank)
-	defer linalg.Return(sides)
-	// No term needs this factor's old moments now, so their room serves.
-	e := rowProblems{sides: *sides, shared: f.precision.Clone(), scratch: &f.moments}
-	f.priorPull(e.sides)
+// update solves for the rows, with e for storage. With learn, their moments get their covariances.
+func (f *factor) update(e *normal.Equations, learn bool) {
+	rank := f.rows.Cols
+	e.Reset(f.rows.Rows, rank)
 	for _, u := range f.uses {
-		u.addRowProblems(&e, u.mode)
+		u.addProjections(e, u.mode)
 	}
-	if e.packed.Rows > 0 || f.Similar != nil {
-		e.own()
-		f.solveEach(e, learn)
+	e.Sum(f.pool, f.split.Rows(f.index))
+	for _, u := range f.uses {
+		u.addBase(e, u.mode)
+	}
+	f.addPrior(e)
+
+	if !e.Shared() {
+		e.Solve(f.pool, f.solver, f.rows, func(solved rowsolve.Block) float64 {
+			f.setOwnMoments(solved, learn)
+			return 0
+		})
 		f.sumMoments()
 		return
 	}
-	f.solver.Solve(f.pool, rowsolve.Block{A: f.rows, B: e.sides, G: e.shared})
+	e.Solve(f.pool, f.solver, f.rows, nil)
 	covariance := make([]float64, pairCount(rank))
 	if learn {
-		invertEach(linalg.Wrap(1, len(covariance), covariance), e.shared)
+		invertEach(linalg.Wrap(1, len(covariance), covariance), e.G)
 	}
 	f.setMoments(covariance)
+}
+
+// addPrior adds the prior's part of the row problems.
+func (f *factor) addPrior(e *normal.Equations) {
+	linalg.AddScaled(e.G, 1, f.precision)
+	e.AddB(f.priorPull)
+	if f.Similar != nil {
+		e.AddOwn(multiples{f.Similar.degrees, f.precision})
+	}
 }
 
 // priorPull sets each row's right side to its prior's: toward the mean, and
@@ -83,32 +87,32 @@ func (f *factor) priorPull(sides linalg.Matrix) {
 	}
 }
 
-// solveEach solves rows that each have a matrix, and overwrites it with their moment.
-func (f *factor) solveEach(e rowProblems, learn bool) {
-	rank := f.rows.Cols
-	places, pairs := pairTable([]int{rank}), pairCount(rank)
-	linalg.EachBlock(f.pool, f.rows.Rows, rank*rank, float64(rank*rank*(rank+10)), func(lo, hi int) {
-		stack, moments := linalg.Borrow[float64]((hi-lo)*rank, rank), f.moments.RowRange(lo, hi)
-		defer linalg.Return(stack)
-		for i := range hi - lo {
-			g, packed := stack.Data[i*len(places):][:len(places)], moments.Data[i*pairs:][:pairs]
-			for at, v := range e.shared.Data[:len(g)] {
-				g[at] = v + packed[places[at]]
-			}
-			if f.Similar != nil {
-				floats.AddScaled(g, f.Similar.degrees[lo+i], f.precision.Data)
-			}
-		}
-		f.solver.Solve(
-			nil, rowsolve.Block{First: lo, A: f.rows.RowRange(lo, hi), B: e.sides.RowRange(lo, hi), G: *stack},
-		)
-		if learn {
-			invertEach(moments, *stack)
-		} else {
-			moments.Zero()
-		}
-		f.addOuters(1, lo, hi)
-	})
+// setOwnMoments finds the moments of some rows that each have a matrix.
+func (f *factor) setOwnMoments(solved rowsolve.Block, learn bool) {
+	lo, hi := solved.First, solved.First+solved.A.Rows
+	if learn {
+		invertEach(f.moments.RowRange(lo, hi), solved.G)
+	} else {
+		f.moments.RowRange(lo, hi).Zero()
+	}
+	f.addOuters(1, lo, hi)
+}
+
+// sumOverRows completes a sum over this process's rows, in place.
+func (f *factor) sumOverRows(own []float64) []float64 { return f.split.OverRows(f.index).Sum(own) }
+
+func (f *factor) meanRow() []float64 {
+	mean := f.sumOverRows(linalg.ColumnSums(nil, f.rows))
+	floats.Scale(1/f.size, mean)
+	return mean
+}
+
+// gramOfMeans returns E[A]ᵀE[A].
+func (f *factor) gramOfMeans() linalg.Matrix {
+	gram := linalg.New(f.rows.Cols, f.rows.Cols)
+	linalg.Gram(f.pool, gram, f.rows)
+	f.sumOverRows(gram.Data)
+	return gram
 }
 
 // addOuters adds alpha times some rows' outer products to their moments.
@@ -122,8 +126,8 @@ func (f *factor) addOuters(alpha float64, lo, hi int) {
 func (f *factor) setMoments(covariance []float64) {
 	weighted := slices.ContainsFunc(f.uses, func(u use) bool { return u.Weights != nil })
 	if !weighted && f.Similar == nil {
-		linalg.Gram(f.pool, f.gram, f.rows)
-		addUnpacked(f.gram, float64(f.rows.Rows), covariance)
+		f.gram = f.gramOfMeans()
+		addUnpacked(f.gram, f.size, covariance)
 		return
 	}
 	f.moments.Reshape(f.rows.Rows, len(covariance))
@@ -134,7 +138,7 @@ func (f *factor) setMoments(covariance []float64) {
 
 func (f *factor) sumMoments() {
 	f.gram.Zero()
-	addUnpacked(f.gram, 1, linalg.ColumnSums(f.pool, f.moments))
+	addUnpacked(f.gram, 1, f.sumOverRows(linalg.ColumnSums(f.pool, f.moments)))
 	if f.Similar == nil {
 		return
 	}

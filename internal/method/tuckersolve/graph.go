@@ -40,3 +40,17 @@ func (g *Graph) times(a linalg.Matrix) linalg.Matrix {
 	g.similarities.MTTKRP(product, 0, []linalg.Matrix{a, a})
 	return product
 }
+
+// multiples is the normal.Own that gives each row a multiple of one matrix.
+type multiples struct {
+	factors []float64
+	of      linalg.Matrix
+}
+
+func (m multiples) Work(row, rank int) float64 { return float64(row * rank * rank / 2) }
+
+func (m multiples) Add(first int, g, b linalg.Matrix) {
+	for i := range b.Rows {
+		linalg.AddScaled(g.RowRange(i*b.Cols, (i+1)*b.Cols), m.factors[first+i], m.of)
+	}
+}

@@ -60,8 +60,8 @@ func (a *ALS) freedom(t *term) (spare, redundant float64) {
 	for _, f := range t.factors {
 		rank := f.settledRank()
 		coreCells *= rank
-		if f.uses[0].term == t && slices.Contains(a.Order, slices.Index(a.factors, f)) {
-			spare -= rank * float64(f.rows.Rows)
+		if f.uses[0].term == t && slices.Contains(a.Order, f.index) {
+			spare -= rank * f.size
 			redundant += rank * rank
 		}
 	}
@@ -75,9 +75,7 @@ func (a *ALS) freedom(t *term) (spare, redundant float64) {
 func (f *factor) settledRank() float64 {
 	whitener := linalg.New(f.rows.Cols, f.rows.Cols)
 	linalg.InverseRoot(whitener, f.gram)
-	squares := linalg.New(f.rows.Cols, f.rows.Cols)
-	linalg.Gram(f.pool, squares, f.rows)
-	return linalg.Trace(congruent(squares, whitener))
+	return linalg.Trace(congruent(f.gramOfMeans(), whitener))
 }
 
 // heard returns a term's misfit, and how many cells it counts for. A side has no
@@ -128,12 +126,11 @@ func (a *ALS) learnCorePriors(before float64) bool {
 	return true
 }
 
-// learnPrior sets the prior of a factor's rows to the mean and scatter of some
+// learnPrior sets the prior of a factor's rows to the mean and scatter of size
 // rows with that Gram matrix. One more row, of their typical size, keeps the
 // scatter of a few rows regular.
-func (f *factor) learnPrior(rows, gram linalg.Matrix) {
-	size := float64(rows.Rows)
-	copy(f.mean.Data, linalg.ColumnMeans(rows))
+func (f *factor) learnPrior(size float64, mean []float64, gram linalg.Matrix) {
+	copy(f.mean.Data, mean)
 	scatter := f.roughness.Clone()
 	linalg.AddScaled(scatter, 1+1/size, gram)
 	linalg.Product(nil, linalg.Form{TransA: true, Add: true}, scatter, -size, f.mean, f.mean)

@@ -21,7 +21,7 @@ func NonNegativeStart(ctx context.Context, p *Problem, start Start, onLevel bool
 	for range mostSweeps {
 		before := free.terms[0].misfit
 		free.Step()
-		if !(free.terms[0].misfit < slow*before) || ctx.Err() != nil {
+		if !(free.terms[0].misfit < slow*before) || p.Split.All().Cancelled(ctx) != nil {
 			break
 		}
 	}
@@ -62,17 +62,17 @@ func (p *Problem) unconstrained() *Problem {
 // becomes 1 at an extreme row and 0 at the other such rows. If it lifts, which suits data on
 // a level, it then adds enough of the first. What is still negative is clipped.
 func (f *factor) turnNonNegative(lifts bool) {
-	rank := f.rows.Cols
+	whole := linalg.Whole(f.split, f.index, f.rows, 1)
 	var forth, back mat.Dense
-	if forth.Inverse(extremeRows(f.rows)) != nil {
+	if forth.Inverse(extremeRows(whole)) != nil {
 		clipNegatives(f.rows.Data)
 		return
 	}
-	strongest := mat.Col(nil, 0, linalg.Gonum(f.rows))
+	strongest := mat.Col(nil, 0, linalg.Gonum(whole))
 	sign := math.Copysign(1, floats.Sum(strongest))
 	floats.Scale(sign, strongest)
-	turned := linalg.NewProduct(plain, f.rows, linalg.View(&forth))
-	for r := range rank {
+	turned := linalg.NewProduct(plain, whole, linalg.View(&forth))
+	for r := range whole.Cols {
 		column := mat.Col(nil, r, linalg.Gonum(turned))
 		if lifts {
 			lift := leastLift(column, strongest)

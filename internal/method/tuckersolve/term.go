@@ -3,15 +3,18 @@ package tuckersolve
 import (
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/engine/normal"
 )
 
 // term is the state of a Term in one fit.
 type term struct {
 	*Term
 	pool    *pool.Pool
+	split   *group.Split
 	factors []*factor
 	// core and the posterior variance of its cells are row-major.
 	core, variance layout.Array
@@ -73,35 +76,43 @@ func (t *term) gramDiagonal(modes []int) []float64 {
 	return kronecker(diagonals)
 }
 
-// addRowProblems adds the term's part of a mode's row problems to e.
-func (t *term) addRowProblems(e *rowProblems, mode int) {
+// addProjections adds what this process's cells give to a mode's row problems.
+func (t *term) addProjections(e *normal.Equations, mode int) {
 	others := t.Values.Others(mode)
-	core, variance := t.core.Unfolding(mode, others), t.variance.Unfolding(mode, others)
-	t.kept[0] = t.addProjection(e.sides, t.Values, mode, t.means(), core)
+	core := t.core.Unfolding(mode, others)
+	e.AddB(func(b linalg.Matrix) { t.kept[0] = t.project(b, t.Values, mode, t.means(), core) })
 	if t.Weights != nil {
-		t.kept[1] = t.addProjection(e.own(), t.Weights, mode, t.moments(), t.coreMoments(mode, core, variance))
-	}
-	if t.Base != 0 {
-		g := linalg.NewProduct(transB, core, t.timesGrams(t.core, others).Unfolding(mode, others))
-		squares := t.gramDiagonal(others)
-		for r := range g.Rows {
-			g.Row(r)[r] += linalg.Dot(variance.Row(r), squares)
-		}
-		linalg.AddScaled(e.shared, t.precision*t.Base, g)
+		moments := t.coreMoments(mode, core, t.variance.Unfolding(mode, others))
+		t.kept[1] = t.project(e.AddTriangles(), t.Weights, mode, t.moments(), moments)
 	}
 }
 
-// addProjection adds precision·Y·cᵀ to sum. It returns Y if that is to be kept.
-func (t *term) addProjection(
-	sum linalg.Matrix, x layout.Projector, mode int, factors []linalg.Matrix, c linalg.Matrix,
+// addBase adds what the Base weight of all cells gives to them.
+func (t *term) addBase(e *normal.Equations, mode int) {
+	if t.Base == 0 {
+		return
+	}
+	others := t.Values.Others(mode)
+	core, variance := t.core.Unfolding(mode, others), t.variance.Unfolding(mode, others)
+	g := linalg.NewProduct(transB, core, t.timesGrams(t.core, others).Unfolding(mode, others))
+	squares := t.gramDiagonal(others)
+	for r := range g.Rows {
+		g.Row(r)[r] += linalg.Dot(variance.Row(r), squares)
+	}
+	linalg.AddScaled(e.G, t.precision*t.Base, g)
+}
+
+// project sets dst to precision·Y·cᵀ. It returns Y if that is to be kept.
+func (t *term) project(
+	dst linalg.Matrix, x layout.Projector, mode int, factors []linalg.Matrix, c linalg.Matrix,
 ) (kept linalg.Matrix) {
 	if mode == t.last {
-		kept = linalg.New(sum.Rows, c.Cols)
+		kept = linalg.New(dst.Rows, c.Cols)
 	}
 	right := linalg.New(c.Cols, c.Rows)
 	right.TransposeFrom(c)
 	x.Project(mode, factors, func(_, first int, y linalg.Matrix) {
-		linalg.Product(t.pool, linalg.Form{Add: true}, sum.RowRange(first, first+y.Rows), t.precision, y, right)
+		linalg.Product(t.pool, plain, dst.RowRange(first, first+y.Rows), t.precision, y, right)
 		if kept.Rows > 0 {
 			kept.RowRange(first, first+y.Rows).CopyFrom(y)
 		}
@@ -109,13 +120,16 @@ func (t *term) addProjection(
 	return kept
 }
 
-// contract is layout.Contract, from the kept projection if there is one.
+// contract is layout.Contract for all processes' cells, from the kept projection if there is one.
 func (t *term) contract(x layout.Projector, mode int, factors []linalg.Matrix, kept linalg.Matrix) linalg.Matrix {
+	var product linalg.Matrix
 	if kept.Rows == 0 {
-		return layout.Contract(t.pool, x, mode, factors)
+		product = layout.Contract(t.pool, x, mode, factors)
+	} else {
+		product = linalg.New(factors[mode].Cols, kept.Cols)
+		linalg.MulTransA(t.pool, product, factors[mode], kept)
 	}
-	product := linalg.New(factors[mode].Cols, kept.Cols)
-	linalg.MulTransA(t.pool, product, factors[mode], kept)
+	t.split.All().Sum(product.Data)
 	return product
 }
 
@@ -127,7 +141,7 @@ func (t *term) lastMode(order []int) int {
 		if mode < 0 {
 			continue
 		}
-		size := float64(t.factors[mode].rows.Rows)
+		size := t.factors[mode].size
 		for _, other := range t.Values.Others(mode) {
 			size *= float64(pairCount(t.core.Sizes[other]))
 		}
@@ -178,7 +192,7 @@ func (t *term) coreMode() int {
 	if t.kept[0].Rows > 0 {
 		return t.last
 	}
-	shape := t.Values.Shape()
+	shape := layout.WholeShape(t.split, t.Values.Shape())
 	best := slices.Index(shape, slices.Max(shape))
 	for mode, size := range shape {
 		if size >= 2*t.pool.Threads() && size < shape[best] {

@@ -15,9 +15,13 @@
 // Bayes (Bishop, ICANN 1999, for matrices; Zhao, Zhang and Cichocki, arXiv
 // 1505.02343, for Tucker models). Then a moment also holds its row's posterior
 // covariance, and the noise and priors are estimated after every update.
+//
+// Processes may share a single term. Each then solves its own rows of the cut mode's
+// factor. They sum the equations of the other factors and of the core, and all solve those.
 package tuckersolve
 
 import (
+	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
@@ -26,6 +30,9 @@ import (
 // A Problem is what to fit. Fits only read it.
 type Problem struct {
 	Pool *pool.Pool
+	// Split says which rows of the cut mode this process has, in its term, starts and models.
+	// SGD, sides and graphs need it to be nil.
+	Split *group.Split
 	// Terms starts with the main tensor, whose modes have the first factors.
 	Terms   []Term
 	Factors []Factor
@@ -89,7 +96,7 @@ type Start struct {
 func Bytes(shape, ranks []int, threads int) float64 {
 	moments, packed, cells := 0.0, 1.0, 1.0
 	for mode, rank := range ranks {
-		moments += 2 * float64(shape[mode]) * float64(pairCount(rank))
+		moments += 3 * float64(shape[mode]) * float64(pairCount(rank))
 		packed, cells = packed*float64(pairCount(rank)), cells*float64(rank)
 	}
 	tables := 0.0

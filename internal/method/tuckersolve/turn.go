@@ -18,7 +18,7 @@ func (f *factor) turn(ridged bool) {
 	if f.NonNegative || slices.ContainsFunc(f.uses, func(u use) bool { return u.Fixed || u.NonNegative }) {
 		return
 	}
-	size, rank := float64(f.rows.Rows), f.rows.Cols
+	rank := f.rows.Cols
 	squares, cores := f.gram.Clone(), linalg.New(rank, rank)
 	for k, u := range f.uses {
 		core := u.core.Unfolding(u.mode, u.Values.Others(u.mode))
@@ -29,7 +29,7 @@ func (f *factor) turn(ridged bool) {
 	if ridged {
 		squares = f.squares()
 	}
-	linalg.Scale(squares, 1/size)
+	linalg.Scale(squares, 1/f.size)
 	whitener := linalg.New(rank, rank)
 	if !linalg.InverseRoot(whitener, squares) {
 		return
