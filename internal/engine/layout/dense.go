@@ -91,10 +91,17 @@ type densePass[T kernel.Float] struct {
 }
 
 func (x densePass[T]) mttkrp(out linalg.Mat[T], mode int, factors []linalg.Mat[T]) {
-	mode = slices.Index(x.modes, mode)
-	factors = numbers.Pick(factors, x.modes)
+	x.mttkrpAt(out, slices.Index(x.modes, mode), numbers.Pick(factors, x.modes))
+}
+
+// mttkrpAt is mttkrp for a mode's place, and factors in the order of their places, which it may rearrange.
+func (x densePass[T]) mttkrpAt(out linalg.Mat[T], mode int, factors []linalg.Mat[T]) {
 	if !x.canServe(mode, factors) {
 		modes := x.plan(mode, out.Cols)
+		if x.outgrowsRoom(modes, out.Cols) {
+			x.mttkrpBySlabs(out, mode, factors)
+			return
+		}
 		if modes.hi-modes.lo == len(x.sizes)-1 {
 			x.contract(out, modes, factors)
 			return
@@ -110,6 +117,21 @@ func (x densePass[T]) mttkrp(out linalg.Mat[T], mode int, factors []linalg.Mat[T
 		mode -= x.contracted.hi - x.contracted.lo
 	}
 	finish(x.pool, out, x.partialTensor(out.Cols), rest[:mode], rest[mode+1:])
+}
+
+// mttkrpBySlabs sums the MTTKRPs of a stream's slabs, whose partial tensors are small.
+func (x densePass[T]) mttkrpBySlabs(out linalg.Mat[T], mode int, factors []linalg.Mat[T]) {
+	term := linalg.Borrow[T](out.Rows, out.Cols)
+	defer linalg.Return(term)
+	out.Zero()
+	x.contracted = modeRange{} // the slabs take the partial tensor's memory
+	for slab, part := range x.slabs {
+		sums := rowsOf(slab, mode, out)
+		part.partial = x.partial
+		densePass[T]{part, x.alpha}.mttkrpAt(term.RowRange(0, sums.Rows), mode, rowsOfEach(slab, factors))
+		x.partial = part.partial
+		linalg.AddScaled(sums, 1, term.RowRange(0, sums.Rows))
+	}
 }
 
 // partialTensor returns the partial tensor, for which it makes room if there is none.

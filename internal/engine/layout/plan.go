@@ -21,7 +21,7 @@ func roomForPartial(cells, rank float64) float64 {
 // PartialBytes returns the size of the largest partial tensor that sweeps keep.
 func (x *Dense) PartialBytes(rank int) (bytes float64) {
 	for _, mode := range x.order {
-		if r := x.plan(mode, rank); r.hi-r.lo < len(x.sizes)-1 {
+		if r := x.plan(mode, rank); r.hi-r.lo < len(x.sizes)-1 && !x.outgrowsRoom(r, rank) {
 			bytes = max(bytes, 8*float64(rank)*float64(x.values.Len()/product(x.sizes[r.lo:r.hi])))
 		}
 	}
@@ -105,9 +105,14 @@ func (x *Dense) streamCost(r modeRange, rank int) float64 {
 	const reading, prohibitive = 4, 1e6
 	// Each slab reads and writes all the rows that it adds to.
 	cost := reading + 2*float64(rank)/float64(product(slabSizes(x.sizes)[r.lo:r.hi]))
-	kept := r.hi-r.lo < len(x.sizes)-1
-	if kept && float64(x.values.Len()/product(x.sizes[r.lo:r.hi]))*float64(rank) > x.room {
+	if x.outgrowsRoom(r, rank) {
 		cost += prohibitive
 	}
 	return cost
+}
+
+// outgrowsRoom reports whether contracting a range of a stream would leave a partial tensor that is too large.
+func (x *Dense) outgrowsRoom(r modeRange, rank int) bool {
+	kept := x.values.Stream != nil && r.hi-r.lo < len(x.sizes)-1
+	return kept && float64(x.values.Len()/product(x.sizes[r.lo:r.hi]))*float64(rank) > x.room
 }
