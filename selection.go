@@ -44,6 +44,13 @@ func findSelection(m *model.Model, spec string) (mode int, indices []int, err er
 	}
 	labels, size := m.Labels(mode), m.Shape()[mode]
 	from, to, err := findEnds(labels, size, ends)
+	if err != nil && !slices.ContainsFunc(m.Axes[mode].Labels, isNumeral) { // so a number can only be a position
+		unlabelled := *m
+		unlabelled.Axes = make([]tensor.Axis, len(m.Axes))
+		if first, last, failure := findEnds(unlabelled.Labels(mode), size, ends); failure == nil {
+			from, to, err = first, last, nil
+		}
+	}
 	if _, unknown := errors.AsType[*model.UnknownLabelError](err); unknown {
 		return 0, nil, fmt.Errorf("%s runs from %s to %s, and has no such slices",
 			modeName(m.Axes, mode), labels.Label(0), labels.Label(size-1))
@@ -60,6 +67,9 @@ func findSelection(m *model.Model, spec string) (mode int, indices []int, err er
 	}
 	return mode, indices, nil
 }
+
+// isNumeral reports whether a label could be taken for a position, or for a range of them as a time could.
+func isNumeral(label string) bool { return strings.Trim(label, "0123456789.:- ") == "" }
 
 // findEnds reads one label, or FROM:TO of which either may be left out. Labels such as times
 // hold colons themselves, so each colon is tried in turn.

@@ -121,3 +121,16 @@ func TestPredictionsAreWrittenInPartsInEveryFormat(t *testing.T) {
 		}
 	}
 }
+
+func TestSelectTakesPositionsWhereNoLabelIsANumber(t *testing.T) {
+	m := labelledModel()
+	request := &polyad.Predict{Model: polyad.Source{Model: m}, Select: []string{"time=2:3"}}
+	m.Axes[0].Labels = []string{"10", "20", "30", "40"}
+	testkit.WantError(t, testkit.ErrorOf(polyad.Run(t.Context(), request)), "runs from 10 to 40")
+
+	m.Axes[0].Labels = []string{"a", "b", "c", "d"}
+	got := testkit.Must(polyad.Run(t.Context(), request)).Tensor.Axes()[0].Labels
+	if !slices.Equal(got, []string{"b", "c"}) {
+		t.Errorf("the slices are %q", got)
+	}
+}

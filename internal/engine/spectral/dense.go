@@ -2,6 +2,7 @@ package spectral
 
 import (
 	"github.com/polyad-go/polyad/internal/base/group"
+	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
@@ -51,9 +52,12 @@ func (y Unfolding) Leading(k int, effort Effort) (vectors linalg.Matrix, singula
 	gramCost := cells*(0.5+linalg.ElementCost(side)*0.6) + min(spectrumCost(side), 20*stepCost(side, k))
 	productCost := 2 * cells * linalg.ElementCost(k)
 	if y.values.Stream != nil {
-		const readCost = 4 // nanoseconds for a cell
+		const readCost, prohibitive = 4, 1e6 // nanoseconds for a cell, and a factor
 		gramCost += cells * readCost
 		productCost += cells * readCost
+		if !memory.Spares(gramBytes(side)) {
+			gramCost *= prohibitive
+		}
 	}
 	vectors, values, ok := tryIteration(y.pool, y.gramTimes, rows, k, effort, productCost, gramCost)
 	if ok {
@@ -190,6 +194,9 @@ func (y Unfolding) gram(ofColumns bool) linalg.Matrix {
 	if ofColumns {
 		side = y.cols()
 	}
+	if y.values.Stream != nil {
+		memory.Require("the Gram matrix of an unfolding", gramBytes(side))
+	}
 	gram := linalg.New(side, side)
 	if !ofColumns {
 		sumOfPieces(gram, y.eachColumnPiece, func(piece Unfolding, term linalg.Matrix) {
@@ -203,6 +210,9 @@ func (y Unfolding) gram(ofColumns bool) linalg.Matrix {
 	linalg.Mirror(gram)
 	return gram
 }
+
+// gramBytes is about how much memory it takes to sum and decompose a Gram matrix.
+func gramBytes(side int) float64 { return 4 * 8 * float64(side) * float64(side) }
 
 // lowerGram sets gram's lower triangle to that of BᵀB, where block gives B's rows, which are so many terms.
 func (y Unfolding) lowerGram(gram linalg.Matrix, terms int, block func(linalg.Matrix, int) linalg.Matrix) {
