@@ -53,6 +53,9 @@ func (e *edge) mayBeLabels() bool {
 	if e.unlike || e.named && e.name == "" && e.numbers > 0 {
 		return true
 	}
+	if !e.named && IsText(e.name) && e.holdsDecimalCodes() {
+		return true
+	}
 	if !e.isOrdered(0) && !e.holdsKeys() {
 		return false
 	}
@@ -60,10 +63,32 @@ func (e *edge) mayBeLabels() bool {
 	if e.startsInCorner && (len(keys) < 3 || isScale([]float64{e.start, keys[0], keys[1]})) {
 		keys = slices.Insert(keys, 0, e.start)
 	}
-	if len(keys) < 2 || len(keys) < 3 && e.startsInCorner || slices.ContainsFunc(keys, math.IsNaN) {
+	if len(keys) < 2 || slices.ContainsFunc(keys, math.IsNaN) {
 		return false
 	}
+	if len(keys) == 2 && e.startsInCorner {
+		return countsFrom(keys, 0) && e.lacksZeroAndOne() // as pandas numbers two columns
+	}
 	return isScale(keys) && e.scaleStandsApart(keys) || areKeys(keys) && e.keysStandApart(keys)
+}
+
+// holdsDecimalCodes reports whether the edge has one whole part and distinct fractions, as the
+// ids STUDY.SAMPLE do, while the nearest data are whole.
+func (e *edge) holdsDecimalCodes() bool {
+	if e.length < 3 || isWhole(e.at(0, 0)) || e.count < 3 {
+		return false
+	}
+	codes := e.line(0)
+	isOther := func(code float64) bool { return math.Trunc(code) != math.Trunc(codes[0]) }
+	known, whole := e.countBeside()
+	return known > 0 && whole == known && !slices.ContainsFunc(codes, isOther) && areUnique(codes)
+}
+
+// lacksZeroAndOne reports whether there is enough data beside the edge, and a 0 or 1 would be
+// out of place in it.
+func (e *edge) lacksZeroAndOne() bool {
+	low, _ := e.rangeBeside()
+	return e.besideFractions() || e.count > nearLines && low > 1
 }
 
 // scaleStandsApart reports whether numbers that rise or fall throughout are unlike the
@@ -94,7 +119,7 @@ func (e *edge) keysStandApart(keys []float64) bool {
 		return true // as pandas numbers three columns
 	case (!e.named || n >= 3 && isScale(keys)) && e.besideFractions():
 		return true
-	case least >= 1800 && most <= 2200 && isScale(keys):
+	case isYear(least) && isYear(most) && isScale(keys):
 		low, high := e.rangeBeside()
 		if most-least < float64(2*n) || least > high || most < low {
 			return true
@@ -119,7 +144,12 @@ func (e *edge) mostBeside(isSo func(line int) bool) bool {
 
 // besideFractions reports whether nine in ten of the nearest data are not whole.
 func (e *edge) besideFractions() bool {
-	known, whole := 0, 0
+	known, whole := e.countBeside()
+	return known >= 4 && 10*whole <= known
+}
+
+// countBeside counts the nearest data that are known, and those that are whole.
+func (e *edge) countBeside() (known, whole int) {
 	for line := 1; line < min(1+nearLines, e.count); line++ {
 		for i := range e.length {
 			if x := e.at(line, i); !math.IsNaN(x) {
@@ -130,7 +160,7 @@ func (e *edge) besideFractions() bool {
 			}
 		}
 	}
-	return known >= 4 && 10*whole <= known
+	return known, whole
 }
 
 func (e *edge) rangeBeside() (low, high float64) {
@@ -180,8 +210,14 @@ func areKeys(numbers []float64) bool {
 	if slices.ContainsFunc(numbers, func(x float64) bool { return !isWhole(x) }) {
 		return false
 	}
-	return isScale(numbers) || len(slices.Compact(slices.Sorted(slices.Values(numbers)))) == len(numbers)
+	return isScale(numbers) || areUnique(numbers)
 }
+
+func areUnique(numbers []float64) bool {
+	return len(slices.Compact(slices.Sorted(slices.Values(numbers)))) == len(numbers)
+}
+
+func isYear(x float64) bool { return isWhole(x) && x >= 1800 && x <= 2200 }
 
 // isScale reports whether numbers rise or fall at every step.
 func isScale(numbers []float64) bool {
@@ -217,20 +253,34 @@ func countsFrom(numbers []float64, first float64) bool {
 	return len(numbers) > 0
 }
 
-// refuseIDs looks among the columns from first on for one that is named as ids,
-// and that would be taken for labels if it were the edge.
+// refuseIDs looks among the columns from first on for one that holds labels.
 func (m labelledLines) refuseIDs(first int) error {
 	for column := first; column < m.count && m.count > 1 && m.label != nil; column++ {
-		name := m.label(column)
-		if !NamesKey(name) || m.length < 4 {
-			continue
-		}
-		if e := m.asEdge(column); e.holdsKeys() && e.mayBeLabels() {
+		if m.holdsIDs(column) || m.holdsYears(column) {
+			name := m.label(column)
 			return fmt.Errorf("column %.40q seems to hold labels rather than data: "+
 				"pass `ignore=%s`, or rename it if it is data", name, strings.ReplaceAll(name, " ", "_"))
 		}
 	}
 	return nil
+}
+
+// holdsIDs reports whether a line is named as ids, and would be taken for labels if it were the edge.
+func (m labelledLines) holdsIDs(line int) bool {
+	if !NamesKey(m.label(line)) || m.length < 4 {
+		return false
+	}
+	e := m.asEdge(line)
+	return e.holdsKeys() && e.mayBeLabels()
+}
+
+// holdsYears reports whether a line is called the year and holds years, which may repeat.
+func (m labelledLines) holdsYears(line int) bool {
+	if !slices.Contains([]string{"year", "yr"}, fold(m.label(line))) {
+		return false
+	}
+	known := slices.DeleteFunc(m.asEdge(line).line(0), math.IsNaN)
+	return len(known) > 0 && !slices.ContainsFunc(known, func(x float64) bool { return !isYear(x) })
 }
 
 // asEdge copies a line, with the first few of the others beside it.

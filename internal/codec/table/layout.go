@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
+	"unicode"
 )
 
 // A layout says which edges of a grid hold labels.
@@ -84,13 +86,20 @@ func (g *grid) cornerHeadsBoth(known layout, top, side *edge) bool {
 	case known.header:
 		return isBlank && areDistinct(g.sideLabels())
 	case known.rowLabels:
-		return isBlank && areDistinct(g.top.Cells[1:])
+		return (isBlank || headsIDs(g.top.Cells[0])) && areDistinct(g.top.Cells[1:])
 	}
 	across, down := top.line(0), side.line(0)
 	if isBlank && countsFrom(across, 0) && (countsFrom(down, 0) || len(across) > 1 && areKeys(down)) {
 		return true // as pandas writes a frame whose columns have no names
 	}
 	return isScale(across) && isScale(down) && (g.corner.words > 0 || isBlank && min(len(across), len(down)) > 2)
+}
+
+// headsIDs reports whether a corner can only be the heading of a column of ids, as "#OTU ID"
+// and "gene_id" are, and not the label of a row, as "COVID" may be.
+func headsIDs(corner string) bool {
+	words := strings.FieldsFunc(corner, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return len(words) > 0 && strings.EqualFold(words[len(words)-1], "id") && len(corner) > len("id")
 }
 
 func areDistinct(cells []string) bool { return !slices.Contains(cells, "") && AllDistinct(cells) }
