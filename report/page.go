@@ -19,8 +19,6 @@ import (
 	"github.com/polyad-go/polyad/internal/base/pool"
 )
 
-//go:generate go test -run TestReadmeFigure -update
-
 // A Page is a whole report.
 type Page struct {
 	Title, Subtitle string

@@ -20,9 +20,13 @@ func TestManualIsLinked(t *testing.T) {
 		return string(text)
 	}
 	pages, _ := filepath.Glob("docs/*.md")
+	const index = "docs/README.md"
+	if !strings.Contains(read("README.md"), "("+index+")") {
+		t.Errorf("README.md does not link to %s", index)
+	}
 	for _, page := range pages {
-		if !strings.Contains(read("README.md"), "("+filepath.ToSlash(page)+")") {
-			t.Errorf("README.md does not link to %s", page)
+		if filepath.ToSlash(page) != index && !strings.Contains(read(index), "("+filepath.Base(page)+")") {
+			t.Errorf("%s does not list %s", index, page)
 		}
 	}
 	for _, page := range append(pages, "README.md") {
