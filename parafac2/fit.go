@@ -32,40 +32,19 @@ import (
 //
 // A component's amount and its profile can change sign together, at little cost to the fit. So
 // amounts are nonnegative unless both signs fit far better. Nonnegative profiles are fitted by
-// flexible coupling, which holds BᵢᵀBᵢ only near to one matrix. If components of nonnegative data cancel
-// each other, the fit is made again with every mode nonnegative, unless the options have a
-// constraint, a start, or an L2 of [option.Zero].
+// flexible coupling, which holds BᵢᵀBᵢ only near to one matrix. Nonnegative data is fitted again
+// with every mode nonnegative if components cancel each other, or if the samples are far from one
+// BᵢᵀBᵢ. A constraint, a start, or an L2 of [option.Zero] in the options prevents that.
 //
 // If ctx is cancelled once the starts are under way, Fit returns the best model so far with the
 // context's error.
 func Fit(ctx context.Context, x tensor.Tensor, rank int, o Options) (*Result, error) {
 	j := &job{rank: rank}
 	plain, err := j.fit(ctx, x, o)
-	if err != nil || !j.needsNonNegativity {
+	if err != nil || !j.refit {
 		return plain, err
 	}
-	o.NonNegative = true
-	o.Resume = nil
-	r, err := (&job{rank: rank}).fit(ctx, x, o)
-	if r == nil {
-		return plain, err
-	}
-	r.Setup += plain.Setup + plain.Solve
-	r.Warnings = append(r.Warnings, fmt.Sprintf("two components cancelled each other, so the fit was made "+
-		"nonnegative, as the data is; `nonneg` for the samples alone keeps the plain fit, whose error is %.4g",
-		plain.Error))
-	return r, err
-}
-
-// mayChoose reports whether the options leave the constraints to the fit.
-func (j *job) mayChoose() bool {
-	return j.AnyConstraint() == 0 && j.L2 != option.Zero && j.Start == nil && j.Tol != fitting.NoTol
-}
-
-// isNonNegative reports whether the data is, but for noise round zero.
-func (j *job) isNonNegative() bool {
-	const leastLean = 0.99
-	return j.data.Lean() > leastLean
+	return j.refitNonNegative(ctx, x, o, plain)
 }
 
 func (j *job) fit(ctx context.Context, x tensor.Tensor, o Options) (*Result, error) {
@@ -94,8 +73,11 @@ type job struct {
 	data        *solve.Data
 	constraints solve.Constraints
 	starts      Starts
-	// needsNonNegativity is the verdict that the fit should be made again with that constraint.
-	needsNonNegativity bool
+	floor       solve.Floor
+	// cancels says that two components of the model largely cancel each other.
+	cancels bool
+	// refit is the verdict that the fit should be made again as nonnegative.
+	refit bool
 }
 
 func (j *job) check() error {
@@ -144,17 +126,18 @@ func (j *job) Plan(ctx context.Context) (plan fitting.Plan, err error) {
 		FixedLoadings:       j.Fixes(model.ChannelMode),
 	}
 	core := j.compress(ctx)
-	core.RestrainEstimates(j.rank)
+	j.floor = core.Floor(j.rank)
+	j.data.RestrainEstimates(j.floor)
 	start, err := j.rehearse(ctx, core)
 	if err != nil {
 		return plan, err
 	}
-	return fitting.Plan{Models: 1, Starts: 1, Begin: func(int) driver.Method { return j.begin(core, start) }}, nil
+	return fitting.Plan{Models: 1, Starts: 1, Begin: func(int) driver.Method { return j.begin(start) }}, nil
 }
 
-func (j *job) begin(core *solve.Core, start []linalg.Matrix) driver.Method {
+func (j *job) begin(start []linalg.Matrix) driver.Method {
 	if j.nonNegative(model.VaryingMode) {
-		return core.NewFlexible(start, j.constraints)
+		return j.data.NewFlexible(start, j.constraints, j.floor)
 	}
 	return j.data.Refine(start, j.constraints, j.tol())
 }
@@ -165,7 +148,7 @@ func (j *job) tol() float64 { return cmp.Or(j.Tol, driver.DefaultTol) }
 func (j *job) Objective(r driver.Report) float64 { return r.Objective * j.Data.Norm * j.Data.Norm / 2 }
 
 // Judge implements fitting.Engine.
-func (j *job) Judge(_ *driver.Run, m *model.Model) []string {
+func (j *job) Judge(run *driver.Run, m *model.Model) []string {
 	const fewestSamples = 4 // with which the model is unique at any rank (ten Berge and Kiers 1996)
 	if j.projected != nil {
 		return nil
@@ -177,10 +160,11 @@ func (j *job) Judge(_ *driver.Run, m *model.Model) []string {
 			spell.Count(samples, "sample")))
 	}
 	if least, pair := m.Degeneracy(); least < model.Degenerate {
-		j.needsNonNegativity = j.mayChoose() && j.isNonNegative()
+		j.cancels = true
 		warnings = append(warnings, fmt.Sprintf("components %d and %d are degenerate: they largely cancel each other "+
 			"(congruence %.2f); try a lower rank, or `nonneg`", pair[0]+1, pair[1]+1, least))
 	}
+	j.refit = j.needsNonNegativity(run.Best.Error)
 	if empty := slices.Index(m.Weights, 0); empty >= 0 {
 		warnings = append(warnings,
 			fmt.Sprintf("only %d of the %d components are not zero; try a lower rank", empty, j.rank))

@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/model"
@@ -128,7 +129,7 @@ func TestPlantedPeaksAreFound(t *testing.T) {
 
 func TestProfilesHaveOneCrossProduct(t *testing.T) {
 	x, _ := plant{apart: 4, jitter: 1, noise: 0.1, unequal: true}.draw()
-	r := fit(t, x, parafac2.Options{})
+	r := fit(t, x, parafac2.Options{NonNegativeModes: []int{0}})
 	var first, cross mat.Dense
 	first.Mul(r.Model.Profile(0).T(), r.Model.Profile(0))
 	testkit.Near(t, "the squared norms", first.Trace(), rank, 1e-9)
@@ -140,6 +141,27 @@ func TestProfilesHaveOneCrossProduct(t *testing.T) {
 	}
 	if r.Missing != 0 {
 		t.Errorf("%g cells past the samples' ends count as missing", r.Missing)
+	}
+}
+
+func TestPeaksThatDriftApartAreRefittedAsNonNegative(t *testing.T) {
+	for _, noise := range []float64{0.02, 0.2} {
+		x, truth := plant{apart: 4, jitter: 0.7, noise: noise}.draw()
+		r := fit(t, x, parafac2.Options{})
+		if !testkit.Mentions(r.Warnings, "made nonnegative") {
+			t.Errorf("with noise %g the warnings are %q", noise, r.Warnings)
+		}
+		for _, pair := range testkit.Must(model.Compare(truth, r.Model, model.CompareOptions{})).Pairs {
+			planted, found := mat.Col(nil, pair.A, truth.Factors[0]), mat.Col(nil, pair.B, r.Model.Factors[0])
+			testkit.Near(t, "the amounts' correlation", stat.Correlation(planted, found, nil), 1, 0.01)
+		}
+	}
+}
+
+func TestSignedPeaksThatDriftApartKeepTheirSigns(t *testing.T) {
+	x, _ := plant{apart: 3, jitter: 1, noise: 0.05, signed: true}.draw()
+	if r := fit(t, x, parafac2.Options{}); testkit.Mentions(r.Warnings, "made nonnegative") || r.Error > 0.2 {
+		t.Errorf("the error is %g, with the warnings %q", r.Error, r.Warnings)
 	}
 }
 

@@ -41,7 +41,7 @@ func (j *job) rehearse(ctx context.Context, core *solve.Core) ([]linalg.Matrix, 
 		runs = signed
 		j.constraints.NonNegativeAmounts = false
 	}
-	j.starts = describeStarts(runs, core, j.rank)
+	j.starts = describeStarts(runs, j.floor, j.rank)
 	return runs[0].Model(), nil
 }
 
@@ -114,14 +114,12 @@ func (j *job) descend(ctx context.Context, count int, begin func(start int) driv
 // trySigns returns starts whose amounts have both signs, if the best of them is far better than
 // the best with nonnegative amounts. Signs always fit some noise, so a small gain means nothing.
 func (j *job) trySigns(ctx context.Context, core *solve.Core, best *driver.Run, count int) []*driver.Run {
-	const beyondNoise, leftShare = 3, 0.5
+	const leftShare = 0.5
 	if j.nonNegative(model.SampleMode) || j.nonNegative(model.VaryingMode) || ctx.Err() != nil {
 		return nil
 	}
-	floor, noise := core.Floor(j.rank)
-	excess := best.Best.Objective - floor
 	signed := j.projected != nil // since the model's own amounts are
-	if !signed && (excess < beyondNoise*noise || best.Best.Error <= j.TargetError || j.isNonNegative()) {
+	if !signed && (!j.tieCosts(best.Best.Error) || j.isNonNegative()) {
 		return nil
 	}
 	runs, _ := j.descend(ctx, count, func(start int) driver.Method { // a cancelled fit keeps what it has
@@ -130,7 +128,7 @@ func (j *job) trySigns(ctx context.Context, core *solve.Core, best *driver.Run, 
 		}
 		return core.DescendWithSigns(j.start(core, start), j.constraints)
 	})
-	if runs == nil || !signed && runs[0].Best.Objective-floor > leftShare*excess {
+	if runs == nil || !signed && j.excess(runs[0].Best.Error) > leftShare*j.excess(best.Best.Error) {
 		return nil
 	}
 	return runs
@@ -176,10 +174,9 @@ type Starts struct {
 	Scores []float64
 }
 
-func describeStarts(runs []*driver.Run, core *solve.Core, rank int) Starts {
+func describeStarts(runs []*driver.Run, floor solve.Floor, rank int) Starts {
 	const sameScore, farAbove = 0.99, 2
-	floor, noise := core.Floor(rank)
-	limit := floor + farAbove*max(noise, runs[0].Best.Objective-floor)
+	limit := floor.Squares + farAbove*max(floor.TieNoise, runs[0].Best.Objective-floor.Squares)
 	twoWay := func(run *driver.Run) *model.Model {
 		matrices := run.Model()
 		var sizes mat.Dense // a sample's amounts may all change sign

@@ -134,18 +134,30 @@ func (d *Data) whileEstimatesImprove(ctx context.Context, pass func() float64) {
 // RestrainEstimates has later passes penalise the squares of the model's values at the missing
 // cells. A row that lacks most of its channels could otherwise take any size. The weight is that
 // of a prior by which those values are as large as the rest: the share of the data that is noise.
-func (c *Core) RestrainEstimates(rank int) {
+func (d *Data) RestrainEstimates(floor Floor) {
 	const strongest = 0.01 // since it also shrinks the amounts
-	floor, _ := c.Floor(rank)
-	c.data.restraint = min(floor, strongest)
+	d.restraint = min(floor.Squares, strongest)
 }
 
-// Floor returns the least squared error of any model of that rank in the core's basis: that of
-// profiles with no tie between the samples. noise is how much the tie would add to it if the
-// data were PARAFAC2 with independent noise.
-func (c *Core) Floor(rank int) (floor, noise float64) {
-	floor = max(0, c.total-floats.Sum(linalg.NewSpectrum(gramOf(c.roots)).Values[:rank]))
-	freedom := float64(c.data.rows-rank)*float64(c.data.channels-rank) - float64(c.data.holes)
+// A Floor is the least squared error of any model of some rank in a core's basis: that of
+// profiles with no tie between the samples. It is taken for independent noise.
+type Floor struct {
+	Squares float64
+	// FittedNoise is the further noise that those profiles take up, and TieNoise the part
+	// that they would give back if they had one cross product.
+	FittedNoise, TieNoise float64
+}
+
+// Floor returns that of a rank.
+func (c *Core) Floor(rank int) Floor {
+	d := c.data
+	squares := max(0, c.total-floats.Sum(linalg.NewSpectrum(gramOf(c.roots)).Values[:rank]))
+	freedom := float64(d.rows-rank)*float64(d.channels-rank) - float64(d.holes)
+	variance := squares / max(freedom, 1)
 	ties := float64(c.samples()*rank*(rank-1)) / 2
-	return floor, floor/max(freedom, 1)*ties + rounding
+	return Floor{
+		Squares:     squares,
+		FittedNoise: variance * float64(d.rows) * float64(rank),
+		TieNoise:    variance*ties + rounding,
+	}
 }

@@ -34,13 +34,12 @@ type Flexible struct {
 	momentum momentum
 }
 
-// NewFlexible returns the method. It takes over the start, which should be a PARAFAC2 fit of the core.
+// NewFlexible returns the method. It takes over the start, which should be a PARAFAC2 fit of a core.
 //
 // The coupling is a prior, whose weight is the variance of the noise over that of the profiles
 // about PARAFAC2's. So it is firm if the start fits to the noise, and weak if peaks drift apart.
-func (c *Core) NewFlexible(start []linalg.Matrix, constraints Constraints) *Flexible {
+func (d *Data) NewFlexible(start []linalg.Matrix, constraints Constraints, floor Floor) *Flexible {
 	const weakest, firmest = 0.02, 1 // beyond which sweeps gain too slowly
-	d := c.data
 	rank, samples := start[Amounts].Cols, len(d.samples)
 	f := &Flexible{
 		data:        d,
@@ -58,8 +57,7 @@ func (c *Core) NewFlexible(start []linalg.Matrix, constraints Constraints) *Flex
 	classical := d.Refine(start, constraints, 0)
 	classical.findProfiles()
 	f.matrices = classical.matrices
-	floor, noise := c.Floor(rank)
-	f.coupling = max(weakest, firmest*noise/max(noise, classical.last.sum-floor))
+	f.coupling = max(weakest, firmest*floor.TieNoise/max(floor.TieNoise, classical.last.sum-floor.Squares))
 	if !constraints.NonNegativeLoadings && !constraints.FixedLoadings {
 		Orient(f.matrices, Lean(f.matrices[Profiles]))
 	}
