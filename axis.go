@@ -1,7 +1,6 @@
 package polyad
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/polyad-go/polyad/tensor"
@@ -40,26 +39,4 @@ func (s *session) nameAxis(spec, path string, in *tensorio.Input) error {
 	}
 	axes[mode] = axis
 	return axis.Check(shape[mode])
-}
-
-func (s *session) readAxis(source, path string, old tensor.Axis, size int) (tensor.Axis, error) {
-	if variable, ok := strings.CutPrefix(source, "var:"); ok {
-		axis, err := tensorio.ReadVariableAxis(path, variable)
-		axis.Name = cmp.Or(old.Name, axis.Name)
-		return axis, err
-	}
-	file, located, o := s.locateColumn(source)
-	axis, warnings, err := tensorio.LoadAxis(located, old, size, o)
-	for _, warning := range warnings {
-		s.warnf("%s: %s", file, warning)
-	}
-	return axis, err
-}
-
-// locateColumn takes FILE[:COLUMN] for an input, and returns the file and how to read that.
-func (s *session) locateColumn(spec string) (file, located string, o tensorio.Options) {
-	file, _ = tensorio.SplitPath(spec)
-	s.inputs = append(s.inputs, file)
-	located, o = Source{Path: file, Table: s.host.Tables[file]}.locate(o)
-	return file, located + strings.TrimPrefix(spec, file), o
 }

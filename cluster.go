@@ -3,13 +3,10 @@ package polyad
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/polyad-go/polyad/cluster"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/report"
-	"github.com/polyad-go/polyad/tensor"
-	"github.com/polyad-go/polyad/tensorio"
 )
 
 // Cluster finds groups among the labels of a mode, and gives them as the table
@@ -112,25 +109,6 @@ func (r *Cluster) run(ctx context.Context, s *session) error {
 	}
 	o := report.Options{Title: pageTitle(r.Models[0])}
 	return s.drawModel(ctx, r.Drawing, models[0], o, g.sections()...)
-}
-
-// readTruth returns each index's class, or "" where the file gives none.
-// A variable is looked for in the file at path.
-func (s *session) readTruth(spec, path string, own tensor.Axis, size int) ([]string, error) {
-	if spec == "" {
-		return nil, nil
-	}
-	axis, err := s.readAxis(spec, path, tensor.Axis{Labels: own.Labels}, size)
-	if err := cmp.Or(err, axis.Check(size)); err != nil {
-		return nil, fmt.Errorf("`truth`: %w", err)
-	}
-	if len(axis.Titles) > 0 {
-		return axis.Titles, nil
-	}
-	if len(axis.Coords) > 0 {
-		axis.Labels = nil
-	}
-	return tensorio.LabelColumns("", axis, size)[0].Text, nil
 }
 
 func (r *Cluster) group(ctx context.Context, models []*model.Model, mode int) (g *grouping, err error) {

@@ -15,7 +15,6 @@ import (
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/report"
 	"github.com/polyad-go/polyad/tensor"
-	"github.com/polyad-go/polyad/tensorio"
 )
 
 // A modeCondition is a condition of the slices of one mode.
@@ -51,24 +50,6 @@ func (s *session) readConditions(
 		conditions = append(conditions, modeCondition{c, mode})
 	}
 	return conditions, nil
-}
-
-// readGroupFile reads FILE[:COLUMN] for the slices of a mode.
-func (s *session) readGroupFile(spec string, axis tensor.Axis, size int) (tensorio.Column, error) {
-	_, located, o := s.locateColumn(spec)
-	return tensorio.ReadGroups(located, axis, size, o)
-}
-
-// readRemaining is readGroupFile for a table that may or may not list the excluded slices.
-func (s *session) readRemaining(spec string, axis tensor.Axis, size, mode int, e exclusion) (tensorio.Column, error) {
-	if kept := e.kept[mode]; kept != nil {
-		whole := e.whole.Tensor
-		if column, err := s.readGroupFile(spec, whole.Axes()[mode], whole.Shape()[mode]); err == nil {
-			column.Text = remaining(column.Text, kept)
-			return column, nil
-		}
-	}
-	return s.readGroupFile(spec, axis, size)
 }
 
 func (s *session) warnOfCondition(c condition.Condition, source string, axis tensor.Axis) {

@@ -18,13 +18,6 @@ import (
 	"github.com/polyad-go/polyad/tensor"
 )
 
-// How much a summary shows.
-const (
-	shownComponents = 20
-	shownLabels     = 5
-	shownRunes      = 32
-)
-
 func (p *page) fit(r *model.Run) {
 	share, whole := r.Explains()
 	p.linef("Fit %.6f, error %.6g: the model explains %.2f%% of the %s.", 1-r.Error, r.Error, 100*share, whole)

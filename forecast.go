@@ -6,13 +6,10 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/polyad-go/polyad/forecast"
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/report"
-	"github.com/polyad-go/polyad/tensor"
 )
 
 // Forecast predicts the next slices of a time mode. Its details are a *forecast.Result.
@@ -151,13 +148,9 @@ func forecastSentence(r *forecast.Result, time int) string {
 
 // forecastFigure draws the mean cell of each slice, past and to come.
 func forecastFigure(r *forecast.Result, time int) report.Figure {
-	past := report.Series{Name: "past", Y: sliceMeans(r.Past, time), Color: report.Grey}
-	future := report.Series{Name: "forecast", Y: sliceMeans(r.Model, time), Style: report.Points}
-	for t := range past.Y {
-		if past.Y[t] == 0 && r.Missing > 0 {
-			past.Y[t] = math.NaN()
-		}
-	}
+	pastMeans, futureMeans := r.Means(time)
+	past := report.Series{Name: "past", Y: pastMeans, Color: report.Grey}
+	future := report.Series{Name: "forecast", Y: futureMeans, Style: report.Points}
 	for step := range future.Y {
 		future.X = append(future.X, float64(len(past.Y)+step+1))
 	}
@@ -171,68 +164,5 @@ func forecastFigure(r *forecast.Result, time int) report.Figure {
 		Caption: "The model's mean cell in each slice.",
 		Columns: 1,
 		Panels:  []report.Panel{panel},
-	}
-}
-
-func sliceMeans(m *model.Model, mode int) []float64 {
-	means := mat.NewVecDense(m.Rank(), slices.Clone(m.Weights))
-	for other, f := range m.Factors {
-		size, _ := f.Dims()
-		for r := 0; other != mode && r < m.Rank(); r++ {
-			means.SetVec(r, means.AtVec(r)*mat.Sum(f.ColView(r))/float64(size))
-		}
-	}
-	var bySlice mat.VecDense
-	bySlice.MulVec(m.Factors[mode], means)
-	return bySlice.RawVector().Data
-}
-
-// endsOfLinks returns the two modes of a network, or nil. Unless the request names them,
-// they are the other two modes of sparse data, if those have the same indices.
-func endsOfLinks(d *dataset, time int) []int {
-	if len(d.united) == 2 {
-		return d.united
-	}
-	x, sparse := d.Tensor.(*tensor.Sparse)
-	if !sparse || len(x.Shape()) != 3 {
-		return nil
-	}
-	ends := slices.Delete([]int{0, 1, 2}, time, time+1)
-	from, to := ends[0], ends[1]
-	if x.Shape()[from] != x.Shape()[to] || !slices.Equal(x.Axes()[from].Labels, x.Axes()[to].Labels) {
-		return nil
-	}
-	return ends
-}
-
-func addLinks(j *fitJob, f *fitted, r *forecast.Result, ends []int) {
-	const shownLinks = 10
-	axes, base := r.Model.Axes, j.data.IndexBase
-	from, to := ends[0], ends[1]
-	add := func(name, caption string, links []forecast.Link) {
-		facts := []object{}
-		rows := [][]any{{modeName(axes, from), modeName(axes, to), "Expected"}}
-		for _, link := range links {
-			facts = append(facts, object{
-				"from":     key(axes[from], link.From, base),
-				"to":       key(axes[to], link.To, base),
-				"expected": link.Expected,
-			})
-			rows = append(rows, []any{
-				shorten(title(axes[from], link.From, base)), shorten(title(axes[to], link.To, base)), link.Expected,
-			})
-		}
-		f.add(object{name: facts}, func(p *page) {
-			p.gap()
-			p.row(caption)
-			p.table(rows)
-		}, func() []report.Section {
-			return []report.Section{{Title: caption, Blocks: []report.Block{tableOf("", rows)}}}
-		})
-	}
-	likely, fresh := r.Links(from, to, shownLinks, j.reader.Symmetric != nil)
-	add("links", "Likely links", likely)
-	if len(fresh) > 0 {
-		add("new_links", "Likely new links", fresh)
 	}
 }

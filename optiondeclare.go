@@ -1,25 +1,11 @@
 package polyad
 
 import (
-	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 )
-
-// An optionSet is a request's options, as its method declare lists them.
-type optionSet struct {
-	all []*Option
-	// group is that of the options that are added next.
-	group Group
-}
-
-func optionsOf(request interface{ declare(*optionSet) }) *optionSet {
-	set := &optionSet{group: GroupGeneral}
-	request.declare(set)
-	return set
-}
 
 // add declares a field, given by its address, as an option.
 func (set *optionSet) add(field any, name, help string) *Option {
@@ -52,16 +38,6 @@ func (set *optionSet) table(field any, name, help string) *Option {
 	o := set.add(field, name, help)
 	o.TakesTable = true
 	return o
-}
-
-// find returns nil if there is no such option.
-func (set *optionSet) find(name string) *Option {
-	for _, o := range set.all {
-		if o.Name == name {
-			return o
-		}
-	}
-	return nil
 }
 
 // withhold keeps options of the shared structs from a command.
@@ -140,25 +116,4 @@ func addChoice[T ~string](set *optionSet, field *T, name, help string, words ...
 	what, _, _ := strings.Cut(help, " (default")
 	o.Help = what + ": " + strings.Join(o.Choices, ", ") + help[len(what):]
 	return o
-}
-
-// override sets a library's option, if the request gives it.
-func override[T any](option, given *T) {
-	if given != nil {
-		*option = *given
-	}
-}
-
-// overrideZero is override for an option whose zero means its default, and which
-// has another value for a true zero.
-func overrideZero[T comparable](option, given *T, trueZero T) {
-	if given != nil {
-		*option = cmp.Or(*given, trueZero)
-	}
-}
-
-// valueOr returns what the request gives, or else the default.
-func valueOr[T any](given *T, usual T) T {
-	override(&usual, given)
-	return usual
 }

@@ -7,6 +7,29 @@ import (
 	"github.com/polyad-go/polyad/tensorio"
 )
 
+// An optionSet is a request's options, as its method declare lists them.
+type optionSet struct {
+	all []*Option
+	// group is that of the options that are added next.
+	group Group
+}
+
+func optionsOf(request interface{ declare(*optionSet) }) *optionSet {
+	set := &optionSet{group: GroupGeneral}
+	request.declare(set)
+	return set
+}
+
+// find returns nil if there is no such option.
+func (set *optionSet) find(name string) *Option {
+	for _, o := range set.all {
+		if o.Name == name {
+			return o
+		}
+	}
+	return nil
+}
+
 // check refuses values that are out of range, and two outputs with one path.
 func (set *optionSet) check(command string) error {
 	writers := map[string]string{} // options by path

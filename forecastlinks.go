@@ -1,0 +1,59 @@
+package polyad
+
+import (
+	"slices"
+
+	"github.com/polyad-go/polyad/forecast"
+	"github.com/polyad-go/polyad/report"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// endsOfLinks returns the two modes of a network, or nil. Unless the request names them,
+// they are the other two modes of sparse data, if those have the same indices.
+func endsOfLinks(d *dataset, time int) []int {
+	if len(d.united) == 2 {
+		return d.united
+	}
+	x, sparse := d.Tensor.(*tensor.Sparse)
+	if !sparse || len(x.Shape()) != 3 {
+		return nil
+	}
+	ends := slices.Delete([]int{0, 1, 2}, time, time+1)
+	from, to := ends[0], ends[1]
+	if x.Shape()[from] != x.Shape()[to] || !slices.Equal(x.Axes()[from].Labels, x.Axes()[to].Labels) {
+		return nil
+	}
+	return ends
+}
+
+func addLinks(j *fitJob, f *fitted, r *forecast.Result, ends []int) {
+	const shownLinks = 10
+	axes, base := r.Model.Axes, j.data.IndexBase
+	from, to := ends[0], ends[1]
+	add := func(name, caption string, links []forecast.Link) {
+		facts := []object{}
+		rows := [][]any{{modeName(axes, from), modeName(axes, to), "Expected"}}
+		for _, link := range links {
+			facts = append(facts, object{
+				"from":     key(axes[from], link.From, base),
+				"to":       key(axes[to], link.To, base),
+				"expected": link.Expected,
+			})
+			rows = append(rows, []any{
+				shorten(title(axes[from], link.From, base)), shorten(title(axes[to], link.To, base)), link.Expected,
+			})
+		}
+		f.add(object{name: facts}, func(p *page) {
+			p.gap()
+			p.row(caption)
+			p.table(rows)
+		}, func() []report.Section {
+			return []report.Section{{Title: caption, Blocks: []report.Block{tableOf("", rows)}}}
+		})
+	}
+	likely, fresh := r.Links(from, to, shownLinks, j.reader.Symmetric != nil)
+	add("links", "Likely links", likely)
+	if len(fresh) > 0 {
+		add("new_links", "Likely new links", fresh)
+	}
+}
