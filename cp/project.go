@@ -77,24 +77,12 @@ func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o O
 // projection returns the options that fit one mode of a model afresh.
 func projection(m *model.Model, mode int, samples *fitting.Samples, given Options) Options {
 	_, was, _ := Replay(m) // a model with no record has no constraint
-	o := Options{
-		Constraint: (was.Constraint | was.Constraints[mode]) & (NonNegative | Simplex),
-		L2:         cmp.Or(m.Run.AddedL2(), was.L2),
-		ZeroWeight: was.ZeroWeight,
-		Offsets:    m.Mean != 0 || len(m.Offsets) > 0,
-		Start: &model.Model{
-			Kind:    model.CP,
-			Weights: m.Weights,
-			Factors: slices.Clone(m.Factors),
-			Offsets: m.Offsets,
-		},
-		Fix:      samples.Fixed(),
-		Weights:  samples.Weights,
-		Tol:      cmp.Or(given.Tol, 1e-10),
-		MaxIter:  given.MaxIter,
-		Threads:  given.Threads,
-		Progress: given.Progress,
-	}
+	o := samples.Options(given)
+	o.Tol = cmp.Or(o.Tol, 1e-10)
+	o.Constraint = (was.Constraint | was.Constraints[mode]) & (NonNegative | Simplex)
+	o.L2 = cmp.Or(m.Run.AddedL2(), was.L2)
+	o.ZeroWeight = was.ZeroWeight
+	o.Offsets = m.Mean != 0 || len(m.Offsets) > 0
 	if m.Kind == model.NMF || (was.Constraint | was.Constraints[mode]).Has(Unimodal) {
 		o.Constraint |= NonNegative
 	}
@@ -105,7 +93,6 @@ func projection(m *model.Model, mode int, samples *fitting.Samples, given Option
 	if given.Loss != nil {
 		o.Loss = given.Loss
 	}
-	o.Start.Factors[mode] = nil
 	return o
 }
 

@@ -49,19 +49,10 @@ func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o O
 // projection returns the options that fit one mode of a model afresh.
 func projection(m *model.Model, mode int, samples *fitting.Samples, given Options) Options {
 	_, was, _ := Replay(m) // a model with no record has no constraint
-	o := Options{
-		L2:       min(was.L2, 0),
-		Start:    &model.Model{Kind: model.Tucker, Core: m.Core, Factors: slices.Clone(m.Factors)},
-		Fix:      samples.Fixed(),
-		Weights:  samples.Weights,
-		Tol:      given.Tol,
-		MaxIter:  given.MaxIter,
-		Threads:  given.Threads,
-		Progress: given.Progress,
-	}
+	o := samples.Options(given)
+	o.L2 = min(was.L2, 0)
 	if was.ConstraintOf(mode).Has(option.NonNegative) && !slices.Contains(was.Fix, mode) {
 		o.NonNegativeModes = []int{mode}
 	}
-	o.Start.Factors[mode] = nil
 	return o
 }

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -131,8 +132,28 @@ func (s *Samples) match(mode int, given tensor.Tensor) error {
 	return Blame("weights", err)
 }
 
-// Fixed lists the modes that a projection holds fixed.
-func (s *Samples) Fixed() []int { return SweepOrder(nil, []int{s.mode}, len(s.model.Factors)) }
+// Options returns those of a fit that finds the samples' scores, with the model's other factors
+// held fixed. Of the given ones, it keeps only those that control the run.
+func (s *Samples) Options(given Options) Options {
+	start := &model.Model{Kind: model.CP, Factors: slices.Clone(s.model.Factors)}
+	start.Factors[s.mode] = nil
+	if s.model.Kind.HasCore() {
+		start.Kind = s.model.Kind
+		start.Core = s.model.Core
+	} else {
+		start.Weights = s.model.Weights
+		start.Offsets = s.model.Offsets
+	}
+	return Options{
+		Start:    start,
+		Fix:      numbers.BelowExcept(len(start.Factors), s.mode),
+		Weights:  s.Weights,
+		Tol:      given.Tol,
+		MaxIter:  given.MaxIter,
+		Threads:  given.Threads,
+		Progress: given.Progress,
+	}
+}
 
 // Model returns the model of the samples, from the fit that found their scores.
 func (s *Samples) Model(fitted *model.Model) *model.Model {
