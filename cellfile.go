@@ -44,23 +44,4 @@ func (s *session) warnUnseen(cells tensor.Cells, source Source) {
 	}
 }
 
-// filterCells returns the cells that are wanted, at the indices that wanted leaves them.
-func filterCells(cells tensor.Cells, wanted func(index []int, value float64) bool) tensor.Cells {
-	kept := tensor.Cells{Index: make([][]int32, len(cells.Index))}
-	for index, value := range cells.All() {
-		if wanted(index, value) {
-			kept.Append(index, value)
-		}
-	}
-	return kept
-}
-
 func isKnown(value float64) bool { return !math.IsNaN(value) }
-
-// valueAt is x.At, but NaN for a label that x lacks.
-func valueAt(x tensor.Tensor, index []int) float64 {
-	if slices.Contains(index, tensor.Unseen) {
-		return math.NaN()
-	}
-	return x.At(index...)
-}

@@ -181,7 +181,7 @@ func (e *exclusion) narrowCells(cells tensor.Cells) (*tensor.Cells, error) {
 	if e.whole == nil {
 		return &cells, nil
 	}
-	narrowed := filterCells(cells, func(index []int, _ float64) bool {
+	narrowed := cells.Filter(func(index []int, _ float64) bool {
 		stays := true
 		for mode, kept := range e.kept {
 			if stays && index[mode] != tensor.Unseen {

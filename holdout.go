@@ -75,7 +75,7 @@ func (j *fitJob) hideTest() error {
 	if !j.hidesTest() {
 		return nil
 	}
-	*j.test = filterCells(*j.test, func(_ []int, value float64) bool { return isKnown(value) })
+	*j.test = j.test.Filter(func(_ []int, value float64) bool { return isKnown(value) })
 	rest, err := j.withoutTest()
 	if err == nil && !distributed.Contains(rest, isEntryOf(j.data.Tensor)) {
 		rest, err = j.withoutOtherCells()
@@ -136,7 +136,7 @@ func (j *fitJob) withoutTest() (tensor.Tensor, error) {
 // holds there, which is NaN for a label that x lacks.
 func filterByData(cells tensor.Cells, x tensor.Tensor, wanted func(value, held float64) bool) tensor.Cells {
 	held, e := distributed.ValuesAt(x, cells), -1
-	return filterCells(cells, func(_ []int, value float64) bool {
+	return cells.Filter(func(_ []int, value float64) bool {
 		e++
 		return wanted(value, held[e])
 	})

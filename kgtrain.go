@@ -91,11 +91,12 @@ func (j *fitJob) hideTriples(test tensor.Tensor) error {
 		find = append(find, test.Axes()[mode].Indexer(size))
 	}
 	inTest := make([]int, len(find))
-	kept := filterCells(graph.Cells(), func(index []int, _ float64) bool {
+	kept := graph.Cells().Filter(func(index []int, _ float64) bool {
 		for mode, i := range index {
 			inTest[mode] = find[mode](graph.Axes()[mode].Label(i))
 		}
-		return !(valueAt(test, inTest) > 0)
+		isTested := !slices.Contains(inTest, tensor.Unseen) && test.At(inTest...) > 0
+		return !isTested
 	})
 	j.hidden = len(graph.Values()) - kept.Len()
 	switch {

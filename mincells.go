@@ -47,28 +47,9 @@ func parseRarityLimits(specs []string, axes []tensor.Axis) (limits []rarityLimit
 // common returns the indices that meet the limit in x. A label of the united modes
 // is counted in them all.
 func (l rarityLimit) common(x tensor.Tensor, modes []int) []int {
-	size := x.Shape()[l.mode]
-	nonzero, known := make([]float64, size), make([]float64, size)
-	_, observed := x.(*tensor.Observed)
-	for index, v := range x.All() {
-		for _, mode := range modes {
-			switch {
-			case !isKnown(v):
-				known[index[mode]]--
-			case observed:
-				known[index[mode]]++
-			}
-			if isKnown(v) && v != 0 {
-				nonzero[index[mode]]++
-			}
-		}
-	}
-	all := tensor.Size(x.Shape()) / float64(size) * float64(len(modes))
-	if observed {
-		all = 0
-	}
-	return slices.DeleteFunc(numbers.Below(size), func(i int) bool {
-		return nonzero[i] < l.cells || 100*nonzero[i] < l.percent*max(all+known[i], 1)
+	nonzero, known := tensor.Occurrences(x, modes...)
+	return slices.DeleteFunc(numbers.Below(len(known)), func(i int) bool {
+		return nonzero[i] < l.cells || 100*nonzero[i] < l.percent*max(known[i], 1)
 	})
 }
 

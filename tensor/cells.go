@@ -82,6 +82,17 @@ func (c Cells) All() iter.Seq2[[]int, float64] {
 	}
 }
 
+// Filter returns a copy of the cells that are wanted, at the indices that wanted leaves them.
+func (c Cells) Filter(wanted func(index []int, value float64) bool) Cells {
+	kept := Cells{Index: make([][]int32, len(c.Index))}
+	for index, value := range c.All() {
+		if wanted(index, value) {
+			kept.Append(index, value)
+		}
+	}
+	return kept
+}
+
 // CheckIndices returns an error unless every index lies within shape or is
 // [Unseen]. It ignores the values.
 func (c Cells) CheckIndices(shape []int) error { return c.checkIndices(shape, Unseen) }

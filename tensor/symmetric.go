@@ -156,12 +156,7 @@ func SumMirrors(x Tensor, c Cells, modes []int) (Cells, error) {
 	if err := CheckSymmetric(x.Shape(), modes); err != nil {
 		return c, err
 	}
-	placed := Cells{Index: make([][]int32, len(c.Index))}
-	for index, v := range c.All() {
-		if !slices.Contains(index, Unseen) {
-			placed.Append(index, v)
-		}
-	}
+	placed := c.Filter(func(index []int, _ float64) bool { return !slices.Contains(index, Unseen) })
 	over, err := AdoptObserved(x.Shape(), placed)
 	if err != nil {
 		return c, err

@@ -58,13 +58,11 @@ func Hide(x tensor.Tensor, cells tensor.Cells) (tensor.Tensor, error) {
 	if !shared {
 		return tensor.Hide(x, cells)
 	}
-	held := tensor.Cells{Index: make([][]int32, len(cells.Index))}
-	for index, value := range cells.All() {
-		if b.holds(index) {
-			index[b.split.Mode] -= b.split.First
-			held.Append(index, value)
-		}
-	}
+	held := cells.Filter(func(index []int, _ float64) bool {
+		holds := b.holds(index)
+		index[b.split.Mode] -= b.split.First
+		return holds
+	})
 	own, err := tensor.Hide(b.own, held)
 	return With(x, own), err
 }
