@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/polyad-go/polyad/internal/base/numbers"
 )
 
 // A target is what polyad must reach against a peer, on each of some problems.
@@ -104,8 +106,7 @@ func medianSeconds(samples []sample) float64 {
 			seconds[i] = math.Inf(1)
 		}
 	}
-	slices.Sort(seconds)
-	return (seconds[(len(seconds)-1)/2] + seconds[len(seconds)/2]) / 2
+	return numbers.Median(seconds)
 }
 
 func meanSeconds(samples []sample) (mean float64) {

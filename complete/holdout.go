@@ -32,7 +32,7 @@ func withNoneHidden(x tensor.Tensor) holdOut {
 	if distributed.Is[*tensor.Sparse](x) {
 		return holdOut{clicks: true}
 	}
-	return holdOut{bounds: model.BoundsOfData(x)}
+	return holdOut{bounds: model.BoundsOf(x)}
 }
 
 // newHoldOut hides a fifth of the cells of small data, and a tenth or less of

@@ -103,15 +103,7 @@ func (m *Model) FixSigns(fixed []int) {
 }
 
 // free returns the modes that are not listed.
-func (m *Model) free(listed []int) []int {
-	var free []int
-	for mode := range m.Factors {
-		if !slices.Contains(listed, mode) {
-			free = append(free, mode)
-		}
-	}
-	return free
-}
+func (m *Model) free(listed []int) []int { return numbers.BelowExcept(len(m.Factors), listed...) }
 
 // product returns v · Π scales[mode][pick(mode)]. It keeps the exponent apart,
 // so that no partial product overflows.

@@ -30,16 +30,12 @@ func (b *Bounds) Clip(value float64) float64 {
 	return max(min(value, *b.High), b.Low)
 }
 
-// BoundsOf returns the bounds that some values show, of which any may be missing: the ends
-// of a scale of a few evenly spaced levels, or zero for counts. Measurements have none.
-func BoundsOf(values []float64) *Bounds { return boundsOf(nil, values) }
-
-// BoundsOfData is [BoundsOf] for the values of a tensor.
-func BoundsOfData(x tensor.Tensor) *Bounds { return boundsOf(distributed.Group(x), x.Values()) }
-
-// boundsOf is BoundsOf for the values of all processes.
-func boundsOf(g *group.Group, values []float64) *Bounds {
+// BoundsOf returns the bounds that a tensor's known values show: the ends of a scale of a
+// few evenly spaced levels, or zero for counts. Measurements have none.
+func BoundsOf(x tensor.Tensor) *Bounds {
 	const mostLevels = 21 // as from 0 to 10 in halves
+	g := distributed.Group(x)
+	values := x.Values()
 	uses := map[float64]int{}
 	counts := true
 	for _, v := range values {

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
 )
 
 func TestOnlyScalesAndCountsAreBounded(t *testing.T) {
@@ -24,7 +26,7 @@ func TestOnlyScalesAndCountsAreBounded(t *testing.T) {
 		"measurements":        {often(0.31, 1.7, 2.2), -far, far},
 		"signed whole values": {often(-3, 1, 2), -far, far},
 	} {
-		b := model.BoundsOf(c.values)
+		b := model.BoundsOf(testkit.Must(tensor.NewDense([]int{1, len(c.values)}, c.values)))
 		if b.Clip(-far) != c.low || b.Clip(far) != c.high {
 			t.Errorf("%s: the bounds are %v and %v, want %v and %v", name, b.Clip(-far), b.Clip(far), c.low, c.high)
 		}

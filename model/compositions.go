@@ -142,7 +142,7 @@ func (p *Preprocessing) normalise(y tensor.Tensor) error {
 		if p.Totals.Fibres == nil {
 			return errors.New("`normalise` needs some value above 0")
 		}
-		p.Total = median(slices.Clone(p.Totals.Values))
+		p.Total = numbers.Median(slices.Clone(p.Totals.Values))
 	}
 	visitFibres(y, mode, func(values []float64, first, step int) {
 		for e, v := range values {

@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
+
+	"github.com/polyad-go/polyad/internal/base/numbers"
 )
 
 // An Outlier is a slice that deserves a look before the model is trusted.
@@ -72,21 +74,17 @@ func (f SliceFit) misfitLimits() (residual, relative float64, score func(float64
 	if len(logs) < fewestSlices {
 		return math.Inf(1), 0, nil
 	}
-	centre := median(logs)
+	centre := numbers.Median(logs)
 	for k, v := range logs {
 		logs[k] = math.Abs(v - centre)
 	}
 	z := max(3.5, mathext.NormalQuantile(1-falseAlarms/float64(len(logs))))
-	reach := max(math.Ln2, z*madToSigma*median(logs))
+	reach := max(math.Ln2, z*madToSigma*numbers.Median(logs))
 	// Beyond the limit the tail is taken to be exponential, with the normal one's slope there.
 	score = func(r float64) float64 {
 		return -math.Log10(falseAlarms) + z*z*((math.Log(r)-centre)/reach-1)/math.Ln10
 	}
-	return max(math.Exp(centre+reach), residualFloor*slices.Max(f.Data)), min(median(ratios), 2*left/data), score
-}
-
-// median sorts values and returns their middle.
-func median(values []float64) float64 {
-	slices.Sort(values)
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+	residual = max(math.Exp(centre+reach), residualFloor*slices.Max(f.Data))
+	relative = min(numbers.Median(ratios), 2*left/data)
+	return residual, relative, score
 }

@@ -34,7 +34,7 @@ type Corrections struct {
 	Curves map[string][2][]float64 `json:"curves,omitempty"`
 	// FromArray says that the readings were one array, and not the instrument's files.
 	FromArray bool `json:"from_array,omitempty"`
-	// Steps says what was done, in order. Files of format version 1 do not have it.
+	// Steps says what was done, in order. Files of the first release do not have it.
 	Steps []string `json:"steps,omitempty"`
 }
 
@@ -54,12 +54,12 @@ func (t *Treatment) AddReading(option string, values ...string) {
 	t.Reading[option] = append(t.Reading[option], values...)
 }
 
-// readingFlags are those that said how to read data in files of format version 1.
+// readingFlags are those that said how to read data in files of the first release.
 var readingFlags = strings.Fields(`var shape index-base absent missing repeats modes value same-labels symmetric
 	exclude ignore header row-labels sheet encoding zone date-order decimal axis`)
 
 // TreatmentOf derives the record from a run's command, which is all that files of
-// format version 1 keep: polyad, the command's name, its arguments, and then each
+// the first release keep: polyad, the command's name, its arguments, and then each
 // flag as --NAME=VALUE.
 func TreatmentOf(command []string) (t Treatment) {
 	if len(command) < 3 {

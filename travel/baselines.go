@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/polyad-go/polyad/internal/base/numbers"
 )
 
 // linkMeans gives a link with no history the mean of all passes.
@@ -42,14 +44,11 @@ func byPathAndHour(history, trips []Trip, otherwise []float64) (means, medians [
 	for _, t := range history {
 		paths[key(t)] = append(paths[key(t)], t.Seconds())
 	}
-	for _, times := range paths {
-		slices.Sort(times)
-	}
 	means, medians = slices.Clone(otherwise), slices.Clone(otherwise)
 	for k, t := range trips {
 		if times := paths[key(t)]; times != nil {
+			medians[k] = numbers.Median(times)
 			means[k] = stat.Mean(times, nil)
-			medians[k] = (times[(len(times)-1)/2] + times[len(times)/2]) / 2
 		}
 	}
 	return means, medians

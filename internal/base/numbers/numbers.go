@@ -21,6 +21,13 @@ func AllFinite(lists ...[]float64) bool {
 	return !slices.ContainsFunc(lists, func(values []float64) bool { return kernel.Active.SumSquares(values, 0) != 0 })
 }
 
+// Median sorts the values, of which there must be some, and returns their middle: for an even
+// count, the mean of the middle two, which none of gonum's quantiles gives.
+func Median(values []float64) float64 {
+	slices.Sort(values)
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+}
+
 // Below returns 0, 1, …, n−1.
 func Below(n int) []int {
 	all := make([]int, n)

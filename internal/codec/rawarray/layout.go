@@ -204,9 +204,9 @@ func (l Layout) writeRuns(w io.Writer, count int, runs iter.Seq[[]float64]) erro
 	return nil
 }
 
-// ByColumns yields row-major values in column-major order, in runs that share
+// byColumns yields row-major values in column-major order, in runs that share
 // their memory.
-func ByColumns(shape []int, values []float64) iter.Seq[[]float64] {
+func byColumns(shape []int, values []float64) iter.Seq[[]float64] {
 	return func(yield func([]float64) bool) {
 		t := newTiling(shape, true, true)
 		buffer := newBuffer[float64](t)

@@ -49,7 +49,7 @@ func streamInOrder(s tensor.Storage, columnMajor bool) tensor.Stream {
 // inOrder yields row-major values in either order.
 func inOrder(shape []int, values []float64, columnMajor bool) iter.Seq[[]float64] {
 	if columnMajor {
-		return ByColumns(shape, values)
+		return byColumns(shape, values)
 	}
 	return slices.Values([][]float64{values})
 }

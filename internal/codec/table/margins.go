@@ -78,7 +78,7 @@ func (m labelledLines) withStatistics(margin int) []int {
 }
 
 func namesStatistic(label string) bool {
-	return IsTotal(label) || strings.Contains(label, "%") || slices.Contains([]string{
+	return isTotalLabel(label) || strings.Contains(label, "%") || slices.Contains([]string{
 		"mean", "average", "avg", "median", "sd", "std", "stdev", "se", "sem", "min", "max", "percent", "share",
 	}, fold(label))
 }
@@ -86,7 +86,7 @@ func namesStatistic(label string) bool {
 // isCalledMargin reports whether a line is named as a margin, and is somewhere about the
 // sum of the others, or else everywhere among them, as an overall rate is.
 func (m labelledLines) isCalledMargin(line int) bool {
-	if m.label == nil || !IsTotal(m.label(line)) && m.label(line) != pandasMargin {
+	if m.label == nil || !isTotalLabel(m.label(line)) && m.label(line) != pandasMargin {
 		return false
 	}
 	isAmong := m.count > 2
@@ -170,7 +170,7 @@ func (m labelledLines) isEvident(line int, test func(summary, float64) (agrees, 
 		areMultiples = areMultiples && math.Abs(ratio-firstRatio) <= closeEnough*math.Abs(firstRatio)
 		places++
 	}
-	if isNamed && IsTotal(m.label(line)) {
+	if isNamed && isTotalLabel(m.label(line)) {
 		return places > 0
 	}
 	return !areMultiples && (places >= 3 || isNamed && m.count > 3)

@@ -160,5 +160,5 @@ type lastRow struct {
 
 func (l *lastRow) see(b *block) {
 	row := len(b.lines) - 1
-	*l = lastRow{b.lines[row], IsTotal(b.cell(row, 0)) && slices.Contains(b.row(nil, row), "")}
+	*l = lastRow{b.lines[row], isTotalLabel(b.cell(row, 0)) && slices.Contains(b.row(nil, row), "")}
 }

@@ -13,8 +13,8 @@ const (
 	keepTotals = "keep"
 )
 
-// IsTotal reports whether a label is a usual word for a row of totals.
-func IsTotal(label string) bool {
+// isTotalLabel reports whether a label is a usual word for a row of totals.
+func isTotalLabel(label string) bool {
 	return slices.Contains([]string{"total", "totals", "grandtotal", "sum"}, fold(label))
 }
 
@@ -35,7 +35,7 @@ func (t *Table) dropsTotals(place string) (bool, error) {
 // WithoutTotals refuses or drops a last row whose cell in that column is called a total.
 func (t *Table) WithoutTotals(rows []Row, column int) ([]Row, error) {
 	last := len(rows) - 1
-	if last < 0 || !IsTotal(rows[last].Cells[column]) {
+	if last < 0 || !isTotalLabel(rows[last].Cells[column]) {
 		return rows, nil
 	}
 	drop, err := t.dropsTotals(fmt.Sprint("line ", rows[last].Line))
@@ -92,7 +92,7 @@ func endsInTotals(columns []Column) bool {
 			values = append(values, c)
 		} else if last >= 0 {
 			lacksLabel = lacksLabel || c.isMissing(last)
-			isCalledTotal = isCalledTotal || IsTotal(c.label(last))
+			isCalledTotal = isCalledTotal || isTotalLabel(c.label(last))
 		}
 	}
 	lacksLabel, isCalledTotal = g.Any(lacksLabel), g.Any(isCalledTotal)
