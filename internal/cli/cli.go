@@ -53,7 +53,19 @@ func (t *terminal) execute(ctx context.Context) (status int, message string) {
 	if err := t.join(); err != nil {
 		return exitFailed, "polyad: " + err.Error() + "\n"
 	}
-	return t.outcome(rootCommand(t, polyad.Commands()...).ExecuteContextC(ctx))
+	return t.outcome(rootCommand(t, commandsFor(os.Args[1:])...).ExecuteContextC(ctx))
+}
+
+// commandsFor returns only the command that the first word names, if it names one, since to
+// declare the flags of them all takes longer than a small fit.
+func commandsFor(words []string) []polyad.Command {
+	all := polyad.Commands()
+	for _, command := range all {
+		if len(words) > 0 && words[0] == command.Name {
+			return []polyad.Command{command}
+		}
+	}
+	return all
 }
 
 func rootCommand(t *terminal, commands ...polyad.Command) *cobra.Command {
