@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/spell"
@@ -24,48 +23,6 @@ type Condition struct {
 	Levels []string
 	// Values holds each sample's number, or its place in Levels. It is NaN if unknown.
 	Values []float64
-}
-
-// Parse reads a column of a table. Numbers of more than two values are a number, and
-// anything else is a category. Blank cells, NA and the like are unknown.
-func Parse(name string, cells []string) Condition {
-	if slices.ContainsFunc(cells, table.IsText) {
-		return Category(name, cells)
-	}
-	c := Condition{Name: name, Values: make([]float64, len(cells))}
-	distinct := map[float64]bool{}
-	cells = slices.Clone(cells)
-	for i, cell := range cells {
-		if value, ok := table.Number(cell); ok {
-			c.Values[i] = value
-			distinct[value] = true
-		} else {
-			c.Values[i] = math.NaN()
-			cells[i] = ""
-		}
-	}
-	if len(distinct) <= 2 {
-		return Category(name, cells)
-	}
-	return c
-}
-
-// Category returns the condition that puts each sample in the group that is named, even
-// by a number. Blanks, NA and the like are unknown, but "none" is a group.
-func Category(name string, groups []string) Condition {
-	c := Condition{Name: name, Values: slices.Repeat([]float64{math.NaN()}, len(groups))}
-	var known []int
-	for i, group := range groups {
-		if !table.IsMissing(group) || strings.EqualFold(group, "none") {
-			known = append(known, i)
-		}
-	}
-	levels, places := table.Unite(numbers.Pick(groups, known))
-	c.Levels = levels
-	for k, i := range known {
-		c.Values[i] = float64(places[0][k])
-	}
-	return c
 }
 
 // Known lists the samples that have a value.

@@ -31,10 +31,24 @@ func TestColumnsAreCategoriesOrNumbers(t *testing.T) {
 		"1,0,1.0,None":    {"0", "1"},
 		"1,2,3,NaN":       nil,
 		"1,2,3,untreated": {"1", "2", "3", "untreated"},
+		"3,1,2,1,2,3":     {"1", "2", "3"},
+		"4,1,2,1,2,4":     nil,
+		"5,7,9,Unknown":   nil,
+
+		"a,b,Missing: Not provided,not applicable,missing teeth": {"a", "b", "missing teeth"},
 	} {
 		if got := parse(cells).Levels; !slices.Equal(got, want) {
 			t.Errorf("%s has the levels %q", cells, got)
 		}
+	}
+}
+
+func TestAWordAmongNumbersIsNamed(t *testing.T) {
+	if doubts := parse("0.5,2,8,n.d.").Doubts(); len(doubts) != 1 || !strings.Contains(doubts[0], `"n.d."`) {
+		t.Errorf("the doubts are %q", doubts)
+	}
+	if doubts := parse("1,2,control").Doubts(); doubts != nil {
+		t.Errorf("the doubts are %q", doubts)
 	}
 }
 

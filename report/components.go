@@ -108,7 +108,7 @@ func (s *subject) sizes(modes []mode) Table {
 		if m.ranking == model.Distinctive {
 			table.addHighest("Most distinctive in "+m.name, m, 5)
 		} else {
-			table.addHighest("Highest in "+m.name, m, 3)
+			table.addHighest("Largest in "+m.name, m, 3)
 		}
 	}
 	return table

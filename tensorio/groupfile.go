@@ -76,11 +76,19 @@ func (f axisFile) columnByKey(key int, axis tensor.Axis, size int) (Column, erro
 	isListed := func(label string) bool { return listed[naming.Key(label)] }
 	lacking := slices.DeleteFunc(slices.Clone(keyed.Labels), isListed)
 	if len(lacking) > 0 {
-		return Column{}, fmt.Errorf("it gives no group for %s %s: it lacks %d of the mode's %d labels",
-			cmp.Or(axis.Name, "the label"), lacking[0], len(lacking), size)
+		return Column{}, fmt.Errorf("it gives no group for %s %s: it lacks %d of the mode's %d labels%s",
+			cmp.Or(axis.Name, "the label"), lacking[0], len(lacking), size, nearMiss(lacking, f.columns[key]))
 	}
 	keyed, err = f.join(keyed, key)
 	return Column{Name: f.heading(chosen), Text: keyed.Titles}, err
+}
+
+// nearMiss returns the end of a message that names a label and a key which look alike, or "".
+func nearMiss(labels, keys []string) string {
+	if warning := naming.Lookalikes(labels, keys); warning != "" {
+		return "; " + warning
+	}
+	return ""
 }
 
 // columnInOrder takes the table too, if it is in memory.
@@ -92,7 +100,8 @@ func (f axisFile) columnInOrder(axis tensor.Axis, size int, inMemory *Table) (Co
 	key := first - 1
 	if f.labelsRows(first) {
 		if len(axis.Labels) > 0 {
-			return Column{}, fmt.Errorf("%w, which are %s", ErrOtherLabels, table.List(axis.Labels))
+			return Column{}, fmt.Errorf("%w, which are %s%s",
+				ErrOtherLabels, table.List(axis.Labels), nearMiss(axis.Labels, f.columns[first]))
 		}
 		key = first
 	}

@@ -38,6 +38,14 @@ func TestGroupsAreMatchedByLabelOrElseInOrder(t *testing.T) {
 	}
 }
 
+func TestKeysInAnotherLetterCaseAreNamed(t *testing.T) {
+	axis := tensor.Axis{Labels: []string{"p", "q", "r"}}
+	for _, text := range []string{"id,arm\nP,a\nQ,a\nR,b\n", "id,arm\nP,a\nq,a\nr,b\n"} {
+		_, err := tensorio.ReadGroups("-:arm", axis, 3, tensorio.Options{Stdin: strings.NewReader(text)})
+		testkit.WantError(t, err, `"P" and "p" look alike`)
+	}
+}
+
 func TestAColumnInMemoryKeepsItsMissingValues(t *testing.T) {
 	doses := &tensorio.Table{Columns: []tensorio.TableColumn{{Values: []float64{math.NaN(), 2, 3, math.NaN()}}}}
 	column := testkit.Must(tensorio.ReadGroups("-", tensor.Axis{}, 4, tensorio.Options{Table: doses}))

@@ -211,7 +211,8 @@ func (s subject) try(t *testing.T, data string, chosen ...setting) trial {
 	)
 	for {
 		status, stdout, message := inProcess(t, slices.Concat(args, brief)...)
-		named := func(word string) bool { return strings.Contains(message, flagsOf(word)[0]) }
+		blame := strings.ReplaceAll(message, "--rank auto", "") // advice, and no fault of the rank that is given
+		named := func(word string) bool { return strings.Contains(blame, flagsOf(word)[0]) }
 		switch k := slices.IndexFunc(brief, named); {
 		case status == exitDone:
 			return inspect(t, line, stdout, chosen)
