@@ -112,7 +112,7 @@ func (c cpFit) run(ctx context.Context, j *fitJob) error {
 		return err
 	}
 	if c.refitting != nil {
-		if done, err := c.refitting.run(ctx, j, refit{kind: model.CP}, c.rank, o); done {
+		if done, err := c.refitting.run(ctx, j, refit{kind: model.CP}, c.rank, &o); done {
 			return err
 		}
 	}

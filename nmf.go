@@ -92,7 +92,10 @@ func (r *NMF) run(ctx context.Context, s *session) error {
 	if err := r.checkFactorFiles(s, fit.x.Shape(), fit.rank); err != nil {
 		return err
 	}
-	if done, err := r.Refitting.run(ctx, j, r.refit(s), r.Rank, fit.options.Options); done {
+	if done, err := r.Refitting.run(ctx, j, r.refit(s), r.Rank, &fit.options.Options); done {
+		return err
+	}
+	if err := fit.planResampling(j); err != nil {
 		return err
 	}
 	outline := outlineOfFit(model.NMF, fit.x, []int{max(fit.rank, 1)}, fit.options.Options)

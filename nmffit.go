@@ -49,15 +49,21 @@ func (f *nmfFit) prepare(j *fitJob) (err error) {
 	if err != nil {
 		return err
 	}
-	f.samples, err = r.Resampling.plan(j, 0, f.rank, f.asCP())
-	if err != nil {
-		return err
-	}
 	o.KeepStarts = r.Consensus != ""
 	if o.KeepStarts {
 		o.Starts = valueOr(r.Starts, consensusStarts)
 		f.consensusMode, err = r.Consensus.find("consensus", f.x.Axes())
 	}
+	return err
+}
+
+// planResampling comes last, since the resamples are fitted with the final options.
+func (f *nmfFit) planResampling(j *fitJob) (err error) {
+	o := f.asCP()
+	if f.options.KeepStarts && f.request.Starts == nil { // those of the consensus are not for each resample
+		o.Starts = 0
+	}
+	f.samples, err = f.request.Resampling.plan(j, 0, f.rank, o)
 	return err
 }
 

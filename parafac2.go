@@ -6,6 +6,7 @@ import (
 
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/parafac2"
+	"github.com/polyad-go/polyad/reference"
 )
 
 // PARAFAC2 fits a model whose second mode may shift or differ in length from sample to
@@ -75,9 +76,23 @@ func (r *PARAFAC2) run(ctx context.Context, s *session) error {
 		if f != nil {
 			s.result.Details = result
 			s.addRankChoice(f, choice)
+			nameReferences(f, o)
 		}
 		return f, err
 	})
+}
+
+// nameReferences says which reference each component is, if the fit kept a library's.
+func nameReferences(f *fitted, o parafac2.Options) {
+	if len(o.Fix) == 0 || o.Start == nil || !reference.Fitted(o.Start) {
+		return
+	}
+	names := reference.Names(o.Start)
+	f.add(object{"references": names}, func(p *page) {
+		for r, name := range names[:min(len(names), shownComponents)] {
+			p.linef("Component %d is the reference %s.", r+1, shorten(name))
+		}
+	}, nil)
 }
 
 // options returns the replayed run's rank and options, if there is one, as the

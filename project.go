@@ -53,7 +53,8 @@ func (r *Project) declare(set *optionSet) {
 	declareModel(set, &r.Model)
 	set.argument(&r.Data, "data", "the new samples").required()
 	set.group = GroupFitting
-	set.add(&r.Mode, "mode", "the `MODE` along which the samples are new; a library or a model of eem needs none")
+	set.add(&r.Mode, "mode",
+		"the `MODE` along which the samples are new; a library, or a model of eem or parafac2, needs none")
 	declareWeights(set, &r.Weights)
 	declareThreads(set, &r.Threads)
 	addChoice(set, &r.Loss, "loss", "the loss for a library (default poisson for counts)", "gaussian", "poisson", "kl")
@@ -83,7 +84,7 @@ func (r *Project) run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	if r.Mode == "" && !isFluorescence(m) {
+	if r.Mode == "" && !isFluorescence(m) && m.Kind != model.PARAFAC2 { // whose samples are the first mode
 		return usagef("`mode` is required")
 	}
 	mode, err := cmp.Or(r.Mode, ModeAt(eem.SampleMode)).find("mode", m.Axes)

@@ -50,7 +50,8 @@ var refitOptions = []string{
 }
 
 // run completes f and runs it, if `init` and `fix` ask for a refit. If they do not, it is not done.
-func (r Refitting) run(ctx context.Context, j *fitJob, f refit, rank Rank, o cp.Options) (done bool, err error) {
+// An ordinary fit of references then has a refit's defaults in o.
+func (r Refitting) run(ctx context.Context, j *fitJob, f refit, rank Rank, o *cp.Options) (done bool, err error) {
 	f.Refitting = r
 	asked, err := f.prepare(j, rank, o)
 	if err != nil || !asked {
@@ -60,7 +61,7 @@ func (r Refitting) run(ctx context.Context, j *fitJob, f refit, rank Rank, o cp.
 }
 
 // prepare takes the library and the options from those of an ordinary fit, unless the request is for one.
-func (f *refit) prepare(j *fitJob, rank Rank, o cp.Options) (asked bool, err error) {
+func (f *refit) prepare(j *fitJob, rank Rank, o *cp.Options) (asked bool, err error) {
 	library := o.Start != nil && reference.Fitted(o.Start)
 	if o.Start == nil || len(o.Fix) == 0 || !library && f.Free == nil {
 		const purpose = "references that `init` gives and `fix` holds"
@@ -69,7 +70,7 @@ func (f *refit) prepare(j *fitJob, rank Rank, o cp.Options) (asked bool, err err
 	if rank == Auto {
 		return false, usagef("the references give the rank; `free` adds components to them")
 	}
-	f.options = refitOptionsOf(o, j)
+	f.options = refitOptionsOf(*o, j)
 	f.library, err = reference.FromModel(o.Start, reference.Target{
 		Axes:  j.data.Tensor.Axes(),
 		Shape: j.data.Tensor.Shape(),
@@ -85,7 +86,7 @@ func (f *refit) prepare(j *fitJob, rank Rank, o cp.Options) (asked bool, err err
 		f.options.NonNegative = new(bool)
 		*f.options.NonNegative = true
 	}
-	obstacle := f.obstacle(j, o)
+	obstacle := f.obstacle(j, *o)
 	large := len(f.library.Names) > reference.SmallLibrary
 	switch {
 	case obstacle == "":
@@ -98,7 +99,23 @@ func (f *refit) prepare(j *fitJob, rank Rank, o cp.Options) (asked bool, err err
 	case large && !f.AllReferences:
 		return false, usagef("with %s, no references are chosen for each sample: pass `all-references`", obstacle)
 	}
-	return false, nil
+	return false, f.keepDefaults(j, o)
+}
+
+// keepDefaults gives an ordinary fit the loss and the signs that a refit of the same data would have.
+func (f *refit) keepDefaults(j *fitJob, o *cp.Options) error {
+	switch {
+	case j.replays() || !o.Preprocess.IsZero() || !f.library.NonNegative():
+		return nil
+	case o.Loss == nil && j.host.Processes != nil: // each sees only its own cells
+		return usagef("with several processes, a fit of references needs `loss`")
+	case o.Loss == nil && reference.AreCounts(j.data.Tensor) && valueOr(f.options.NonNegative, true):
+		j.notef("The data is counts, so the references are fitted with `loss=poisson`, and not `loss=gaussian`.")
+		o.Loss = cp.Poisson
+	case (o.Loss == nil || o.Loss == cp.Gaussian) && !j.options.given("nonneg") && !j.options.given("constraint"):
+		o.NonNegative = true
+	}
+	return nil
 }
 
 func refitOptionsOf(o cp.Options, j *fitJob) reference.Options {

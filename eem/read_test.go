@@ -165,8 +165,9 @@ func TestBlanksArePairedByFolder(t *testing.T) {
 func TestAbsorbanceComesFromAFolderOrATable(t *testing.T) {
 	folder := writeFiles(t, map[string]string{
 		"each/S1.csv": "400,0.1\n300,0.2\n", "each/s2.txt": "Wavelength nm.\tAbs.\n400\t0.3\n300\t0.4\n",
-		"noted.csv": "s2,s1,Wavelength,note\n0.3,0.1,400,checked\n0.4,0.2,300,again\n",
-		"all.csv":   "Lake\nwavelength;s1;s2.csv\n400;0,1;0,3\n300;0,2;0,4\n",
+		"each/log.csv": "run,date,dilution\n1,2022-11-14,1\n2,2022-11-14,2\n",
+		"noted.csv":    "s2,s1,Wavelength,note\n0.3,0.1,400,checked\n0.4,0.2,300,again\n",
+		"all.csv":      "Lake\nwavelength;s1;s2.csv\n400;0,1;0,3\n300;0,2;0,4\n",
 	})
 	for _, name := range []string{"each", "all.csv", "noted.csv"} {
 		spectra, lacking := match(

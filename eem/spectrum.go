@@ -149,7 +149,7 @@ func readSpectra(path string, o ReadOptions) (spectraTable, error) {
 		for width > 2 && e.holdsNotes(width-1) {
 			width--
 		}
-		if width < 2 {
+		if width < 2 || !slices.ContainsFunc(e.body, beginsWithWavelength) {
 			return t, errNoSpectrum
 		}
 		for _, row := range slices.Backward(e.above) {
@@ -169,6 +169,11 @@ func readSpectra(path string, o ReadOptions) (spectraTable, error) {
 		}
 		return t, checkWavelengths(columns[0])
 	})
+}
+
+func beginsWithWavelength(row table.Row) bool {
+	nm, _ := table.Number(row.Cells[0])
+	return isWavelength(nm)
 }
 
 var wavelengthHeading = regexp.MustCompile(`(?i)^wave ?length`)

@@ -34,7 +34,7 @@ import (
 // amounts are nonnegative unless both signs fit far better. Nonnegative profiles are fitted by
 // flexible coupling, which holds BᵢᵀBᵢ only near to one matrix. Nonnegative data is fitted again
 // with every mode nonnegative if components cancel each other, or if the samples are far from one
-// BᵢᵀBᵢ. A constraint, a start, or an L2 of [option.Zero] in the options prevents that.
+// BᵢᵀBᵢ. A constraint or an L2 of [option.Zero] in the options prevents that.
 //
 // If ctx is cancelled once the starts are under way, Fit returns the best model so far with the
 // context's error.

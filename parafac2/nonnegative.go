@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/option"
 	"github.com/polyad-go/polyad/tensor"
@@ -21,7 +22,7 @@ func (j *job) needsNonNegativity(relativeError float64) bool {
 // refitNonNegative returns the nonnegative fit, unless its error shows that the components have both signs.
 func (j *job) refitNonNegative(ctx context.Context, x tensor.Tensor, o Options, plain *Result) (*Result, error) {
 	const leftShare = 0.1 // of the plain fit's excess
-	o.NonNegative = true
+	o.NonNegativeModes = numbers.BelowExcept(len(x.Shape()), j.Fix...)
 	o.Resume = nil
 	r, err := (&job{rank: j.rank}).fit(ctx, x, o)
 	if r == nil {
@@ -43,7 +44,7 @@ func (j *job) refitNonNegative(ctx context.Context, x tensor.Tensor, o Options, 
 
 // mayChoose reports whether the options leave the constraints to the fit.
 func (j *job) mayChoose() bool {
-	return j.AnyConstraint() == 0 && j.L2 != option.Zero && j.Start == nil && j.Tol != fitting.NoTol
+	return j.AnyConstraint() == 0 && j.L2 != option.Zero && j.Tol != fitting.NoTol
 }
 
 // excess returns how far a model's squared error is above that of profiles with no tie between the samples.

@@ -156,21 +156,24 @@ func (p *problem) alignWeights() error {
 	return nil
 }
 
+// AreCounts reports whether every known value is a whole number from 0, for which the default loss is Poisson's.
+func AreCounts(x tensor.Tensor) bool { return areCounts(x.Values()) }
+
 func (p *problem) settleCriterion() error {
-	p.nonnegative = p.library.nonnegative()
+	p.nonnegative = p.library.NonNegative()
 	if p.NonNegative != nil {
 		p.nonnegative = *p.NonNegative
 	}
 	switch p.Loss {
 	case nil:
-		p.poisson = p.nonnegative && p.library.nonnegative() && areCounts(p.data.Values())
+		p.poisson = p.nonnegative && p.library.NonNegative() && AreCounts(p.data)
 	case cp.Gaussian:
 	case cp.Poisson:
 		p.poisson = true
 		if k, v := tensor.FirstWhere(p.data, func(v float64) bool { return v < 0 }); k >= 0 {
 			return fitting.Refuse("loss", "poisson needs data of 0 or more, not %g", v)
 		}
-		if !p.nonnegative || !p.library.nonnegative() {
+		if !p.nonnegative || !p.library.NonNegative() {
 			return fitting.Refuse("loss", "poisson needs references and amounts of 0 or more")
 		}
 	default:

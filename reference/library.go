@@ -131,9 +131,10 @@ func agreement(own tensor.Axis, ownSize int, target tensor.Axis, size int) float
 
 // FromModel returns the components of a CP model as references. A model with fewer modes than
 // the target, as an OpenFluor file has, meets the modes of the same names or else the last ones.
-// The weights are left out, so that amounts are in units of the factors' columns.
+// The weights are left out, so that amounts are in units of the factors' columns. A PARAFAC2 model
+// gives its mean profiles.
 func FromModel(m *model.Model, to Target) (*Library, error) {
-	if m.Kind != model.CP && m.Kind != model.NMF {
+	if m.Kind != model.CP && m.Kind != model.NMF && m.Kind != model.PARAFAC2 {
 		return nil, fmt.Errorf("the components of a model of the kind %s cannot serve as references", m.Kind)
 	}
 	later := len(to.Shape) - len(m.Factors)
@@ -245,6 +246,7 @@ func (l *Library) checkValues(mode int) error {
 
 func (l *Library) size(mode int) int { return l.Profiles[mode].RawMatrix().Rows }
 
-func (l *Library) nonnegative() bool {
+// NonNegative reports whether every reference is.
+func (l *Library) NonNegative() bool {
 	return !slices.ContainsFunc(l.Modes(), func(mode int) bool { return mat.Min(l.Profiles[mode]) < 0 })
 }

@@ -2037,8 +2037,8 @@ def project(
     data
         The new samples.
     mode
-        The `MODE` along which the samples are new; a library or a model of eem needs none. A mode
-        is a name, or a number from 0.
+        The `MODE` along which the samples are new; a library, or a model of eem or parafac2, needs
+        none. A mode is a name, or a number from 0.
     weights
         Weight each cell's loss by `FILE`, laid out as the data is, or by a long table's
         FILE:COLUMN. A value in memory can take a file's place.

@@ -8,7 +8,9 @@ import polyad_build
 
 
 @pytest.mark.filterwarnings("ignore::polyad.PolyadWarning")
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/python.md", "docs/migrating.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/tutorial.md", "docs/python.md", "docs/migrating.md", "docs/parafac2.md"]
+)
 def test_a_pages_code_runs(page):
     text = (polyad_build.ROOT / page).read_text("utf-8")
     namespace = {}

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# How the models here were made, from simulated data, by the released polyad. They
+# How the models here were made, from simulated data, by the polyad of their day. They
 # stand for the files that users have, so never replace one: add another, and record
 # it by go test -record.
 set -euo pipefail
@@ -44,4 +44,6 @@ polyad cp contacts.csv --modes from,to,day --symmetric from,to --rank 2 --max-it
 polyad cp cube.npy --rank 2 --test held.tns --max-iter 20 -o tested.npz
 polyad cp counts.tns --rank 2 --init counts.npz --max-iter 5 -o restarted.npz
 polyad tucker cube.npy --rank 2 --side 1=features.npy --max-iter 20 -o sides.npz
+polyad parafac2 cube.npy --rank 2 --axis 1=samples.txt --max-iter 20 -o parafac2.npz
+cp -n parafac2.npz "$models"
 cp -n {cp,counts,nmf,tucker,completion,kg,travel,excluded,symmetric,tested,restarted,sides}.npz "$models"
