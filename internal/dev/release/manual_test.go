@@ -10,6 +10,9 @@ import (
 
 var localLink = regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`)
 
+// asAnchors spells the headings of a page as links to them do.
+var asAnchors = strings.NewReplacer(" ", "-", ".", "", ",", "")
+
 func TestManualIsLinked(t *testing.T) {
 	t.Chdir("../../..")
 	read := func(path string) string {
@@ -35,7 +38,7 @@ func TestManualIsLinked(t *testing.T) {
 			if link[1] != "" {
 				target = filepath.Join(filepath.Dir(page), link[1])
 			}
-			text := strings.ToLower(strings.ReplaceAll(read(target), " ", "-"))
+			text := asAnchors.Replace(strings.ToLower(read(target)))
 			if heading != "" && !strings.Contains(text, "#-"+heading) {
 				t.Errorf("%s: %s has no heading %q", page, target, heading)
 			}
