@@ -20,8 +20,8 @@ type totals struct{ weight, sum, magnitude float64 }
 func (c *cells) total(count int, add func(sums, x, w []float64)) []float64 {
 	const chunk, cost = 512, 2
 	values := c.Values()
-	sums := linalg.New(c.pool.Parts(len(values), cost), count)
-	c.pool.Split(len(values), cost, func(part, lo, hi int) {
+	sums := linalg.New(1, count)
+	linalg.SumInParts(c.pool, sums, len(values), cost*float64(len(values)), func(sum linalg.Matrix, lo, hi int) {
 		own, ones := make([]float64, count), slices.Repeat([]float64{1}, chunk)
 		var knownX, knownW [chunk]float64
 		for ; lo < hi; lo += chunk {
@@ -42,11 +42,8 @@ func (c *cells) total(count int, add func(sums, x, w []float64)) []float64 {
 			}
 			add(own, x, w)
 		}
-		copy(sums.Row(part), own)
+		copy(sum.Row(0), own)
 	})
-	for part := 1; part < sums.Rows; part++ {
-		floats.Add(sums.Row(0), sums.Row(part))
-	}
 	if zeros := c.zeroWeight * (c.size - float64(len(values))); zeros > 0 {
 		add(sums.Row(0), []float64{0}, []float64{zeros})
 	}

@@ -64,12 +64,11 @@ func (j *job) newTerm(
 	masked := d.Holes > 0 && d.AvoidsListing(float64(listed))
 	whole := (sparse || fewHoles || masked) && j.method != SGD
 	if whole && dense && !d.Streamed() {
-		kept := 0.0 // the largest share of the data that a product with one factor leaves
-		for mode, size := range d.Shape() {
-			kept = max(kept, float64(ranks[mode])/float64(size))
+		need, _ := layout.ProjectorBytes(d.Shape(), ranks)
+		if masked {
+			need *= 2 // for the mask's projector
 		}
-		if err := memory.Check("the projections for a core of "+tensor.FormatShape(ranks),
-			4*8*kept*float64(d.Len())); err != nil {
+		if err := memory.Check("the projections for a core of "+tensor.FormatShape(ranks), need); err != nil {
 			return tuckersolve.Term{}, 0, err
 		}
 	}

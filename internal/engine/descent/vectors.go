@@ -43,10 +43,12 @@ func (m *Method) dot(a, b []float64) float64 { return m.dots([][]float64{a}, b)[
 func (m *Method) dots(some [][]float64, others ...[]float64) []float64 {
 	products := make([]float64, len(some)*len(others))
 	m.each(func(v Variable, first, end int) {
-		cost := elementCost * float64(len(products))
-		sums := linalg.New(m.pool.Parts(end-first, cost), len(products))
-		m.pool.Split(end-first, cost, func(part, lo, hi int) {
-			for at, own := first+lo, sums.Row(part); at < first+hi; at += block {
+		cost := elementCost * float64(len(products)) * float64(end-first)
+		sums := linalg.New(1, len(products))
+		linalg.SumInParts(m.pool, sums, end-first, cost, func(sum linalg.Matrix, lo, hi int) {
+			own := sum.Row(0)
+			clear(own)
+			for at := first + lo; at < first+hi; at += block {
 				n := min(block, first+hi-at)
 				for i, a := range some {
 					for j, b := range others {
@@ -55,9 +57,6 @@ func (m *Method) dots(some [][]float64, others ...[]float64) []float64 {
 				}
 			}
 		})
-		for part := 1; part < sums.Rows; part++ {
-			floats.Add(sums.Row(0), sums.Row(part))
-		}
 		floats.Add(products, v.Group.Sum(sums.Row(0)))
 	})
 	return products

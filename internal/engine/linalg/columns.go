@@ -1,6 +1,7 @@
 package linalg
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -14,7 +15,7 @@ func Repeated(row []float64, times int) Matrix { return Matrix{Rows: times, Cols
 
 // ColumnSums returns the sum of a's rows.
 func ColumnSums(p *pool.Pool, a Matrix) []float64 {
-	return sumRows(p, a, Repeated(slices.Repeat([]float64{1}, a.Cols), a.Rows))
+	return ColumnProducts(p, a, Repeated(slices.Repeat([]float64{1}, a.Cols), a.Rows))
 }
 
 // ColumnMeans returns the mean of a's rows.
@@ -25,10 +26,19 @@ func ColumnMeans(a Matrix) []float64 {
 }
 
 // ColumnSquares returns the squared norms of a's columns.
-func ColumnSquares(p *pool.Pool, a Matrix) []float64 { return sumRows(p, a, a) }
+func ColumnSquares(p *pool.Pool, a Matrix) []float64 { return ColumnProducts(p, a, a) }
 
-// sumRows returns the sum of the rows of a∘b.
-func sumRows(p *pool.Pool, a, b Matrix) []float64 {
+// ColumnNorms returns the norms of a's columns, whose squares must not overflow.
+func ColumnNorms(a Matrix) []float64 {
+	norms := ColumnSquares(nil, a)
+	for r, squares := range norms {
+		norms[r] = math.Sqrt(squares)
+	}
+	return norms
+}
+
+// ColumnProducts returns the inner product of each column of a with that of b.
+func ColumnProducts(p *pool.Pool, a, b Matrix) []float64 {
 	sum := New(1, a.Cols)
 	SumInParts(p, sum, a.Rows, float64(a.Rows)*(1+0.2*float64(a.Cols)), func(own Matrix, lo, hi int) {
 		kernel.Active.Contract(own.Data, 0, kernel.Terms{Data: a.Data[lo*a.Stride:], Term: a.Stride},

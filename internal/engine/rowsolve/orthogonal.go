@@ -48,15 +48,12 @@ func (s procrustes) step(p *pool.Pool, out, a, b linalg.Matrix, d []float64) {
 		polar(p, out, b)
 		return
 	}
-	lengths := columnProducts(a, a)
-	for r, v := range lengths {
-		lengths[r] = math.Sqrt(v)
-	}
+	lengths := linalg.ColumnNorms(a)
 	directions := linalg.Borrow[float64](b.Rows, b.Cols)
 	defer linalg.Return(directions)
 	linalg.ScaleColumns(p, *directions, b, lengths)
 	polar(p, *directions, *directions)
-	lengths = columnProducts(*directions, b)
+	lengths = linalg.ColumnProducts(nil, *directions, b)
 	for r, v := range d {
 		lengths[r] /= v
 		if !(v > smallest) {
@@ -64,17 +61,6 @@ func (s procrustes) step(p *pool.Pool, out, a, b linalg.Matrix, d []float64) {
 		}
 	}
 	linalg.ScaleColumns(p, out, *directions, lengths)
-}
-
-// columnProducts returns the inner product of each column of a with that of b.
-func columnProducts(a, b linalg.Matrix) []float64 {
-	products := make([]float64, a.Cols)
-	for i := range a.Rows {
-		for r, v := range a.Row(i) {
-			products[r] += v * b.At(i, r)
-		}
-	}
-	return products
 }
 
 // columnBounds returns a diagonal that bounds every row's G.

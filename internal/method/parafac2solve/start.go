@@ -47,7 +47,7 @@ func (c *Core) StartFrom(loadings linalg.Matrix, constraints Constraints) []lina
 	profiles := linalg.NewProduct(linalg.Form{}, c.roots, unmixing)
 	amounts := linalg.New(c.samples(), rank)
 	for i := range amounts.Rows {
-		copy(amounts.Row(i), columnNorms(c.blockOf(i, profiles)))
+		copy(amounts.Row(i), linalg.ColumnNorms(c.blockOf(i, profiles)))
 	}
 	normalize(profiles)
 	cross := gramOf(profiles)
@@ -78,17 +78,9 @@ func Lean(a linalg.Matrix) []float64 {
 	return leans
 }
 
-func columnNorms(a linalg.Matrix) []float64 {
-	norms := linalg.ColumnSquares(nil, a)
-	for r, squares := range norms {
-		norms[r] = math.Sqrt(squares)
-	}
-	return norms
-}
-
 // normalize scales a's columns to norm 1, unless they are zero, and returns the norms that they had.
 func normalize(a linalg.Matrix) []float64 {
-	norms := columnNorms(a)
+	norms := linalg.ColumnNorms(a)
 	linalg.ScaleColumns(nil, a, a, linalg.Reciprocals(make([]float64, a.Cols), norms))
 	return norms
 }
@@ -97,7 +89,7 @@ func normalize(a linalg.Matrix) []float64 {
 // columns of norm 1. The amounts have the signs of the model's own.
 func (d *Data) Split(i int, matrices []linalg.Matrix) (amounts []float64, profiles linalg.Matrix) {
 	profiles = d.RowsOf(i, matrices[Profiles])
-	amounts = columnNorms(profiles)
+	amounts = linalg.ColumnNorms(profiles)
 	scales := linalg.Reciprocals(make([]float64, len(amounts)), amounts)
 	for r, own := range matrices[Amounts].Row(i) {
 		if own < 0 {
