@@ -41,6 +41,7 @@ func (e *UnknownLabelError) Error() string {
 type Labels struct {
 	name string
 	axis tensor.Axis
+	size int
 	base IndexBase
 
 	// The tables are built when they are first needed.
@@ -51,11 +52,15 @@ type Labels struct {
 
 // Labels returns the labels of a mode.
 func (m *Model) Labels(mode int) *Labels {
-	size := m.Shape()[mode]
-	l := &Labels{axis: m.Axes[mode], base: m.IndexBase}
-	l.name = cmp.Or(l.axis.Name, "mode "+strconv.Itoa(mode+1))
+	axis := m.Axes[mode]
+	name := cmp.Or(axis.Name, "mode "+strconv.Itoa(mode+1))
+	return newLabels(name, axis, m.Shape()[mode], m.IndexBase)
+}
+
+func newLabels(name string, axis tensor.Axis, size int, base IndexBase) *Labels {
+	l := &Labels{name: name, axis: axis, size: size, base: base}
 	l.asTyped = sync.OnceValue(func() func(string) int { return l.axis.Indexer(size) })
-	l.inAnyCase = sync.OnceValue(func() map[string][]int { return l.byLowerCase(size) })
+	l.inAnyCase = sync.OnceValue(l.byLowerCase)
 	return l
 }
 
@@ -104,9 +109,9 @@ func (l *Labels) findNumber(label string) int {
 }
 
 // byLowerCase returns the indices that have each label or title.
-func (l *Labels) byLowerCase(size int) map[string][]int {
-	indices := make(map[string][]int, size)
-	for i := range size {
+func (l *Labels) byLowerCase() map[string][]int {
+	indices := make(map[string][]int, l.size)
+	for i := range l.size {
 		label, title := strings.ToLower(l.Label(i)), strings.ToLower(l.Title(i))
 		indices[label] = append(indices[label], i)
 		if title != label {
