@@ -14,7 +14,6 @@ import (
 	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/internal/method/gcp"
-	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -243,23 +242,4 @@ func (c *cells) exposure() *gcp.Linear {
 		t.Layout = layout.NewDense(c.pool, layout.NewArray(c.shape, e.Values), 1, c.modes)
 	}
 	return t
-}
-
-// squaredError is (x − link(m))². Only its value is used.
-type squaredError struct {
-	Loss
-	link model.Link
-}
-
-func newSquaredError(link model.Link) Loss {
-	if link == model.Identity {
-		return Gaussian
-	}
-	return squaredError{Gaussian, link}
-}
-
-func (l squaredError) Value(dst, x, m []float64) {
-	copy(dst, m)
-	l.link.Apply(dst)
-	floats.Mul(floats.SubTo(dst, dst, x), dst)
 }
