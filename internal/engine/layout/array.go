@@ -128,7 +128,10 @@ func spread(u linalg.Matrix, blocks int) linalg.Matrix {
 
 // Arranged returns the array in float64, with its modes in that order. It is a copy
 // unless it is so already.
-func (a Array) Arranged(modes []int) Array {
+func (a Array) Arranged(modes []int) Array { return a.arrangedIn(new(linalg.Matrix), modes) }
+
+// arrangedIn is Arranged, with storage for the copy.
+func (a Array) arrangedIn(storage *linalg.Matrix, modes []int) Array {
 	if a.Stream != nil {
 		memory.Require("a rearranged copy of the data", 2*8*float64(a.Len()))
 		values := memory.Make[float64](a.Len())
@@ -138,7 +141,8 @@ func (a Array) Arranged(modes []int) Array {
 	if slices.Equal(modes, a.Modes) && a.Singles == nil {
 		return a
 	}
-	b := Array{Modes: modes, Values: memory.Make[float64](a.Len())}
+	storage.Reshape(1, a.Len())
+	b := Array{Modes: modes, Values: storage.Data}
 	var strides []int
 	for _, mode := range modes {
 		at := a.Place(mode)

@@ -18,7 +18,8 @@ type Projector interface {
 	// them, the last fastest.
 	Others(mode int) []int
 	// Project calls visit on blocks of rows that cover Y, in parallel. Blocks of
-	// one part, which is below the number of threads, come in order.
+	// one part, which is below the number of threads, come in order. A block lasts
+	// only for its visit.
 	Project(mode int, factors []linalg.Matrix, visit func(part, first int, y linalg.Matrix))
 }
 
@@ -83,6 +84,10 @@ type DenseProjector struct {
 	contracted int      // the mode that partial has contracted, or −1
 	rounded    bool     // whether a pass in float32 made it
 	seen       []uint64 // the fingerprints of the last projection's factors
+
+	// The storage of the partial tensor's products, in turn, and of the last one's unfolding.
+	products [][]float64
+	unfolded linalg.Matrix
 }
 
 // A factor that keeps more than this share of the tensor is not worth a pass, unless
@@ -122,6 +127,7 @@ func NewDenseProjector(p *pool.Pool, a Array, scale float64) *DenseProjector {
 		scale:      scale,
 		contracted: -1,
 		seen:       make([]uint64, len(a.Modes)),
+		products:   make([][]float64, len(a.Modes)),
 	}
 	if a.Stream != nil {
 		x.room = roomForStreamed()
@@ -137,15 +143,17 @@ func (x *DenseProjector) Others(mode int) []int { return othersBySize(x.Shape(),
 
 // Project implements Projector.
 func (x *DenseProjector) Project(mode int, factors []linalg.Matrix, visit func(part, first int, y linalg.Matrix)) {
-	visit(0, 0, x.Projection(mode, factors).Unfolding(mode, x.Others(mode)))
+	visit(0, 0, x.unfold(x.projection(mode, factors, false), mode))
 }
 
-// Projection returns the tensor's product with the other modes' transposed factors.
-func (x *DenseProjector) Projection(mode int, factors []linalg.Matrix) Array {
-	return x.projection(mode, factors, false)
+// unfold returns a mode's projection as a matrix, which lasts until the next.
+func (x *DenseProjector) unfold(y Array, mode int) linalg.Matrix {
+	others := x.Others(mode)
+	return y.arrangedIn(&x.unfolded, slices.Concat([]int{mode}, others)).Unfolding(mode, others)
 }
 
-// projection is Projection, whose pass is in float32 if single is set and that is faster.
+// projection returns the tensor's product with the other modes' transposed factors. Its pass
+// is in float32 if single is set and that is faster.
 func (x *DenseProjector) projection(mode int, factors []linalg.Matrix, single bool) Array {
 	var others []int // the one that a sweep in the usual order comes to last, first
 	for back := 1; back < len(factors); back++ {
@@ -172,10 +180,9 @@ func (x *DenseProjector) projection(mode int, factors []linalg.Matrix, single bo
 		}
 	}
 	y := x.partial
-	for _, n := range others {
-		if n != x.contracted {
-			y = y.Times(x.pool, n, 1, factors[n], nil)
-		}
+	for k, n := range slices.DeleteFunc(others, func(n int) bool { return n == x.contracted }) {
+		y = y.Times(x.pool, n, 1, factors[n], x.products[k])
+		x.products[k] = y.Values
 	}
 	return y
 }
@@ -218,6 +225,8 @@ func (x *DenseProjector) projectionBySlabs(mode int, factors []linalg.Matrix) Ar
 func (x *DenseProjector) Release() {
 	memory.Release(x.partial.Values)
 	x.partial, x.contracted = Array{}, -1
+	clear(x.products)
+	x.unfolded = linalg.Matrix{}
 }
 
 // note remembers a factor, and reports whether it has changed.

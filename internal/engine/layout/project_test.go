@@ -89,7 +89,7 @@ func TestProjectorBytesBoundsWhatIsAllocated(t *testing.T) {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		for mode := range shape {
-			x.Projection(mode, factors)
+			x.projection(mode, factors, false)
 			factors[mode].Data[0]++
 		}
 		runtime.ReadMemStats(&after)

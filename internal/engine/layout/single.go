@@ -162,7 +162,7 @@ func (x *DenseProjector) SingleNoise() float64 { return denseSingleNoise }
 type singleProjector struct{ *DenseProjector }
 
 func (x singleProjector) Project(mode int, factors []linalg.Matrix, visit func(part, first int, y linalg.Matrix)) {
-	visit(0, 0, x.projection(mode, factors, true).Unfolding(mode, x.Others(mode)))
+	visit(0, 0, x.unfold(x.projection(mode, factors, true), mode))
 }
 
 // singleMultiplier takes products with u in float32, and widens them while they are in cache.

@@ -52,14 +52,26 @@ func (y Unfolding) gramTimesAcross(dst, q linalg.Matrix) {
 	first := y.split.First
 	own, q := dst.RowRange(first, first+y.rows), q.RowRange(first, first+y.rows)
 	step := min(y.cols(), max(1, batchElements*y.split.Group.Size()/y.wholeRows/8))
-	scratch, products := linalg.New(step, y.rows), linalg.New(step, q.Cols)
+	scratch, products := linalg.Borrow[float64](0, 0), linalg.New(step, q.Cols)
+	defer linalg.Return(scratch)
 	for lo := 0; lo < y.cols(); lo += step {
 		count := min(step, y.cols()-lo)
-		columns, w := y.columnBlock(scratch.RowRange(0, count), lo), products.RowRange(0, count)
-		linalg.Product(y.pool, linalg.Form{}, w, y.scale, columns, q)
+		block, transposed := y.columnsAsTheyLie(scratch, lo, count)
+		w := products.RowRange(0, count)
+		linalg.Product(y.pool, linalg.Form{TransA: !transposed}, w, y.scale, block, q)
 		y.split.Group.Sum(w.Data[:count*q.Cols])
-		linalg.Product(y.pool, linalg.Form{TransA: true, Add: true}, own, y.scale, columns, w)
+		linalg.Product(y.pool, linalg.Form{TransA: transposed, Add: true}, own, y.scale, block, w)
 	}
+}
+
+// columnsAsTheyLie returns some columns, not scaled, or else their transpose. It copies them
+// to scratch only if it must.
+func (y Unfolding) columnsAsTheyLie(scratch *linalg.Matrix, first, count int) (_ linalg.Matrix, transposed bool) {
+	if y.slabs == 1 {
+		return y.slab(0).ColRange(first, first+count).Wide(scratch), false
+	}
+	scratch.Reshape(count, y.rows)
+	return y.columnBlock(*scratch, first), true
 }
 
 // gramAcross returns YYᵀ, where each process holds some rows of Y. The processes trade
