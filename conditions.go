@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/condition"
-	"github.com/polyad-go/polyad/internal/base/naming"
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
@@ -53,8 +54,8 @@ func (s *session) readConditions(
 }
 
 func (s *session) warnOfCondition(c condition.Condition, source string, axis tensor.Axis) {
-	if warning := naming.Lookalikes(c.Levels); warning != "" {
-		s.warnf("%s: %s", source, warning)
+	for _, doubt := range c.Doubts() {
+		s.warnf("%s: %s", source, doubt)
 	}
 	if unknown := c.Unknown(); len(unknown) > 0 && len(unknown) < len(c.Values) {
 		s.warnf("%s gives no value for %s, which the test leaves out: %s",
@@ -90,11 +91,44 @@ func (s *session) relate(ctx context.Context, f *fitted, conditions []modeCondit
 		if err != nil {
 			return fmt.Errorf("`group`: %w", err)
 		}
+		if err := s.warnOfTotals(ctx, f.model, c, relation); err != nil {
+			return fmt.Errorf("`group`: %w", err)
+		}
 		s.result.Relations = append(s.result.Relations, relation)
 		facts = append(facts, relationFacts(relation, c.mode)...)
 		f.add(object{}, func(p *page) { p.relation(relation, f.model, c.mode) }, nil)
 	}
 	f.add(object{"groups": facts}, nil, nil)
+	return nil
+}
+
+// warnOfTotals says when the samples' totals go with a condition. Scores under a loss for counts
+// carry those totals, which may be a finding, as for spikes, or only the depth of sequencing.
+func (s *session) warnOfTotals(ctx context.Context, m *model.Model, c modeCondition, scores *condition.Relation) error {
+	const significant = 0.01
+	isNormalised := m.Preprocessing != nil && len(m.Preprocessing.Normalise) > 0
+	if !m.AddsAmounts() || m.Rank() == 1 || isNormalised {
+		return nil
+	}
+	amounts, err := m.Amounts(c.mode)
+	if err != nil {
+		return err
+	}
+	totals := mat.NewDense(len(c.Values), 1, nil)
+	for i := range c.Values {
+		totals.Set(i, 0, floats.Sum(amounts.RawRowView(i)))
+	}
+	relation, err := condition.Relate(ctx, totals, c.Condition, condition.Options{Permutations: 999})
+	if err != nil {
+		return err
+	}
+	effect := relation.Effects[0]
+	strongest := scores.Effects[scores.Strongest(1)[0]]
+	if effect.P <= significant && math.Abs(effect.Size) > math.Abs(strongest.Size) {
+		s.warnf("the totals of %s go with %s (%s %.2f) more than any component does, and every score carries them; "+
+			"if they show only effort, such as the depth of sequencing, pass `normalise`",
+			modeName(m.Axes, c.mode), shorten(c.Name), relation.Measure.Symbol(), effect.Size)
+	}
 	return nil
 }
 

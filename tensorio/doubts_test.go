@@ -1,6 +1,7 @@
 package tensorio_test
 
 import (
+	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
@@ -52,6 +53,14 @@ func TestAnEdgeThatMayBeLabelsIsNotFitted(t *testing.T) {
 		{"1,2,3,4\n2,4,6,8\n3,6,9,12\n", none, "3×4", "1,1=1"},
 		{"a,b\n0.3,5\n0.1,7\n0.9,2\n0.4,4\n", none, "4×2", "1,a=0.3"},
 	}...)
+}
+
+func TestARareRowOfSkewedCountsIsNotTheirMean(t *testing.T) {
+	text := "taxon,a,b,c,d\nBacteroides,9000,7000,8000,9500\n"
+	for i := range 700 {
+		text += fmt.Sprintf("otu%d,%d,0,%d,1\n", i, i%2, i%3)
+	}
+	checkTexts(t, reading{text + "Rothia,0,1,0,0\n", tensorio.Options{}, "702×4", "Bacteroides,a=9000"})
 }
 
 func TestTotalsAreNamedInAnyLanguage(t *testing.T) {

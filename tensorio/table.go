@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/polyad-go/polyad/internal/base/naming"
 	"github.com/polyad-go/polyad/internal/base/pool"
@@ -185,10 +186,17 @@ func withModes(t *table.Table, o Options) (Options, error) {
 		return o, nil
 	}
 	t.SkipRowNumbers()
-	if o.Value == "" && o.Across == "" && t.Width > len(o.Modes) {
-		return o, errors.New("name its column of values with `value`, or count its rows with `modes`")
+	if o.Value != "" || o.Across != "" || t.Width <= len(o.Modes) {
+		return o, nil
 	}
-	return o, nil
+	// A column's name carries over from the model's own data. Counting does not, since these
+	// rows may have been counted already.
+	if value := o.Like.Treatment().Reading["value"]; len(value) == 1 && table.IsText(value[0]) && t.Has(value[0]) {
+		o.Value = value[0]
+		return o, nil
+	}
+	return o, fmt.Errorf("name its column of values with `value`, or count its rows with `modes=%s`",
+		strings.Join(o.Modes, ","))
 }
 
 func readMatrix(t *table.Table, o Options) (*contents, error) {

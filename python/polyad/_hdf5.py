@@ -5,9 +5,13 @@ from __future__ import annotations
 import importlib.util
 import io
 import os
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+
+from ._types import Entries, Json
+from ._values import Labelled
 
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
 # MATLAB's own header comes before the signature.
@@ -33,6 +37,10 @@ def read(path: str, variable: str | None) -> object:
     with h5py.File(path, "r") as file:
         if from_matlab:
             return _read_matlab(file, variable)
+        if variable is None and "sample/matrix/indptr" in file:
+            return _read_biom(file)
+        if variable is None and "matrix/features/id" in file:
+            return _read_tenx(file["matrix"])
         if variable is not None or file.attrs.get("encoding-type") != "anndata":
             return _read_data_set(path, file, variable)
     import anndata
@@ -52,6 +60,34 @@ def _read_data_set(path: str, file: Any, variable: str | None) -> object:
     if variable is None or not hasattr(file.get(variable), "dtype"):
         raise ValueError(f"{path}: choose an array with `var`; it has {', '.join(names) or 'none'}")
     return file[variable][()]
+
+
+def _read_biom(file: Any) -> Labelled:
+    """Read a table of BIOM 2, which QIIME writes: taxa or other observations, by samples."""
+    axes = [{"name": name, "labels": _texts(file[name]["ids"])} for name in ("observation", "sample")]
+    return _by_columns(file["sample/matrix"], axes)
+
+
+def _read_tenx(matrix: Any) -> Labelled:
+    """Read the matrix of Cell Ranger 3 or later, with the axes that its folder has."""
+    features = matrix["features"]
+    axes = [
+        {"name": "feature", "labels": _texts(features["id"]), "titles": _texts(features["name"])},
+        {"name": "barcode", "labels": _texts(matrix["barcodes"])},
+    ]
+    return _by_columns(matrix, axes)
+
+
+def _texts(node: Any) -> list[str]:
+    return list(node.asstr("utf-8")[()])
+
+
+def _by_columns(group: Any, axes: Sequence[Json]) -> Labelled:
+    """Read a matrix of compressed sparse columns."""
+    lengths = np.diff(group["indptr"][()].astype(np.int64))
+    columns = np.repeat(np.arange(len(lengths)), lengths)
+    shape = [len(axis["labels"]) for axis in axes]
+    return Labelled(Entries(shape, (group["indices"][()], columns), group["data"][()]), axes)
 
 
 def _read_matlab(file: Any, variable: str | None) -> object:

@@ -6,7 +6,7 @@ import io
 import sys
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,6 +15,13 @@ from . import _frames, _memmap, _mne
 from ._engine import Message
 from ._result import Model, Result
 from ._types import Entries, Json
+
+
+class Labelled(NamedTuple):
+    """A tensor that was read from a file, with the JSON of its axes."""
+
+    entries: Entries
+    axes: Sequence[Json]
 
 
 def is_a(value: object, module: str, *classes: str) -> bool:
@@ -27,6 +34,8 @@ def describe(message: Message, value: Any) -> Json:
     """Add a value's arrays to a message, and return the JSON that refers to them."""
     if isinstance(value, np.ndarray):
         return {**_tensor(message, value), "mapped": _memmap.locate(value)}
+    if isinstance(value, Labelled):
+        return _tensor(message, value.entries, value.axes)
     if isinstance(value, Model):
         return _model(message, value._parameters, value._records)
     if isinstance(value, Result) and value.tensor is not None:

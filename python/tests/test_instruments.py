@@ -68,6 +68,27 @@ def test_an_hdf5_data_set_is_chosen_by_var(x):
     assert_array_equal(polyad.info("x.h5", var="y").tensor, x[0])
 
 
+COLUMNS = {"data": [5, 7, 2], "indices": [0, 2, 1], "indptr": [0, 2, 3]}
+
+
+@pytest.mark.parametrize(
+    ("matrix", "names"),
+    [
+        ("sample/matrix", {"observation/ids": "abc", "sample/ids": "pq"}),
+        ("matrix", {"matrix/features/id": "abc", "matrix/features/name": "XYX", "matrix/barcodes": "pq"}),
+    ],
+)
+def test_biom_and_cell_ranger_files_keep_their_labels(matrix, names):
+    with h5py.File("counts.h5", "w") as file:
+        for name, values in COLUMNS.items():
+            file[f"{matrix}/{name}"] = values
+        for name, letters in names.items():
+            file[name] = np.array(list(letters), "S")
+    model = polyad.nmf("counts.h5", rank=2)
+    assert_allclose(model.predict(), [[5, 0], [0, 2], [7, 0]], atol=1e-3)
+    assert [list(axis.labels) for axis in model.axes] == [list("abc"), list("pq")]
+
+
 def save_matlab_73(path, **arrays):
     with h5py.File(path, "w", userblock_size=512) as file:
         for name, array in arrays.items():

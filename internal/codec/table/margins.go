@@ -247,5 +247,10 @@ func (s summary) isMean(x float64) (agrees, telling bool) {
 	if s.known == 0 {
 		return true, false
 	}
-	return math.Abs(x-s.sum/float64(s.known)) <= closeEnough*(s.high-s.low), s.high > s.low
+	mean := s.sum / float64(s.known)
+	tolerance := closeEnough * (s.high - s.low)
+	if s.low >= 0 { // skewed counts have a range so wide that any rare line would agree
+		tolerance = min(tolerance, mostRounding*mean)
+	}
+	return math.Abs(x-mean) <= tolerance, s.high > s.low
 }
