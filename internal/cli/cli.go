@@ -34,6 +34,7 @@ const (
 // Main runs the process's command line and returns its exit status.
 func Main() int {
 	memory.LimitHeap()
+	memory.PaceCollector()
 	signals := catchSignals()
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"regexp"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -40,9 +39,6 @@ func newCommand(t *terminal, command polyad.Command) *cobra.Command {
 		}
 		if u.needsOneOf != nil && !slices.ContainsFunc(u.needsOneOf, cmd.Flags().Changed) {
 			return usagef("--%s is required", strings.Join(u.needsOneOf, " or --"))
-		}
-		if u.gcPercent > 0 {
-			defer debug.SetGCPercent(debug.SetGCPercent(u.gcPercent))
 		}
 		if u.printsTable && !t.json && !cmd.Flags().Changed("output") {
 			return t.runForTable(cmd.Context(), request)

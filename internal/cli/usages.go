@@ -10,8 +10,6 @@ type usage struct {
 	needsOneOf []string
 	// printsTable says that the table "output" goes to standard output unless it is saved.
 	printsTable bool
-	// gcPercent, if not 0, tunes the garbage collector.
-	gcPercent int
 }
 
 var usages = map[string]usage{
@@ -157,7 +155,6 @@ var usages = map[string]usage{
 			"polyad travel city.npz --path j1-j2,j2-j3,j3-j10 --driver driver7 --depart 08:30",
 			"polyad travel city.npz --recent example:city -o today.npz",
 		},
-		gcPercent: 5, // the heap is a few long arrays with no pointers, so collecting often costs little
 	},
 	"info": {
 		arguments: "FILE",
