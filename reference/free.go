@@ -46,7 +46,7 @@ func (e *estimate) firstAmounts(g *regression, sample int) []float64 {
 	for _, r := range e.sets[sample] {
 		amounts[r] = e.factors[e.samples].At(sample, r)
 	}
-	floats.Scale(floats.Norm(g.values, 2)/cmp.Or(floats.Norm(combine(g.design, amounts), 2), 1), amounts)
+	floats.Scale(floats.Norm(g.values, 2)/cmp.Or(floats.Norm(combine(g.means, g.design, amounts), 2), 1), amounts)
 	return amounts
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/engine/rowsolve"
+	"github.com/polyad-go/polyad/internal/kernel"
 )
 
 // A regression is the problem of one slice: the amounts a for which Σᵣ a[r]·design[r] is
@@ -25,6 +26,8 @@ type regression struct {
 	known int
 	// floor is added to each Poisson mean, so that a count that no component explains has a finite loss.
 	floor float64
+	// means and spare are room for a number for each cell, so a regression is for one thread.
+	means, spare []float64
 }
 
 // A criterion is the loss and the constraint of a fit.
@@ -33,7 +36,7 @@ type criterion struct{ poisson, nonnegative bool }
 // regress returns the problem of values that are NaN where missing. Weights may be nil.
 func (c criterion) regress(design linalg.Matrix, values, weights []float64) *regression {
 	g := &regression{criterion: c, design: design, ofZeros: make([]float64, design.Rows)}
-	var cells []int
+	cells := make([]int, 0, len(values))
 	zeroWeights := make([]float64, len(values))
 	for i, v := range values {
 		w := weightAt(weights, i)
@@ -46,12 +49,17 @@ func (c criterion) regress(design linalg.Matrix, values, weights []float64) *reg
 			continue
 		}
 		cells = append(cells, i)
-		g.values = append(g.values, v)
-		g.weights = append(g.weights, w)
+	}
+	g.values = numbers.Pick(values, cells)
+	g.weights = make([]float64, len(cells))
+	for k, i := range cells {
+		g.weights[k] = weightAt(weights, i)
 	}
 	if c.poisson {
 		g.floor = 1e-12 * floats.Sum(g.values) / float64(len(values))
 	}
+	g.means = make([]float64, len(cells))
+	g.spare = make([]float64, len(cells))
 	if len(cells) == len(values) {
 		return g
 	}
@@ -73,9 +81,9 @@ func weightAt(weights []float64, i int) float64 {
 	return weights[i]
 }
 
-// combine returns Σᵣ amounts[r]·design[r].
-func combine(design linalg.Matrix, amounts []float64) []float64 {
-	means := make([]float64, design.Cols)
+// combine sets means to Σᵣ amounts[r]·design[r], and returns it.
+func combine(means []float64, design linalg.Matrix, amounts []float64) []float64 {
+	clear(means)
 	for r, amount := range amounts {
 		if amount != 0 {
 			floats.AddScaled(means, amount, design.Row(r))
@@ -87,13 +95,20 @@ func combine(design linalg.Matrix, amounts []float64) []float64 {
 // loss returns half the squared error, or the generalised Kullback-Leibler divergence.
 func (g *regression) loss(amounts []float64) float64 {
 	loss := floats.Dot(g.ofZeros, amounts)
-	for i, mean := range combine(g.design, amounts) {
-		x := g.values[i]
-		if g.poisson {
-			loss += g.weights[i] * (x*math.Log(x/(mean+g.floor)) - x + mean)
-		} else {
-			loss += g.weights[i] * (x - mean) * (x - mean) / 2
+	means := combine(g.means, g.design, amounts)
+	if !g.poisson {
+		for i, x := range g.values {
+			loss += g.weights[i] * (x - means[i]) * (x - means[i]) / 2
 		}
+		return loss
+	}
+	logRatios := g.spare
+	for i, x := range g.values {
+		logRatios[i] = x / (means[i] + g.floor)
+	}
+	kernel.Active.Log(logRatios, logRatios)
+	for i, x := range g.values {
+		loss += g.weights[i] * (x*logRatios[i] - x + means[i])
 	}
 	return loss
 }
@@ -106,7 +121,7 @@ type quadratic struct {
 
 // expand returns the loss to second order in a set of the amounts, and its gradient in them.
 func (g *regression) expand(amounts []float64, set []int) (q quadratic, gradient []float64) {
-	slopes, roots := combine(g.design, amounts), make([]float64, len(g.values))
+	slopes, roots := combine(g.means, g.design, amounts), g.spare
 	for i, mean := range slopes {
 		x, w := g.values[i], g.weights[i]
 		if g.poisson {
@@ -117,14 +132,15 @@ func (g *regression) expand(amounts []float64, set []int) (q quadratic, gradient
 			roots[i] = math.Sqrt(w)
 		}
 	}
-	scaled := linalg.New(len(set), len(roots))
+	scaled := linalg.Borrow[float64](len(set), len(roots))
+	defer linalg.Return(scaled)
 	gradient = make([]float64, len(set))
 	for k, r := range set {
 		floats.MulTo(scaled.Row(k), g.design.Row(r), roots)
 		gradient[k] = g.ofZeros[r] + linalg.Dot(g.design.Row(r), slopes)
 	}
 	q = quadratic{linalg.New(len(set), len(set)), make([]float64, len(set))}
-	linalg.MulTransB(nil, q.gram, scaled, scaled)
+	linalg.MulTransB(nil, q.gram, *scaled, *scaled)
 	current := numbers.Pick(amounts, set)
 	for k := range set {
 		if g.poisson { // there may be fewer counts than components
@@ -238,7 +254,8 @@ func (g *regression) solve(set []int, guess []float64) []float64 {
 // leavesCounts reports whether some count has a mean near zero, which a step of Newton's
 // method would only double.
 func (g *regression) leavesCounts(amounts []float64) bool {
-	return slices.ContainsFunc(combine(g.design, amounts), func(mean float64) bool { return mean < 1e6*g.floor })
+	means := combine(g.means, g.design, amounts)
+	return slices.ContainsFunc(means, func(mean float64) bool { return mean < 1e6*g.floor })
 }
 
 // spread adds to each of a set of components an equal share of the data's sum.

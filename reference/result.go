@@ -105,7 +105,7 @@ func (e *estimate) measure(r *Result) error {
 	each := make([]sums, len(e.sets))
 	err := e.eachSlice(context.Background(), e.samples, func(i int, design linalg.Matrix, values, weights []float64) {
 		amounts := e.factors[e.samples].Row(i)
-		each[i] = sumCells(values, weights, combine(design, amounts))
+		each[i] = sumCells(values, weights, combine(make([]float64, design.Cols), design, amounts))
 		each[i].loss = e.regress(design, values, weights).loss(amounts)
 	})
 	var all sums
