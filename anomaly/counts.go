@@ -16,13 +16,15 @@ import (
 // mostEmptyPlaces bounds the places of a kind that are visited although they have no event.
 const mostEmptyPlaces = 1 << 21
 
+// leastExpected is what counts as expected of a place of which a model expects less.
+const leastExpected = 0.05
+
 // leastDispersion allows for a model that is out by a tenth.
 const leastDispersion = 0.01
 
 // deviation returns the root of the deviance under a negative binomial distribution,
 // whose variance is expected + dispersion·expected².
 func deviation(observed, expected, dispersion float64) float64 {
-	const leastExpected = 0.05
 	expected = max(expected, leastExpected)
 	size := 1 / dispersion
 	half := (observed + size) * math.Log((expected+size)/(observed+size))
@@ -48,7 +50,8 @@ func dispersionOf(observed, expected []float64) float64 {
 // amongCounts judges cells, and the totals of fibres and slices. Excess and lack have a tail each.
 func (c *comparison) amongCounts() (found []Anomaly, err error) {
 	shape := c.data.Shape()
-	eachSide(c.cells.Values, c.expected, nil, func(e int, score float64) { found = append(found, c.cell(e, score)) })
+	cells := totals{observed: c.cells.Values, expected: c.expected}
+	cells.eachSide(func(e int, score float64) { found = append(found, c.cell(e, score)) })
 	for mode := range shape {
 		kinds := []*partition{newPartition(shape, mode)}
 		if len(shape) > 2 {
@@ -65,24 +68,36 @@ func (c *comparison) amongCounts() (found []Anomaly, err error) {
 	return withoutExplained(found), nil
 }
 
+// totals holds the counts of the places of one kind.
+type totals struct {
+	observed, expected []float64
+	// An excess counts only as far as it is there without the part in spared, which may be nil.
+	spared []float64
+	// faint counts further places, which are empty and expect at most leastExpected.
+	// They all have one deviation, which is too small to report.
+	faint int
+}
+
 // eachSide reports the totals that stand out above, and those that stand out below.
-// An excess counts only as far as it is there without the part in spared, which may be nil.
-func eachSide(observed, expected, spared []float64, report func(k int, score float64)) {
-	dispersion := dispersionOf(observed, expected)
+func (t totals) eachSide(report func(k int, score float64)) {
+	dispersion := dispersionOf(t.observed, t.expected)
 	for _, side := range []Reason{High, Low} {
 		var members []int
 		var deviations []float64
-		for k, o := range observed {
-			if direction(o, expected[k]) != side {
+		for k, o := range t.observed {
+			if direction(o, t.expected[k]) != side {
 				continue
 			}
 			spread := dispersion
-			if side == High && spared != nil {
-				o = max(o-spared[k], expected[k])
+			if side == High && t.spared != nil {
+				o = max(o-t.spared[k], t.expected[k])
 				spread = leastDispersion
 			}
 			members = append(members, k)
-			deviations = append(deviations, deviation(o, expected[k], spread))
+			deviations = append(deviations, deviation(o, t.expected[k], spread))
+		}
+		if side == Low {
+			deviations = append(deviations, slices.Repeat([]float64{deviation(0, 0, dispersion)}, t.faint)...)
 		}
 		standOut(deviations, func(k int, score float64) { report(members[k], score) })
 	}
@@ -91,8 +106,9 @@ func eachSide(observed, expected, spared []float64, report func(k int, score flo
 func (c *comparison) amongTotals(p *partition) (found []Anomaly, err error) {
 	places := p.assign(c.cells)
 	var expected []float64
+	faint := 0
 	if c.unlistedZeros {
-		expected, err = c.expectedTotals(p)
+		expected, faint, err = c.expectedTotals(p)
 	} else {
 		expected = p.sum(places, c.expected)
 	}
@@ -100,7 +116,7 @@ func (c *comparison) amongTotals(p *partition) (found []Anomaly, err error) {
 		return nil, err
 	}
 	observed := p.sum(places, c.cells.Values)
-	eachSide(observed, expected, p.sum(places, c.spikes()), func(k int, score float64) {
+	totals{observed, expected, p.sum(places, c.spikes()), faint}.eachSide(func(k int, score float64) {
 		found = append(found, Anomaly{p.where(k), observed[k], expected[k], score, direction(observed[k], expected[k])})
 	})
 	found = slices.DeleteFunc(found, c.lacksSelfLinks)
@@ -136,34 +152,60 @@ func (c *comparison) lacksSelfLinks(a Anomaly) bool {
 	return false
 }
 
-// expectedTotals sums the model over the known cells of each place. It first adds the
-// places with no event to the partition, unless they are too many.
-func (c *comparison) expectedTotals(p *partition) ([]float64, error) {
+// expectedTotals sums the model over the known cells of each place. Unless they are too many,
+// it first adds the places with no event to the partition, but only counts the faint ones.
+func (c *comparison) expectedTotals(p *partition) (expected []float64, faint int, err error) {
 	holes := p.assign(c.holes)
-	if size := tensor.Size(p.shape); size <= mostEmptyPlaces {
-		for key := range int(size) {
-			p.add(key)
-		}
-	}
 	summed := &model.Model{Kind: c.model.Kind, Weights: c.model.Weights, Factors: slices.Clone(c.model.Factors)}
 	for _, mode := range p.spanned {
 		summed.Factors[mode] = mat.NewDense(1, summed.Rank(), linalg.ColumnSums(nil, linalg.View(summed.Factors[mode])))
 	}
+	if tensor.Size(p.shape) <= mostEmptyPlaces {
+		expected, faint, err = p.addEmpty(summed)
+	} else {
+		expected, err = summed.Predict(p.cells())
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+	unknown, err := c.model.Predict(c.holes)
+	if err != nil {
+		return nil, 0, err
+	}
+	floats.Sub(expected, p.sum(holes, unknown))
+	return expected, faint, nil
+}
+
+// addEmpty adds the places that p lacks, but for the faint ones, which it counts. It returns
+// what a model of p's shape expects of each place that p then has. No cell lies in the new
+// places, so they are left out of p.places.
+func (p *partition) addEmpty(summed *model.Model) (expected []float64, faint int, err error) {
+	whole, err := summed.Dense()
+	if err != nil {
+		return nil, 0, err
+	}
+	all := whole.Values()
+	expected = numbers.Pick(all, p.keys)
+	for _, key := range p.keys {
+		all[key] = 0 // so that it is not added again
+	}
+	for key, total := range all {
+		if total > leastExpected || total < 0 {
+			p.keys = append(p.keys, key)
+			expected = append(expected, total)
+		}
+	}
+	return expected, len(all) - len(p.keys), nil
+}
+
+// cells returns the index of each place in p's shape.
+func (p *partition) cells() tensor.Cells {
 	cells := tensor.Cells{Index: make([][]int32, len(p.shape))}
 	index := make([]int, len(p.shape))
 	for _, key := range p.keys {
 		cells.Append(tensor.Unravel(index, p.shape, key), 0)
 	}
-	totals, err := summed.Predict(cells)
-	if err != nil {
-		return nil, err
-	}
-	unknown, err := c.model.Predict(c.holes)
-	if err != nil {
-		return nil, err
-	}
-	floats.Sub(totals, p.sum(holes, unknown))
-	return totals, nil
+	return cells
 }
 
 // withoutExplained drops a place if half of its excess or lack lies in one smaller anomaly within it.

@@ -188,12 +188,12 @@ func (t *timeline) amongSilences() (found []Anomaly) {
 		deviations[kind] = append(deviations[kind], deviation)
 	}
 	// The bar is lower than for other places, since sound data has no such runs to raise by chance.
-	const leastExpected = 15
+	const leastMissed = 15
 	for kind := range silenceKinds {
 		tail := fitTail(deviations[kind], 0)
 		for k, run := range runs[kind] {
 			run.Score = tail.score(deviations[kind][k])
-			if run.Score > 0 && run.Expected >= leastExpected {
+			if run.Score > 0 && run.Expected >= leastMissed {
 				found = append(found, run)
 			}
 		}
