@@ -243,8 +243,14 @@ func (s *Spectrum) at(nm []float64, curve interp.FittablePredictor) ([]float64, 
 // those that the option can narrow.
 func (s *Spectrum) over(nm []float64, curve interp.FittablePredictor, option string) ([]float64, error) {
 	values, err := s.at(nm, curve)
-	if i := slices.IndexFunc(values, math.IsNaN); i >= 0 {
-		return nil, fmt.Errorf("it does not reach %.6g nm; %s leaves wavelengths out", nm[i], option)
+	i := slices.IndexFunc(values, math.IsNaN)
+	if i < 0 {
+		return values, err
 	}
-	return values, err
+	known := s.Known()[0]
+	if len(known) < 2 {
+		return nil, errors.New("it has fewer than two values")
+	}
+	return nil, fmt.Errorf("it does not reach %.6g nm; `%s=%g:%g` keeps the wavelengths that it covers",
+		nm[i], option, slices.Min(known), slices.Max(known))
 }

@@ -17,12 +17,12 @@ func (c *correction) correctSpectra() error {
 		return nil
 	}
 	if s := c.EmissionFactors; s != nil {
-		if _, err := s.over(c.samples[0].Emission, &interp.PiecewiseLinear{}, "`em-range`"); err != nil {
+		if _, err := s.over(c.samples[0].Emission, &interp.PiecewiseLinear{}, "em-range"); err != nil {
 			return fmt.Errorf("`em-correction`: %w", err)
 		}
 	}
 	if s := c.ExcitationFactors; s != nil {
-		if _, err := s.over(c.samples[0].Excitation, &interp.PiecewiseLinear{}, "`ex-range`"); err != nil {
+		if _, err := s.over(c.samples[0].Excitation, &interp.PiecewiseLinear{}, "ex-range"); err != nil {
 			return fmt.Errorf("`ex-correction`: %w", err)
 		}
 	}
@@ -145,10 +145,10 @@ func (c *correction) correctInnerFilter() error {
 	var dark []string
 	largest := 0.0
 	for k, m := range samples {
-		rows, err := c.halfPathLoss(spectra[k], m.Emission, "`em-range`")
+		rows, err := c.halfPathLoss(spectra[k], m.Emission, "em-range")
 		var columns []float64
 		if err == nil {
-			columns, err = c.halfPathLoss(spectra[k], m.Excitation, "`ex-range`")
+			columns, err = c.halfPathLoss(spectra[k], m.Excitation, "ex-range")
 		}
 		if err != nil {
 			return fmt.Errorf("the absorbance of %q: %w", m.Name, err)

@@ -72,7 +72,22 @@ func FromTable(table tensor.Tensor, to Target) (*Library, error) {
 	}
 	l.Profiles[mode] = profiles
 	l.Axes[mode] = table.Axes()[side]
-	return l, l.check()
+	return l, cmp.Or(l.check(), l.refuseCoordinates(mode, to))
+}
+
+// refuseCoordinates looks for a mode's own coordinates among references that are matched by position.
+func (l *Library) refuseCoordinates(mode int, to Target) error {
+	if l.Axes[mode].Keyed() {
+		return nil
+	}
+	coords := slices.Sorted(slices.Values(to.Axes[mode].Coords))
+	for r, name := range l.Names {
+		if slices.Equal(coords, slices.Sorted(slices.Values(mat.Col(nil, r, l.Profiles[mode])))) {
+			return fmt.Errorf("%q holds the coordinates of %s, and is no reference: put it before the references",
+				name, fitting.ModeName(to.Axes, mode))
+		}
+	}
+	return nil
 }
 
 // locate returns the side of a table and the mode of the target that agree best.
