@@ -34,7 +34,8 @@ type Options struct {
 	// default, and +Inf weighs all slices alike.
 	HalfLife float64
 	// Fit holds the options of the CP fits. Its Loss is Gaussian or Poisson: by default
-	// Poisson for sparse counts. It may not have weights, sides, offsets, preprocessing or a start.
+	// Poisson for sparse counts that are mostly zero. It may not have weights, sides, offsets,
+	// preprocessing or a start.
 	Fit cp.Options
 }
 
@@ -60,6 +61,7 @@ const (
 
 // Fit forecasts the slices that follow x. If the labels of the time mode are dates or
 // numbers, they put the slices in order, show where some are absent, and are continued.
+// A last slice that its axis calls unfinished is the first to be forecast.
 func Fit(ctx context.Context, x tensor.Tensor, o Options) (_ *Result, err error) {
 	defer pool.Recover(&err)
 	defer pool.Limit(o.Fit.Threads)()

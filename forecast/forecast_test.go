@@ -134,9 +134,36 @@ func TestRefusesWhatHasNoNextSlice(t *testing.T) {
 		"repeat":        {Bin: "weekday", Labels: []string{"Mon", "Tue", "Wed", "Thu"}},
 		"evenly spaced": {Coords: []float64{0, 1, 2.4, 7}},
 		"all zero":      {},
+		"comes first":   {Labels: []string{"Apr", "Feb", "Jan", "Mar"}},
+		"month first":   {Labels: []string{"01/02/2024", "02/02/2024", "03/02/2024", "04/02/2024"}},
 	} {
 		x := tabulate([]int{2, 4}, func([]int) float64 { return 0 })
 		testkit.NoError(t, x.SetAxis(1, axis))
 		testkit.WantError(t, testkit.ErrorOf(forecast.Fit(t.Context(), x, forecast.Options{Time: 1})), words)
+	}
+}
+
+func TestSlicesThatATableSortedAsTextAreInTimesOrder(t *testing.T) {
+	for _, inTime := range [][]string{
+		{"12/29/11", "12/30/11", "12/31/11", "1/1/12", "1/2/12", "1/3/12"},
+		{"Oct 2023", "Nov 2023", "Dec 2023", "Jan 2024", "Feb 2024", "Mar 2024"},
+		{"week 7", "week 8", "week 9", "week 10", "week 11", "week 12"},
+		{"Q3 2023", "Q4 2023", "Q1 2024", "Q2 2024", "Q3 2024", "Q4 2024"},
+	} {
+		labels := slices.Sorted(slices.Values(append([]string{"NA"}, inTime...)))
+		x := tabulate([]int{2, len(labels)}, func(index []int) float64 {
+			return 10 + float64(slices.Index(inTime, labels[index[1]]))
+		})
+		testkit.NoError(t, x.SetAxis(1, tensor.Axis{Labels: labels}))
+		m := testkit.Must(forecast.Fit(t.Context(), x, forecast.Options{Time: 1})).Model
+		testkit.Near(t, "after "+inTime[5], testkit.Must(m.Dense()).At(0, 0), 16, 0.5)
+	}
+}
+
+func TestCountsThatAreSeldomZeroGetLeastSquares(t *testing.T) {
+	x := tabulate([]int{4, 12}, func(index []int) float64 { return float64(index[0] * (5 + index[1])) })
+	r := testkit.Must(forecast.Fit(t.Context(), testkit.Must(tensor.ToSparse(x)), forecast.Options{Time: 1}))
+	if r.Loss != "gaussian" || r.Model.Bounds == nil {
+		t.Errorf("the loss %q, with the bounds %v", r.Loss, r.Model.Bounds)
 	}
 }

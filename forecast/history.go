@@ -69,7 +69,7 @@ func newHistory(x tensor.Tensor, o Options) (*history, error) {
 	}
 	switch loss := o.Fit.Loss; {
 	case loss == nil:
-		h.counts = h.sparse && whole
+		h.counts = h.sparse && whole && h.isMostlyZero()
 	case loss == cp.Poisson:
 		h.counts = true
 	case loss != cp.Gaussian:
@@ -79,6 +79,11 @@ func newHistory(x tensor.Tensor, o Options) (*history, error) {
 		h.listDistinct()
 	}
 	return h, nil
+}
+
+// isMostlyZero reports whether sparse data lists at most half of its cells.
+func (h *history) isMostlyZero() bool {
+	return float64(tensor.Len(h.data)) <= tensor.Size(h.data.Shape())/2
 }
 
 // key returns a cell's row-major place in its slice.
@@ -141,7 +146,7 @@ func (h *history) active(end int) (times []int) {
 // recommendations can leave them out, the cells that the past has had.
 func (h *history) describe(m *model.Model) {
 	firstNegative, _ := tensor.FirstWhere(h.data, func(v float64) bool { return v < 0 })
-	if firstNegative < 0 && !h.sparse && !h.counts {
+	if firstNegative < 0 && !h.counts {
 		m.Bounds = &model.Bounds{}
 	}
 	if h.distinct.Len() > 0 {

@@ -4,9 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/spell"
@@ -22,31 +19,83 @@ type timeline struct {
 	warnings []string
 }
 
-// A scale puts labels on a line of numbers, and back.
-type scale struct {
-	places []float64
-	label  func(place float64) string
-}
-
-func newTimeline(x tensor.Tensor, mode, ahead int) (timeline, error) {
+func newTimeline(x tensor.Tensor, mode, ahead int) (line timeline, err error) {
 	axis := x.Axes()[mode]
-	line := timeline{data: x, future: tensor.Axis{Name: axis.Name, Unit: axis.Unit}}
+	line = timeline{data: x, future: tensor.Axis{Name: axis.Name, Unit: axis.Unit}}
 	if bin, err := table.ParseBin(axis.Bin); err == nil && bin.Cycle > 0 {
 		return line, fmt.Errorf("`time`: the bins of %s repeat, so none comes next; use a length, such as 1d", bin.Name)
 	}
 	if !axis.Keyed() {
 		return line, nil
 	}
-	s, ok := scaleOf(axis)
-	if !ok {
-		line.warnings = []string{"the labels of `time` are neither numbers nor dates like 2020-04-23, so its slices " +
-			"are taken in their order; for dates in another form, give a bin, as in date:1d"}
-		return line, nil
+	if err := line.keepWholeSlices(mode); err != nil {
+		return line, err
 	}
+	s, err := scaleOf(line.data.Axes()[mode])
+	switch {
+	case err != nil:
+		return line, fmt.Errorf("`time`: %w", err)
+	case s.places == nil:
+		return line, line.orderWords(mode)
+	}
+	return line, line.space(mode, s, ahead)
+}
+
+func (line *timeline) warnf(format string, args ...any) {
+	line.warnings = append(line.warnings, fmt.Sprintf(format, args...))
+}
+
+// keepWholeSlices leaves out the slice of the cells that have no time, and a last one
+// that is unfinished, which would look like a fall.
+func (line *timeline) keepWholeSlices(mode int) (err error) {
+	axis := line.data.Axes()[mode]
+	var kept []int
+	for t, label := range axis.Labels {
+		switch {
+		case table.IsMissing(label):
+			line.warnf("the cells whose `time` is missing are left out")
+		case label == axis.Unfinished:
+			line.warnf("the data stops before the end of the slice %s, so that is forecast and not fitted", label)
+		default:
+			kept = append(kept, t)
+		}
+	}
+	switch {
+	case len(kept) == len(axis.Labels):
+		return nil
+	case len(kept) < fewestSlices:
+		return fmt.Errorf("`time`: the mode has %s, and a forecast needs %d",
+			spell.Count(len(kept), "whole slice"), fewestSlices)
+	}
+	line.data, err = tensor.Select(line.data, mode, kept)
+	return err
+}
+
+// orderWords orders slices whose labels are neither numbers nor dates. The alphabet's
+// order, which a long table gives them, is not time's.
+func (line *timeline) orderWords(mode int) (err error) {
+	labels := line.data.Axes()[mode].Labels
+	if slices.IsSorted(labels) {
+		order := orderByNumbers(labels)
+		if order == nil {
+			return fmt.Errorf("`time`: labels such as %.40q and %.40q do not say which comes first; "+
+				"write them as dates or numbers", labels[0], labels[1])
+		}
+		line.data, err = tensor.Select(line.data, mode, order)
+		labels = numbers.Pick(labels, order)
+	}
+	line.warnf("the labels of `time` are neither numbers nor dates, so its slices are taken to be one step apart, "+
+		"from %.40q to %.40q", labels[0], labels[len(labels)-1])
+	return err
+}
+
+// space puts the slices at their places on a scale, and labels those to come.
+func (line *timeline) space(mode int, s scale, ahead int) error {
+	axis := line.data.Axes()[mode]
 	first, last := slices.Min(s.places), slices.Max(s.places)
 	step, steps := evenSteps(s.places)
 	if steps == nil {
-		return line, fmt.Errorf("`time`: the slices from %s to %s are not evenly spaced; "+
+		return fmt.Errorf("`time`: the slices from %s to %s are not evenly spaced; "+
 			"give a bin, as in date:1d or t:20", s.label(first), s.label(last))
 	}
 	line.future.Bin, line.future.Zone = axis.Bin, axis.Zone
@@ -60,7 +109,7 @@ func newTimeline(x tensor.Tensor, mode, ahead int) (timeline, error) {
 		}
 	}
 	if slices.Equal(steps, numbers.Below(len(steps))) {
-		return line, nil
+		return nil
 	}
 	var whole tensor.Axis
 	whole.Name = axis.Name
@@ -70,14 +119,13 @@ func newTimeline(x tensor.Tensor, mode, ahead int) (timeline, error) {
 	given := tensor.Axis{Labels: numbers.Pick(whole.Labels, steps)}
 	alignment, err := tensor.Align(given, len(steps), whole, len(whole.Labels))
 	if err != nil {
-		return line, fmt.Errorf("`time`: %w", err)
+		return fmt.Errorf("`time`: %w", err)
 	}
 	if absent := alignment.Lacking(); len(absent) > 0 {
-		line.warnings = []string{fmt.Sprintf("`time` skips %s, the first at %s",
-			spell.Count(len(absent), "slice"), whole.Labels[absent[0]])}
+		line.warnf("`time` skips %s, the first at %s", spell.Count(len(absent), "slice"), whole.Labels[absent[0]])
 	}
-	line.data, err = alignment.Move(x, mode, whole)
-	return line, err
+	line.data, err = alignment.Move(line.data, mode, whole)
+	return err
 }
 
 // evenSteps returns the least gap between places, and how many such steps each is from
@@ -109,64 +157,3 @@ func evenSteps(places []float64) (step float64, steps []int) {
 
 // rounded drops the rounding error of a sum such as 0.1 + 0.2.
 func rounded(v float64) float64 { return numbers.Rounded(v, 14) }
-
-var dateLayouts = []string{
-	time.DateOnly, "2006-01", "2006-01-02 15:04", time.DateTime, "2006-01-02T15:04", "2006-01-02T15:04:05",
-	"2006-01-02T15:04:05Z", "2006/01/02", "20060102", "200601",
-}
-
-func scaleOf(axis tensor.Axis) (scale, bool) {
-	s := scale{places: axis.Coords, label: func(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }}
-	if axis.Labels == nil {
-		return s, true
-	}
-	for _, layout := range dateLayouts {
-		if dates := parseDates(axis.Labels, layout); dates != nil {
-			return dateScale(dates, layout), true
-		}
-	}
-	s.places = nil
-	for _, label := range axis.Labels {
-		v, err := strconv.ParseFloat(strings.TrimSpace(label), 64)
-		if err != nil || !numbers.Finite(v) {
-			return s, false
-		}
-		s.places = append(s.places, v)
-	}
-	return s, true
-}
-
-// parseDates returns nil unless all labels have the layout, and a year that is no other number.
-func parseDates(labels []string, layout string) (dates []time.Time) {
-	for _, label := range labels {
-		date, err := time.Parse(layout, label)
-		if err != nil || date.Year() < 1700 || date.Year() > 2200 {
-			return nil
-		}
-		dates = append(dates, date)
-	}
-	return dates
-}
-
-// dateScale counts months if all dates start a month or all end one, and otherwise seconds.
-func dateScale(dates []time.Time, layout string) (s scale) {
-	for _, shift := range []int{0, 1} {
-		var months []float64
-		for _, date := range dates {
-			start := date.AddDate(0, 0, shift)
-			if start.Equal(time.Date(start.Year(), start.Month(), 1, 0, 0, 0, 0, time.UTC)) {
-				months = append(months, float64(12*start.Year()+int(start.Month())))
-			}
-		}
-		if len(months) == len(dates) {
-			return scale{months, func(month float64) string {
-				return time.Date(0, time.Month(month), 1-shift, 0, 0, 0, 0, time.UTC).Format(layout)
-			}}
-		}
-	}
-	for _, date := range dates {
-		s.places = append(s.places, float64(date.Unix()))
-	}
-	s.label = func(second float64) string { return time.Unix(int64(second), 0).UTC().Format(layout) }
-	return s
-}

@@ -21,6 +21,8 @@ type Axis struct {
 	Bin string `json:"bin,omitempty"`
 	// Zone is the time zone in which numeric times were binned.
 	Zone string `json:"zone,omitempty"`
+	// Unfinished is the label of the last bin of times, if the data stops well before its end.
+	Unfinished string `json:"unfinished,omitempty"`
 }
 
 // Check returns an error if the axis does not suit a mode of that size.

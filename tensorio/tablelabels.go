@@ -31,6 +31,9 @@ func (m *tableMode) fill(g *group.Group, c table.Column, own bool, theirs tensor
 	if err := m.checkTimes(g, c, own); err != nil {
 		return "", err
 	}
+	if own && m.bin.Cycle == 0 {
+		m.axis.Unfinished = unfinishedBin(g, m.bin, c.Times)
+	}
 	return m.fillBins(g, len(c.Times), func(row int) int64 {
 		if c.Times[row] == table.NoTime {
 			return table.NoTime
@@ -67,6 +70,37 @@ func timeRange(g *group.Group, times []int64) (least, most int64) {
 		}
 	}
 	return slices.Min(group.Gather(g, least)), slices.Max(group.Gather(g, most))
+}
+
+// unfinishedBin returns the label of the last bin if the times stop early in it, and otherwise "".
+// They do if so many of the other bins' times come later in theirs that chance does not explain it.
+func unfinishedBin(g *group.Group, bin table.Bin, times []int64) string {
+	const leastLacking, chance = 0.05, 0.01
+	earliest, latest := timeRange(g, times)
+	if earliest >= latest {
+		return ""
+	}
+	last := bin.Slice(latest)
+	reached := bin.Elapsed(latest)
+	lastStart := bin.Start(last).Unix()
+	var inLast, inOthers, later float64
+	for _, t := range times {
+		switch {
+		case t == table.NoTime:
+		case t >= lastStart:
+			inLast++
+		default:
+			inOthers++
+			if bin.Elapsed(t) > reached {
+				later++
+			}
+		}
+	}
+	lacking := g.Total(later) / g.Total(inOthers)
+	if byChance := math.Pow(1-lacking, g.Total(inLast)); lacking > leastLacking && byChance < chance {
+		return bin.Label(last)
+	}
+	return ""
 }
 
 // checkTimes refuses times that lack what the bin needs, and numbers that do not seem to

@@ -85,6 +85,17 @@ func (b Bin) Slice(seconds int64) int64 {
 	return slice
 }
 
+// Elapsed returns the share of its consecutive slice that has passed at a clock time.
+func (b Bin) Elapsed(seconds int64) float64 {
+	slice := b.Slice(seconds)
+	start, length := b.origin+slice*b.seconds, b.seconds
+	if b.months > 0 {
+		start = b.Start(slice).Unix()
+		length = b.Start(slice+1).Unix() - start
+	}
+	return float64(seconds-start) / float64(length)
+}
+
 // Holds reports whether one slice holds all times from one to another.
 func (b Bin) Holds(from, to int64) bool {
 	b.Cycle = 0
