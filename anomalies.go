@@ -154,28 +154,16 @@ func (l anomalyList) label(a anomaly.Anomaly, mode int) string {
 }
 
 func (l anomalyList) columns() (columns []tensorio.Column) {
-	text := func(name string, of func(anomaly.Anomaly) string) {
-		column := tensorio.Column{Name: name, Text: []string{}}
-		for _, a := range l.Anomalies {
-			column.Text = append(column.Text, of(a))
-		}
-		columns = append(columns, column)
-	}
-	number := func(name string, of func(anomaly.Anomaly) float64) {
-		column := tensorio.Column{Name: name, Numbers: []float64{}}
-		for _, a := range l.Anomalies {
-			column.Numbers = append(column.Numbers, of(a))
-		}
-		columns = append(columns, column)
-	}
 	for mode, name := range l.names() {
-		text(name, func(a anomaly.Anomaly) string { return l.label(a, mode) })
+		label := func(a anomaly.Anomaly) string { return l.label(a, mode) }
+		columns = append(columns, textColumn(name, l.Anomalies, label))
 	}
-	number("observed", func(a anomaly.Anomaly) float64 { return a.Observed })
-	number("expected", func(a anomaly.Anomaly) float64 { return a.Expected })
-	number("score", func(a anomaly.Anomaly) float64 { return a.Score })
-	text("reason", func(a anomaly.Anomaly) string { return string(a.Reason) })
-	return columns
+	return append(columns,
+		numberColumn("observed", l.Anomalies, func(a anomaly.Anomaly) float64 { return a.Observed }),
+		numberColumn("expected", l.Anomalies, func(a anomaly.Anomaly) float64 { return a.Expected }),
+		numberColumn("score", l.Anomalies, func(a anomaly.Anomaly) float64 { return a.Score }),
+		textColumn("reason", l.Anomalies, func(a anomaly.Anomaly) string { return string(a.Reason) }),
+	)
 }
 
 func (l anomalyList) addTo(f *findings, top int) {

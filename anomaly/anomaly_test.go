@@ -103,6 +103,32 @@ func TestSenderWhoFallsSilentForGoodIsNamed(t *testing.T) {
 	}
 }
 
+func TestADayThatIsHighOrLowAsAWholeIsNamed(t *testing.T) {
+	const shops, days, day = 12, 70, 31
+	random := rand.New(rand.NewPCG(2, 0))
+	week := []float64{9, 9, 9, 9, 9, 6, 5}
+	sales := testkit.Must(tensor.NewDense([]int{shops, days}, nil))
+	for index := range sales.All() {
+		usual := float64(10+index[0]) * week[index[1]%7] * (1 + float64(index[1])/200)
+		sales.Set(math.Round(usual+math.Sqrt(usual)*random.NormFloat64()), index...)
+	}
+	where := []int{all, day}
+	for _, x := range []tensor.Tensor{sales, testkit.Must(tensor.ToSparse(sales))} {
+		testkit.NoError(t, x.SetAxis(1, tensor.Axis{Bin: "1d"}))
+		if found := find(t, x); len(found) > 0 {
+			t.Errorf("weekends raise %v", found)
+		}
+		for reason, factor := range map[anomaly.Reason]float64{anomaly.Low: 0.1, anomaly.High: 5} {
+			changed := plant(x, where, func(v float64) float64 { return math.Round(factor * v) })
+			found := find(t, changed)
+			if placeOf(found, where) != 1 || found[0].Reason != reason {
+				t.Fatalf("%T times %g: found %v", x, factor, found)
+			}
+			testkit.Near(t, "observed over expected", found[0].Observed/found[0].Expected, factor, factor/4)
+		}
+	}
+}
+
 func TestExpectedValueIgnoresTheOutlier(t *testing.T) {
 	problem := measurements(2)
 	found := find(t, plant(problem.Data, []int{1, 2, 3}, func(float64) float64 { return 1000 }))

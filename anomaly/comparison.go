@@ -38,17 +38,23 @@ func compare(m *model.Model, x tensor.Tensor, counts bool) (c *comparison, err e
 	if err := memory.Check("the residuals", float64(tensor.Len(x))*float64(48+4*order)); err != nil {
 		return nil, err
 	}
-	c.cells.Index = make([][]int32, order)
-	c.holes.Index = make([][]int32, order)
-	for index, v := range x.All() {
-		if math.IsNaN(v) {
-			c.holes.Append(index, v)
-		} else {
-			c.cells.Append(index, v)
-		}
-	}
+	c.cells, c.holes = splitHoles(x)
 	c.expected, err = m.Predict(c.cells)
 	return c, err
+}
+
+// splitHoles returns the listed cells that have a value, and those that are missing.
+func splitHoles(x tensor.Tensor) (known, holes tensor.Cells) {
+	known.Index = make([][]int32, len(x.Shape()))
+	holes.Index = make([][]int32, len(x.Shape()))
+	for index, v := range x.All() {
+		if math.IsNaN(v) {
+			holes.Append(index, v)
+		} else {
+			known.Append(index, v)
+		}
+	}
+	return known, holes
 }
 
 // isPlainCP reports whether a model is its components and no more, so that it has sums in closed form.

@@ -70,6 +70,9 @@ func Find(ctx context.Context, x tensor.Tensor, o Options) (_ *Result, err error
 	if err != nil {
 		return nil, err
 	}
+	if err := r.addUnusualTimes(); err != nil {
+		return nil, err
+	}
 	r.Missing = x.Missing()
 	r.Warnings = nil // they speak of components, which are not read singly
 	return r, nil

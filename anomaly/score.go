@@ -64,6 +64,9 @@ func Score(ctx context.Context, m *model.Model, x tensor.Tensor, newMode, thread
 	if err != nil {
 		return nil, err
 	}
+	if err := r.addUnusualTimes(); err != nil {
+		return nil, err
+	}
 	return r, nil
 }
 
