@@ -149,9 +149,14 @@ func places(labels, names []string) []int32 {
 }
 
 // small reports whether an epoch takes no more than about half a second.
-func (g *graph) small(rank int) bool {
+func (g *graph) small(rank int) bool { return g.epochCost(rank) <= 2e9 }
+
+// large reports whether a second fit would keep the user waiting for minutes.
+func (g *graph) large(rank int) bool { return g.epochCost(rank) > 2e10 }
+
+func (g *graph) epochCost(rank int) float64 {
 	const fixedCost = 200 // of one answer, in entities scored
-	return float64(len(g.facts))*float64(len(g.entities)+fixedCost)*float64(rank) <= 2e9
+	return float64(len(g.facts)) * float64(len(g.entities)+fixedCost) * float64(rank)
 }
 
 // byFrequency lists the entities, from the one that most facts name.

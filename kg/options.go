@@ -49,7 +49,7 @@ type Options struct {
 	// Rank counts the components, which for ComplEx are complex.
 	Rank int `json:"rank,omitempty"`
 	// N3 weighs the penalty, or is NoN3. The default follows from the number of
-	// facts for each entity; on a small graph, validation chooses among several.
+	// facts for each entity; unless the graph is large, validation chooses among several.
 	N3 float64 `json:"n3,omitempty"`
 	// Smoothness weighs the penalty on change from one time to the next, or is
 	// NoSmoothness. It is for a graph with times.
@@ -191,8 +191,11 @@ func (o *Options) penalties(g *graph, validated bool) []float64 {
 		usual /= 12
 	}
 	usual = max(0.001, math.Round(1000*usual)/1000)
-	if !validated || !g.small(o.Rank) {
+	switch {
+	case !validated || g.large(o.Rank):
 		return []float64{usual}
+	case g.small(o.Rank):
+		return []float64{2 * usual, usual, usual / 2, usual / 4}
 	}
-	return []float64{2 * usual, usual, usual / 2, usual / 4}
+	return []float64{usual, usual / 4}
 }
