@@ -94,6 +94,26 @@ func TestPathsAsPeopleSaveThem(t *testing.T) {
 	fail(t, err, "a column named path")
 }
 
+func TestDeparturesThatAreNotSecondsAreRefused(t *testing.T) {
+	trips := junction()
+	for _, trip := range trips.List {
+		for k := range trip.Passes {
+			trip.Passes[k].Enter += 1_700_000_000
+		}
+	}
+	e := fit(t, trips, travel.Options{})
+	read := func(depart string) error {
+		_, err := e.ReadPaths(file(t, "path,depart\na b,"+depart+"\n"), travel.Columns{}, tensorio.Options{},
+			travel.Query{})
+		return err
+	}
+	for _, depart := range []string{"45730.354", "830", "20250314"} {
+		fail(t, read(depart), "do not count seconds")
+	}
+	testkit.NoError(t, read("1700500000"))
+	testkit.NoError(t, read("08:30"))
+}
+
 func TestOneBadPathLeavesTheRest(t *testing.T) {
 	e := fit(t, junction(), travel.Options{})
 	queries := []travel.Query{{Path: strings.Fields("a z")}, {Path: strings.Fields("a b")}}

@@ -3,6 +3,7 @@ package travel
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -28,7 +29,12 @@ func (e *Estimator) ReadPaths(path string, c Columns, o tensorio.Options, usual 
 		return nil, err
 	}
 	var rows pathRows
-	err = tensorio.UseTable(path, o, func(t *table.Table) error { return rows.read(t, c, o.Zone) })
+	err = tensorio.UseTable(path, o, func(t *table.Table) error {
+		if err := rows.read(t, c, o.Zone); err != nil {
+			return err
+		}
+		return e.checkDepartures(rows.departs)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -41,6 +47,22 @@ func (e *Estimator) ReadPaths(path string, c Columns, o tensorio.Options, usual 
 		queries[row].Path = e.splitPath(labelAt(rows.paths, row))
 	}
 	return queries, nil
+}
+
+// checkDepartures refuses numbers that cannot be seconds on the trips' clock, such as a
+// spreadsheet's days, 830 for half past eight, or 20250314.
+func (e *Estimator) checkDepartures(departs table.Column) error {
+	const earliestTimestamp = 1e8 // in 1973
+	if !departs.Numeric || e.End() < earliestTimestamp {
+		return nil
+	}
+	for _, when := range departs.Times {
+		if when != table.NoTime && when < earliestTimestamp {
+			return fmt.Errorf("its departures are numbers such as %d, which do not count seconds from 1970: "+
+				"write them as 08:30 or 2025-03-10 08:30", when)
+		}
+	}
+	return nil
 }
 
 // splitPath returns the links in a cell. They are parted by commas, semicolons or bars, or
