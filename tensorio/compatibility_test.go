@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,6 +28,7 @@ var recordModels = flag.Bool("record", false, "record the answers of the models 
 // eachKeptModel runs a test on the files of earlier versions.
 func eachKeptModel(t *testing.T, test func(t *testing.T, path string, m *model.Model)) {
 	paths, _ := filepath.Glob("testdata/models/*.npz")
+	paths = slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, ".records.npz") })
 	if len(paths) == 0 {
 		t.Fatal("there are no models")
 	}
@@ -53,7 +55,7 @@ func TestKeptModelsOpenWhole(t *testing.T) {
 			kept, _ := p.Last().Values()
 			return ok && (!kept.IsValid() || entry.Key().String() == "format_version")
 		}, cmp.Ignore())
-		if diff := cmp.Diff(archiveMembers(t, path), withRecordMembers(t, again), added); diff != "" {
+		if diff := cmp.Diff(withRecordMembers(t, path), withRecordMembers(t, again), added); diff != "" {
 			t.Error(diff)
 		}
 	})

@@ -47,3 +47,7 @@ polyad tucker cube.npy --rank 2 --side 1=features.npy --max-iter 20 -o sides.npz
 polyad parafac2 cube.npy --rank 2 --axis 1=samples.txt --max-iter 20 -o parafac2.npz
 cp -n parafac2.npz "$models"
 cp -n {cp,counts,nmf,tucker,completion,kg,travel,excluded,symmetric,tested,restarted,sides}.npz "$models"
+
+awk '{ print $0 "\t2024-01-0" (NR % 4 + 1) }' graph.tsv >dated.tsv
+polyad kg dated.tsv --rank 3 --tol 0 --max-iter 20 -o tntcomplex.npz
+cp -n tntcomplex{,.records}.npz "$models"
