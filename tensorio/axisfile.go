@@ -70,11 +70,17 @@ func (s *source) tableOfNames(o Options, phrases bool) (*table.Table, error) {
 	return s.table(options)
 }
 
-// SplitPath splits FILE:SUFFIX, unless the colon is part of the file's name.
+// SplitPath splits FILE:SUFFIX, unless the colon is part of the file's name. The suffix
+// may hold colons too.
 func SplitPath(spec string) (path, suffix string) {
 	colon := strings.LastIndexByte(spec, ':')
 	if _, err := os.Stat(spec); err == nil || colon < 1 || strings.ContainsAny(spec[colon:], `/\`) {
 		return spec, ""
+	}
+	for at := colon; at > 0; at = strings.LastIndexByte(spec[:at], ':') {
+		if file, err := os.Stat(spec[:at]); err == nil && !file.IsDir() {
+			return spec[:at], spec[at+1:]
+		}
 	}
 	return spec[:colon], spec[colon+1:]
 }

@@ -38,8 +38,8 @@ type CellFile struct {
 // are not missing.
 //
 // Without o.Modes, a table's columns are matched to the model's modes by name,
-// or else in order. Without o.Value, the values are those of the one column
-// that remains, if it holds numbers.
+// or else in order. Without o.Value, the values are those of the column that held
+// them in the fit, or else of the one column that remains, if it holds numbers.
 func ReadCells(path string, o Options) (_ *CellFile, err error) {
 	defer pool.Recover(&err)
 	defer pool.Limit(o.Threads)()
@@ -143,6 +143,11 @@ func cellColumns(t *table.Table, o Options) (modes []string, value string, err e
 		return nil, "", err
 	}
 	others := otherColumns(t, planned)
+	for _, column := range others {
+		if name := columnName(t, column); heldFittedValues(o.Like, name) && t.HoldsNumbers(column) {
+			return modes, name, nil
+		}
+	}
 	if len(others) != 1 || table.NamesKey(t.Name(others[0])) || !t.HoldsNumbers(others[0]) {
 		return modes, "", nil
 	}
@@ -151,6 +156,12 @@ func cellColumns(t *table.Table, o Options) (modes []string, value string, err e
 		value = name
 	}
 	return modes, value, nil
+}
+
+// heldFittedValues reports whether a model was fitted to the column of that name.
+func heldFittedValues(m *model.Model, name string) bool {
+	isName := func(value string) bool { return table.SameName(value, name) }
+	return slices.ContainsFunc(m.Treatment().Reading["value"], isName)
 }
 
 // resemblesMatrix reports whether a table's first rows suit a matrix of that
