@@ -2190,7 +2190,8 @@ def recommend(
         The user or a context, as `MODE=LABEL`. Give a dict, whose keys are modes' names or their
         numbers from 0.
     rated
-        A new or known user's fresh rating as `LABEL=VALUE`, or a click as LABEL. Give a dict.
+        A new or known user's fresh rating as `LABEL=VALUE`, or a click as LABEL. Give a dict. A
+        value in memory can take a file's place.
     all
         Make every user's list, as rows of user, item, place and score.
     like
@@ -2282,6 +2283,7 @@ def recommend(
         locals(),
         {
             "model": Form.SOURCE,
+            "rated": Form.RATINGS,
             "only_in": Form.TABLE,
             "except_in": Form.TABLE,
             "seen": Form.SOURCE,

@@ -30,6 +30,15 @@ def describe_table(message: Message, value: Any) -> Json:
     return {"table": columns}
 
 
+def by_label(ratings: Any) -> Any:
+    """Return a series of numbers as a dict from its index, and anything else as it is."""
+    if not hasattr(ratings, "iloc") or ratings.ndim != 1 or ratings.dtype.kind not in "biuf":
+        return ratings
+    if ratings.index.has_duplicates:
+        raise ValueError(f"`rated` gives {ratings.index[ratings.index.duplicated()][0]} twice")
+    return dict(zip(texts(ratings.index), map(float, ratings), strict=True))
+
+
 def texts(index: Any) -> list[str]:
     """Spell the labels of a pandas index."""
     if index.nlevels == 1 and index.dtype.kind == "M":
@@ -60,10 +69,18 @@ def _values(message: Message, column: Any) -> Json:
     elif isinstance(column.dtype, pandas.DatetimeTZDtype) or _is_plain(column.dtype):
         return _distinct_values(message, column)
     else:
-        codes, distinct = pandas.factorize(column)
+        try:
+            codes, distinct = pandas.factorize(column)
+        except TypeError:  # a cell is a list, which has no hash
+            codes, distinct = pandas.factorize(column.map(_list_text))
         categories, ordered = pandas.Index(distinct.tolist(), tupleize_cols=False), False
     codes = message.add_array(codes.astype(np.int32, copy=False))
     return {**_distinct_values(message, categories), "codes": codes, "ordered": bool(ordered)}
+
+
+def _list_text(cell: object) -> object:
+    """Spell a list, such as a path's links or a film's genres, with bars between its items."""
+    return "|".join(map(str, cell)) if isinstance(cell, list | np.ndarray) else cell
 
 
 def _is_plain(dtype: object) -> bool:

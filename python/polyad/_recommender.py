@@ -10,7 +10,7 @@ import weakref
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, NoReturn
 
-from . import _values
+from . import _frames, _values
 from ._engine import Call, Message
 from ._errors import exception_for, warn
 from ._result import Model
@@ -72,7 +72,7 @@ class Recommender:
             "except": _labels(except_),
             "user": "" if user is None else str(user) or "NA",
             "context": {_mode(mode): str(label) for mode, label in dict(context or {}).items()},
-            "rated": {str(label): float(value) for label, value in dict({} if rated is None else rated).items()},
+            "rated": _ratings(rated),
             "includeSeen": bool(include_seen),
         }
         return self._list({"request": request}, top)
@@ -106,6 +106,11 @@ def _mode(mode: Label | None) -> str:
     if mode is None:
         return ""
     return str(mode) if isinstance(mode, str) or mode < 0 else str(mode + 1)
+
+
+def _ratings(rated: Mapping[Label, float] | None) -> dict[str, float]:
+    values = {} if rated is None else dict(_frames.by_label(rated))
+    return {str(label): float(value) for label, value in values.items()}
 
 
 def _labels(labels: Labels | None) -> list[str] | None:

@@ -30,6 +30,7 @@ class Form(enum.Enum):
     SIDES = "a matrix for each of some modes"
     TABLE = "a table, or one column"
     TABLES = "a table for each of some modes"
+    RATINGS = "a value for each of some labels"
 
 
 def run(command: str, returns: type[R], arguments: dict[str, Any], forms: Mapping[str, Form]) -> R:
@@ -76,6 +77,8 @@ class _Request(Message):
         self.head = {"request": request, "values": self._values, "illustrate": in_notebook()}
 
     def _encode(self, name: str, value: Any, form: Form) -> object:
+        if form is Form.RATINGS:
+            return self._encode(name, _frames.by_label(value), Form.PLAIN)
         if form in _BY_KEY and isinstance(value, Mapping):
             encode = _BY_KEY[form]
             return [

@@ -124,3 +124,5 @@ def test_travel_takes_frames_of_trips_and_links(command):
     assert polyad.travel(model, path=101, depart=time(8, 30)).estimate == usual["estimate"]
     paths = pd.DataFrame({"path": ["101", "101 102"], "depart": ["08:30", "09:00"]})
     assert polyad.travel(model, paths=paths).frame()["seconds"][0] == usual["estimate"]["seconds"]
+    as_lists = paths.assign(path=[[101], np.array([101, 102])])
+    assert polyad.travel(model, paths=as_lists).frame().equals(polyad.travel(model, paths=paths).frame())

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import pandas as pd
 import pytest
 
 import polyad
@@ -34,6 +35,15 @@ def test_items_can_be_allowed_barred_rated_and_compared(tastes):
     assert [(s.label, s.score) for s in nearest] == rows(polyad.recommend(tastes, like="item=I07", top=2))
     with pytest.raises(ValueError, match="no label"):
         recommender.recommend("nobody")
+
+
+def test_a_series_of_ratings_has_its_items_in_the_index(tastes):
+    rated = {"I07": 5, "I12": 1.5}
+    wanted = rows(polyad.recommend(tastes, rated=rated))
+    assert rows(polyad.recommend(tastes, rated=pd.Series(rated))) == wanted
+    assert [(s.label, s.score) for s in polyad.Recommender(tastes).recommend(rated=pd.Series(rated))] == wanted
+    with pytest.raises(ValueError, match="I07 twice"):
+        polyad.recommend(tastes, rated=pd.Series([5, 1], index=["I07", "I07"]))
 
 
 def test_a_label_that_the_model_lacks_is_a_warning(tastes):

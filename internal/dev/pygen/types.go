@@ -48,6 +48,8 @@ func formOf(o *polyad.Option) string {
 		return "TABLES"
 	case o.TakesTable:
 		return "TABLE"
+	case strings.HasPrefix(o.Placeholder(), "LABEL="):
+		return "RATINGS"
 	}
 	return ""
 }
