@@ -22,7 +22,7 @@ const (
 )
 
 func available() float64 {
-	return linux{os.DirFS("/"), unix.Getrlimit, idleHeap}.available()
+	return linux{os.DirFS("/"), unix.Getrlimit, idleHeap, threadsWithSystemStacks()}.available()
 }
 
 // linux is where the kernel says how much memory there is.
@@ -30,6 +30,8 @@ type linux struct {
 	root      fs.FS
 	getrlimit func(resource int, limit *unix.Rlimit) error
 	idleHeap  func() float64
+	// threads is how many the process may come to have whose stacks the C library maps.
+	threads int
 }
 
 // idleHeap returns the bytes that the Go heap has mapped and does not use.
@@ -56,9 +58,23 @@ func (l linux) rlimitRoom(resource int, usage string, step float64) float64 {
 		return unknown
 	}
 	used, _ := l.number("proc/self/status", usage)
+	room := float64(limit.Cur) - used*kibibyte - step
+	room -= min(l.stacksToCome(), room/2) // they may never come
 	// What the heap has already mapped meets small needs. It may lie in too many
 	// pieces for a large one.
-	return max(float64(limit.Cur)-used*kibibyte-step, min(l.idleHeap(), arena), step/4)
+	return max(room, min(l.idleHeap(), arena), step/4)
+}
+
+// stacksToCome returns the bytes that threads not yet started will map. Resource limits count
+// a stack in full, though little of it is ever touched. See pthread_create(3) for its size.
+func (l linux) stacksToCome() float64 {
+	const ifUnlimited = 2 << 20
+	var stack unix.Rlimit
+	if l.getrlimit(unix.RLIMIT_STACK, &stack) != nil || stack.Cur == unix.RLIM_INFINITY {
+		stack.Cur = ifUnlimited
+	}
+	started, _ := l.number("proc/self/status", "Threads:")
+	return max(0, float64(l.threads)-started) * float64(stack.Cur)
 }
 
 // cgroupFiles names the files of one version of the memory controller.

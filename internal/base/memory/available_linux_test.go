@@ -41,11 +41,21 @@ func TestAvailableIsTheTightestLimit(t *testing.T) {
 		"address space": {nil, map[int]uint64{unix.RLIMIT_AS: 1 << 30}, 1<<30 - 2000*kibibyte - arena},
 		"data":          {nil, map[int]uint64{unix.RLIMIT_DATA: 1 << 30}, 1<<30 - 500*kibibyte - chunk},
 		"idle heap":     {nil, map[int]uint64{unix.RLIMIT_DATA: 1 << 20}, 9e6},
+		"stacks of threads to come": {
+			files{"proc/self/status": "Threads:\t2\n"},
+			map[int]uint64{unix.RLIMIT_DATA: 1 << 30, unix.RLIMIT_STACK: 8e6},
+			1<<30 - chunk - 4*8e6,
+		},
+		"stacks take at most half": {
+			files{"proc/self/status": "Threads:\t2\n"},
+			map[int]uint64{unix.RLIMIT_DATA: 1 << 30, unix.RLIMIT_STACK: 1 << 30},
+			(1<<30 - chunk) / 2,
+		},
 		"nothing known": {files{"proc/meminfo": ""}, nil, unknown},
 	} {
 		root := fstest.MapFS{
 			"proc/meminfo":     {Data: []byte("MemTotal:       16000000 kB\nMemAvailable:    8000000 kB\n")},
-			"proc/self/status": {Data: []byte("VmSize:\t    2000 kB\nVmData:\t     500 kB\n")},
+			"proc/self/status": {Data: []byte("VmSize:\t    2000 kB\nVmData:\t     500 kB\nThreads:\t6\n")},
 		}
 		for file, text := range c.files {
 			root[file] = &fstest.MapFile{Data: []byte(text)}
@@ -57,7 +67,7 @@ func TestAvailableIsTheTightestLimit(t *testing.T) {
 			}
 			return nil
 		}
-		if got := (linux{root, getrlimit, func() float64 { return 9e6 }}).available(); got != min(c.want, unknown) {
+		if got := (linux{root, getrlimit, func() float64 { return 9e6 }, 6}).available(); got != min(c.want, unknown) {
 			t.Errorf("%s: %.0f bytes, want %.0f", name, got, c.want)
 		}
 	}

@@ -74,7 +74,7 @@ func Spares(bytes float64) bool { return bytes < askEvery || 1.5*bytes <= Room()
 // LimitHeap has the garbage collector work harder as the available memory runs
 // out, rather than let garbage exhaust it. It affects the whole process.
 func LimitHeap() {
-	const least = 64 << 20
+	const least = 16 << 20
 	if limit := int64(max(least, available())); limit < debug.SetMemoryLimit(-1) {
 		debug.SetMemoryLimit(limit)
 	}

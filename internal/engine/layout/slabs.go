@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 	"sync"
+	"weak"
 
 	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/base/pool"
@@ -39,14 +40,38 @@ func slabSizes(sizes []int) []int {
 	return slab
 }
 
-// spareSlabs keeps their memory apart from smaller scratch, whose users would hold on to it.
-var spareSlabs = sync.Pool{New: func() any { return new(linalg.Matrix) }}
+// spareSlabs holds those that are not in use, until the garbage collector takes them.
+// A sync.Pool would keep one for each CPU on which a pass has run.
+var spareSlabs struct {
+	sync.Mutex
+	list []weak.Pointer[linalg.Matrix]
+}
 
 // BorrowSlab returns room for a slab of an array with that many cells, until release is called.
 func BorrowSlab(cells int) (room []float64, release func()) {
-	buffer := spareSlabs.Get().(*linalg.Matrix)
-	buffer.Reshape(1, SlabCells(cells))
-	return buffer.Data, func() { spareSlabs.Put(buffer) }
+	buffer, size := takeSpareSlab(), SlabCells(cells)
+	if cap(buffer.Data) < size {
+		memory.Require("a pass over the data", 2*8*float64(size)) // the slab, and as much to work in
+	}
+	buffer.Reshape(1, size)
+	return buffer.Data, func() {
+		spareSlabs.Lock()
+		defer spareSlabs.Unlock()
+		spareSlabs.list = append(spareSlabs.list, weak.Make(buffer))
+	}
+}
+
+// takeSpareSlab returns an empty matrix if there is none.
+func takeSpareSlab() *linalg.Matrix {
+	spareSlabs.Lock()
+	defer spareSlabs.Unlock()
+	for last, spare := range slices.Backward(spareSlabs.list) {
+		spareSlabs.list = spareSlabs.list[:last]
+		if buffer := spare.Value(); buffer != nil {
+			return buffer
+		}
+	}
+	return new(linalg.Matrix)
 }
 
 // Slabs yields slabs of float64 that cover the array, and share their memory. An array
