@@ -173,8 +173,10 @@ func (j *job) checkMemory(shape []int, sets int) error {
 }
 
 // canShareRows reports whether a mode's rows can be solved apart, each by its owner.
+// Those on a simplex cannot, since their columns' scales are solved with them.
 func (j *job) canShareRows(mode int) bool {
-	return byLeastSquares(&j.Options) && !forSolver(j.constraints[mode]).TiesRows()
+	c := j.constraints[mode]
+	return byLeastSquares(&j.Options) && !forSolver(c).TiesRows() && !c.Has(Simplex)
 }
 
 // canCompact reports whether the rows of a mode's empty slices are sure to be zero.
