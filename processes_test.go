@@ -234,8 +234,16 @@ func TestProcessesThatOwnRowsGiveTheOutcomeOfOne(t *testing.T) {
 		lines = append(lines, fmt.Sprintln(2*index[0]+1, 2*index[1]+1, index[2]+1, v))
 	}
 	testkit.NoError(t, os.WriteFile("long.tns", []byte(strings.Join(lines, "")), 0o600))
-	for _, line := range []string{"init=svd", "absent=missing offsets=true l2=0.1"} {
+	for _, line := range []string{"init=svd", "absent=missing offsets=true l2=0.1", "constraint=2=simplex"} {
 		testProcessesAgree(t, "cp long.tns rank=2 starts=1 tol=0 max-iter=3 "+line)
+	}
+}
+
+// The first mode is the one that is cut.
+func TestProcessesPenaliseCountsAsOneDoes(t *testing.T) {
+	writeSharedData(t)
+	for _, line := range []string{"l1=0.01", "constraint=1=smooth", "constraint=2=smooth"} {
+		testProcessesAgree(t, "cp clicks.tns loss=poisson rank=2 starts=1 tol=0 max-iter=4 "+line)
 	}
 }
 

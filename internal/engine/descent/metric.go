@@ -15,9 +15,8 @@ type Metric struct {
 	// Elements, for a Squared factor, may take the place of both with each variable's own
 	// curvature. That is taken to cost a gradient, and so to serve for several steps.
 	Elements linalg.Matrix
-	// Roughness, for a Squared factor, may hold the weight of each column's squared second
-	// differences, relative to the rest of its curvature.
-	Roughness []float64
+	// Roughness may be given for a Squared factor.
+	Roughness Roughness
 }
 
 // renewMetrics does so in every step or, if they are dear, at ever longer intervals.
@@ -39,7 +38,7 @@ func (m *Method) precondition(dst, v []float64) {
 		metric, rank := m.metrics[variable.Factor], m.at.grads[variable.Factor].Cols
 		inverse, diagonal, scales := invert(metric.G, variable.Bound == Unbounded)
 		whole := func(vector []float64) linalg.Matrix { return linalg.Wrap((end-first)/rank, rank, vector[first:]) }
-		source, roughness := whole(v), factorRoughness(whole(m.at.x), metric.Roughness)
+		source, roughness := whole(v), metric.Roughness.factor(whole(m.at.x))
 		if roughness != nil {
 			source = source.Clone()
 			roughness.solve(blas.Trans, source)

@@ -110,7 +110,7 @@ func (pr *Problem) addRoughnessMetrics(metrics []descent.Metric, factors []linal
 			weights := linalg.Reciprocals(make([]float64, len(sums[mode])), squares[mode])
 			floats.Mul(weights, sums[mode])
 			floats.Scale(penalty.Smooth, weights)
-			metrics[pr.Factors[mode]].Roughness = weights
+			metrics[pr.Factors[mode]].Roughness = descent.Roughness{Weights: weights, Split: pr.Split, Mode: mode}
 		}
 	}
 }
@@ -118,10 +118,7 @@ func (pr *Problem) addRoughnessMetrics(metrics []descent.Metric, factors []linal
 // roughnessSlopes returns this process's rows of DᵀDa.
 func (pr *Problem) roughnessSlopes(mode int, a linalg.Matrix) linalg.Matrix {
 	slopes := rowsolve.RoughnessSlopes(linalg.Whole(pr.Split, mode, a, 1))
-	if pr.Split.Cuts(mode) {
-		return slopes.RowRange(pr.Split.First, pr.Split.First+a.Rows)
-	}
-	return slopes
+	return linalg.Part(pr.Split, mode, slopes, a.Rows)
 }
 
 // Prune returns the factors with exact zeros where an L1 penalty is driving an element
