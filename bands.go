@@ -56,6 +56,9 @@ func (j *fitJob) addBands(ctx context.Context, f *fitted) error {
 	if j.resampling == nil {
 		return nil
 	}
+	if err := j.checkpoint(f.model); err != nil { // the refits may outlast a job's time limit
+		return err
+	}
 	j.notef("Fitted the model; now refitting it to %d resamples.", j.resampling.Resamples)
 	result, err := bootstrap.Run(ctx, j.data.Tensor, f.model, *j.resampling)
 	if err != nil {

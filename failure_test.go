@@ -52,6 +52,18 @@ func (c contextUntilSaved) Err() error {
 	return nil
 }
 
+func TestAModelIsOnDiskBeforeItIsResampled(t *testing.T) {
+	dir := t.TempDir()
+	request := &polyad.CP{Data: polyad.File("example:fluorescence"), Rank: 1}
+	request.Bootstrap = new(8)
+	request.Output = filepath.Join(dir, "m.npz")
+	_, err := polyad.Run(contextUntilSaved{t.Context(), filepath.Join(dir, "m.partial.npz")}, request)
+	testkit.WantError(t, err, "the model has no bands")
+	if saved := testkit.Must(tensorio.ReadModel(request.Output)); saved.Run.Stop != model.Converged {
+		t.Errorf("the saved fit ended as %s", saved.Run.Stop)
+	}
+}
+
 func TestInterruptedValidationKeepsTheFit(t *testing.T) {
 	dir := t.TempDir()
 	study := polyad.File(filepath.Join(dir, "study"))
