@@ -16,6 +16,7 @@ import (
 	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/option"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -49,6 +50,10 @@ type Listed interface {
 // Prepare makes x ready for a fit. Weights may be nil. Cells of weight 0, or of
 // none, become missing before the steps see them.
 func Prepare(p *pool.Pool, x, weights tensor.Tensor, steps model.Steps) (*Data, error) {
+	return prepare(p, x, weights, steps, option.AutoPrecision)
+}
+
+func prepare(p *pool.Pool, x, weights tensor.Tensor, steps model.Steps, precision option.Precision) (*Data, error) {
 	if err := tensor.Check(x); err != nil {
 		return nil, err
 	}
@@ -72,7 +77,7 @@ func Prepare(p *pool.Pool, x, weights tensor.Tensor, steps model.Steps) (*Data, 
 	if err != nil {
 		return d, err
 	}
-	d.avoidCopies(steps)
+	d.avoidCopies(steps, precision)
 	if steps.IsZero() {
 		return d, nil
 	}

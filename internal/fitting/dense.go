@@ -12,6 +12,7 @@ import (
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/kernel"
 	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/option"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -21,13 +22,14 @@ const streamSinglesFrom = 1 << 23
 // avoidCopies turns dense data into a stream, if its holes or the steps would otherwise need
 // float64 copies that crowd the memory or undo the saving of float32. They then apply to each
 // block as it is read.
-func (d *Data) avoidCopies(steps model.Steps) {
+func (d *Data) avoidCopies(steps model.Steps, precision option.Precision) {
 	x, dense := d.Tensor.(*tensor.Dense)
 	if !dense || d.Streamed() || d.Weights != nil || d.Split != nil || d.Holes == 0 && steps.IsZero() {
 		return
 	}
 	const copies = 2
-	d.keepsSingles = d.Stored().Single() && d.Len() >= streamSinglesFrom
+	allowsSingles := steps.IsZero() || precision != option.Float64 // since the steps' results would be rounded
+	d.keepsSingles = allowsSingles && d.Stored().Single() && d.Len() >= streamSinglesFrom
 	if d.keepsSingles || !memory.Spares(copies*8*float64(d.Len())) {
 		d.Tensor = x.Changed(func([]float64, int) {})
 	}

@@ -168,7 +168,7 @@ func (j *Job) setUp(ctx context.Context, x tensor.Tensor) (err error) {
 	if err := j.align(); err != nil {
 		return err
 	}
-	j.Data, err = Prepare(j.Pool, j.Coupling.Tensor, j.Weights, j.Preprocess)
+	j.Data, err = prepare(j.Pool, j.Coupling.Tensor, j.Weights, j.Preprocess, j.Precision)
 	if err != nil {
 		return err
 	}
