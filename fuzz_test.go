@@ -6,6 +6,7 @@ import (
 
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/internal/codec/table"
+	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -15,7 +16,13 @@ func FuzzOptionValues(f *testing.F) {
 	for _, text := range []string{"1,b=smooth+nonneg,3=l1", "1-6", "250:400:5", "4x3x5", "15m/day", `b="x,y",2`} {
 		f.Add(text)
 	}
+	f.Add("a=08:00:09:00")
+	f.Add("3=:2.5")
 	axes := []tensor.Axis{{Name: "a"}, {Name: "b"}, {}}
+	labelled := planted.Model()
+	labelled.Axes = []tensor.Axis{
+		{Name: "a", Labels: []string{"08:00", "08:30", "09:00", "noon"}}, {Name: "b"}, {Coords: []float64{5, 4, 3, 2, 1}},
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		var o cp.Options
 		if constrainBySpec(&o, text, axes) == nil && len(o.Constraints) > len(axes) {
@@ -35,6 +42,11 @@ func FuzzOptionValues(f *testing.F) {
 		var interval Interval
 		if interval.UnmarshalText([]byte(text)) == nil && !(interval.From < interval.To) {
 			t.Errorf("the interval %v", interval)
+		}
+		if picked, err := selectSlices(labelled, []string{text}); err == nil {
+			if _, err := labelled.Part(picked); err != nil {
+				t.Errorf("the selection %v: %v", picked, err)
+			}
 		}
 		_, _, _ = splitExclusion(text)
 		_, _ = table.ParseBin(text)

@@ -13,6 +13,7 @@ import (
 	"github.com/polyad-go/polyad/internal/codec/npy"
 	"github.com/polyad-go/polyad/internal/codec/rawarray"
 	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensorio"
 )
 
@@ -53,6 +54,10 @@ func FuzzCellsAndAxes(f *testing.F) {
 		if axis, err := tensorio.ReadAxis(path, m.Axes[0], size, tensorio.Options{}); err == nil &&
 			axis.Check(size) != nil {
 			t.Errorf("the axis %v does not suit %d indices", axis, size)
+		}
+		if groups, err := tensorio.ReadGroups(path, m.Axes[0], size, tensorio.Options{}); err == nil &&
+			len(groups.Text) != size {
+			t.Errorf("the groups %v do not suit %d indices", groups, size)
 		}
 	})
 }
@@ -104,8 +109,10 @@ func FuzzTriples(f *testing.F) {
 // FuzzModelFolder changes one file of a model's folder.
 func FuzzModelFolder(f *testing.F) {
 	testkit.CapMemory(f)
-	folder := savedModel(f, "m", tuckerModel(f))
-	files := testkit.Must(filepath.Glob(filepath.Join(folder, "*.csv")))
+	var files []string
+	for _, m := range []*model.Model{tuckerModel(f), testkit.Must(tensorio.ReadModel("testdata/models/parafac2.npz"))} {
+		files = append(files, testkit.Must(filepath.Glob(filepath.Join(savedModel(f, "m", m), "*.csv")))...)
+	}
 	for k, path := range files {
 		f.Add(uint8(k), bytesOf(f, path))
 	}
@@ -113,7 +120,7 @@ func FuzzModelFolder(f *testing.F) {
 		path := files[int(k)%len(files)]
 		defer func(old []byte) { testkit.Must(0, os.WriteFile(path, old, 0o600)) }(bytesOf(t, path))
 		testkit.Must(0, os.WriteFile(path, text, 0o600))
-		if m, err := tensorio.ReadModel(folder); err == nil && len(m.Axes) != len(m.Factors) {
+		if m, err := tensorio.ReadModel(filepath.Dir(path)); err == nil && len(m.Axes) != len(m.Factors) {
 			t.Errorf("%d axes for %d factors", len(m.Axes), len(m.Factors))
 		}
 	})

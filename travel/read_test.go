@@ -110,6 +110,23 @@ func FuzzTripsAndLinks(f *testing.F) {
 	})
 }
 
+func FuzzPaths(f *testing.F) {
+	testkit.CapMemory(f)
+	const driven = tripHeader + "1,v,b,2024-05-06 08:00:00,10\n1,v,a,2024-05-06 08:00:10,5\n2,w,a,2024-05-07 08:00:03,6\n"
+	e := fit(f, testkit.Must(travel.ReadTrips(file(f, driven), travel.Columns{}, tensorio.Options{})), travel.Options{})
+	f.Add(driven)
+	f.Add("trip_id,path\n1,b a\n2,\"['a', 'b']\"\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		input := tensorio.Options{Stdin: strings.NewReader(text)}
+		queries, _ := e.ReadPaths("-", travel.Columns{}, input, travel.Query{})
+		for _, query := range queries {
+			if got, err := e.Estimate(query.Query); err == nil && !(got.Seconds >= 0) {
+				t.Errorf("%v takes %g s", query, got.Seconds)
+			}
+		}
+	})
+}
+
 func TestIDsMatchWithOrWithoutAZeroAfterThePoint(t *testing.T) {
 	text := tripHeader + "1,7.0,110.0,2024-05-06 08:00:00,10\n1.0,7,110.5,2024-05-06 08:00:10,5\n" +
 		"2,7,110,2024-05-06 09:00:00,12\n"
