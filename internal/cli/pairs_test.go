@@ -46,6 +46,7 @@ var settings = []setting{
 	{words: "--normalise=2"}, {words: "--clr=2"},
 	{words: "--init=svd", steers: true}, {words: "--init=start.npz --fix=2"},
 	{words: "--init=start.npz --fix=2 --free=1 --all-references", steers: true},
+	{words: "--init=start.npz --fix=3"},
 	{words: "--order=ORDER", steers: true},
 	{words: "--method=sgd --step=0.011"}, {words: "--method=adam --batch=7"}, {words: "--method=gibbs --draws=3"},
 	{words: "--starts=2", steers: true}, {words: "--seed=5", steers: true}, {words: "--threads=2", steers: true},
@@ -53,6 +54,7 @@ var settings = []setting{
 	{words: "--precision=32", steers: true},
 	{words: "--target-error=0.9", steers: true}, {words: "--target-objective=1e9", steers: true},
 	{words: "--error=0.3"}, {words: "--adaptive"}, {words: "--consensus=1"}, {words: "--samples=2", steers: true},
+	{words: "--bootstrap=2"}, {words: "--model=parafac2"},
 }
 
 // A subject is a command, with the flags that keep its runs short.
@@ -71,6 +73,7 @@ var subjects = []subject{
 	{"nmf", "--rank=2 --max-iter=4 --starts=1", cpMethods, []int{5, 5}},
 	{"tucker", "--rank=2 --max-iter=4 --starts=1", "hooi hosvd st-hosvd als", []int{5, 5, 3}},
 	{"complete", "--rank=2 --max-iter=4 --starts=1", cpMethods, []int{5, 5, 3}},
+	{"parafac2", "--rank=2 --max-iter=4 --starts=1", "", []int{5, 5, 3}},
 	{"rank", "--ranks=2 --max-iter=4 --starts=1", "als", []int{5, 5, 3}},
 }
 
@@ -262,6 +265,7 @@ func (with trial) heeds(t *testing.T, a setting, without trial) {
 	case a.holds != nil && a.steers: // it was the default, and inspect has checked it
 	case a.words == "--method=mu" && strings.Contains(with.line, "--adaptive"): // likewise the default
 	case a.words == "--method=cvb" && strings.HasPrefix(with.line, "complete"): // its choice under that loss
+	case a.words == "--loss=poisson" && strings.Contains(with.line, "--free"): // the default for references and counts
 	case !a.steers:
 		t.Errorf("%s: %s has no effect", with.line, a.words)
 	case with.record != "" && with.record == without.record:
