@@ -52,6 +52,18 @@ func (c contextUntilSaved) Err() error {
 	return nil
 }
 
+func TestAnInterruptedPredictionStopsAndLeavesNoFile(t *testing.T) {
+	for _, name := range []string{"x.npy", "x.csv", "x.tns.gz", "x.npz", "x.mat", "x.parquet"} {
+		dir := t.TempDir()
+		ctx, cancel := context.WithCancel(t.Context())
+		request := &polyad.Predict{Model: polyad.Source{Model: labelledModel()}, Output: filepath.Join(dir, name)}
+		_, err := polyad.Host{Working: cancel}.Run(ctx, request)
+		if left := testkit.Must(os.ReadDir(dir)); !errors.Is(err, context.Canceled) || len(left) > 0 {
+			t.Errorf("%s: the error is %v, and the folder holds %v", name, err, left)
+		}
+	}
+}
+
 func TestAModelIsOnDiskBeforeItIsResampled(t *testing.T) {
 	dir := t.TempDir()
 	request := &polyad.CP{Data: polyad.File("example:fluorescence"), Rank: 1}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
 )
 
@@ -52,7 +53,7 @@ func (r *Predict) declare(set *optionSet) {
 	declareStorage(set, &r.Storage)
 }
 
-func (r *Predict) run(_ context.Context, s *session) error {
+func (r *Predict) run(ctx context.Context, s *session) error {
 	m, err := s.loadModel(r.Model, r.Axis...)
 	switch {
 	case err != nil:
@@ -64,10 +65,10 @@ func (r *Predict) run(_ context.Context, s *session) error {
 	case r.Interval != nil:
 		return usagef("`interval` needs CELLS")
 	}
-	return r.atAll(s, m)
+	return r.atAll(ctx, s, m)
 }
 
-func (r *Predict) atAll(s *session, m *model.Model) error {
+func (r *Predict) atAll(ctx context.Context, s *session, m *model.Model) error {
 	if err := s.options.refuseInput("CELLS, and there are none", "axis"); err != nil {
 		return err
 	}
@@ -83,11 +84,43 @@ func (r *Predict) atAll(s *session, m *model.Model) error {
 		return err
 	}
 	labelByPosition(x, m, selected)
-	if err := s.saveTensor(r.Output, x, countingFrom(m.IndexBase, r.Output, r.Storage)); err != nil {
+	written, err := untilCancelled(ctx, x)
+	if err != nil {
 		return err
 	}
+	if err := s.saveTensor(r.Output, written, countingFrom(m.IndexBase, r.Output, r.Storage)); err != nil {
+		return err
+	}
+	s.result.Tensor = x // which outlives the context
 	s.summarise(object{"shape": x.Shape(), "count": x.Len()}, nil)
 	return nil
+}
+
+// untilCancelled returns x with a stream, if it has one, that fails once the context ends.
+func untilCancelled(ctx context.Context, x *tensor.Dense) (*tensor.Dense, error) {
+	cells := x.Storage()
+	if cells.Stream == nil {
+		return x, nil
+	}
+	cells.Stream = cancellableStream{cells.Stream, ctx.Err}
+	y, err := tensor.NewDenseOver(x.Shape(), cells)
+	if err != nil {
+		return nil, err
+	}
+	copy(y.Axes(), x.Axes())
+	return y, nil
+}
+
+type cancellableStream struct {
+	tensor.Stream
+	cancelled func() error
+}
+
+func (s cancellableStream) Read(dst []float64, first int) error {
+	if err := s.cancelled(); err != nil {
+		return err
+	}
+	return s.Stream.Read(dst, first)
 }
 
 func (r *Predict) atCells(s *session, m *model.Model) error {
