@@ -51,3 +51,8 @@ cp -n {cp,counts,nmf,tucker,completion,kg,travel,excluded,symmetric,tested,resta
 awk '{ print $0 "\t2024-01-0" (NR % 4 + 1) }' graph.tsv >dated.tsv
 polyad kg dated.tsv --rank 3 --tol 0 --max-iter 20 -o tntcomplex.npz
 cp -n tntcomplex{,.records}.npz "$models"
+
+# These have format version 2.
+polyad cp counts.tns --rank 2 --normalise 2 --max-iter 20 -o normalised.npz
+polyad cp counts.tns --rank 2 --clr 2 --max-iter 20 -o clr.npz
+cp -n {normalised,clr}.npz "$models"
