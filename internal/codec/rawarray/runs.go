@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -27,7 +27,9 @@ func Runs(x *tensor.Dense, columnMajor bool) iter.Seq[[]float64] {
 		buffer := make([]float64, min(runLength, stream.Len()))
 		for first := 0; first < stream.Len(); first += runLength {
 			run := buffer[:min(runLength, stream.Len()-first)]
-			linalg.Values{Stream: stream}.Read(run, first)
+			if err := stream.Read(run, first); err != nil {
+				pool.Abort(err)
+			}
 			if !yield(run) {
 				return
 			}

@@ -7,10 +7,10 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"sync"
 	"sync/atomic"
 
 	"github.com/polyad-go/polyad/internal/base/memory"
-	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
 
 // ErrChanged is the cause of a [Stream]'s error if its file is not as it was.
@@ -78,15 +78,20 @@ func (s *Stream) Read(dst []float64, first int) error {
 	return nil
 }
 
+// A readBuffer has room for the blocks of one read, and is aligned for any type of element.
+type readBuffer [blocksPerRead * hashedBlock]float64
+
+var readBuffers = sync.Pool{New: func() any { return new(readBuffer) }}
+
 func (s *Stream) readChecked(dst []float64, first int) error {
-	scratch := linalg.Borrow[float64](blocksPerRead, hashedBlock)
-	defer linalg.Return(scratch)
+	scratch := readBuffers.Get().(*readBuffer)
+	defer readBuffers.Put(scratch)
 	c := codecs[s.layout.Type]
 	for end := first + len(dst); first < end; {
 		block := first / hashedBlock
 		lo := block * hashedBlock
 		hi := min(lo+blocksPerRead*hashedBlock, (end+hashedBlock-1)/hashedBlock*hashedBlock, s.Len())
-		raw := memory.Bytes(scratch.Data)[:(hi-lo)*c.size]
+		raw := memory.Bytes(scratch[:])[:(hi-lo)*c.size]
 		if err := s.readBlocks(raw, block); err != nil {
 			return err
 		}
