@@ -69,7 +69,7 @@ func (r *CP) run(ctx context.Context, s *session) error {
 	if err := j.readInPlace(model.CP); err != nil {
 		return err
 	}
-	fit := cpFit{rank: r.Rank, given: r.Fitting, resampling: r.Resampling, defaults: r.Fitting.defaultsFor(j)}
+	fit := cpFit{rank: r.Rank, given: r.Fitting, resampling: r.Resampling, defaults: r.defaultsFor(j)}
 	fit.refitting = &r.Refitting
 	return fit.run(ctx, j)
 }

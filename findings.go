@@ -127,7 +127,12 @@ func (j *fitJob) draw(ctx context.Context, f *fitted) error {
 		sentence := report.Text(scoreSentence(*test))
 		sections = append(sections, report.Section{Title: "Test", Blocks: []report.Block{sentence}})
 	}
-	o := report.Options{Data: j.data.Tensor, Title: pageTitle(j.source), Leading: j.Leading, OwnComponents: f.ownComponents}
+	o := report.Options{
+		Data:          j.data.Tensor,
+		Title:         pageTitle(j.source),
+		Leading:       j.Leading,
+		OwnComponents: f.ownComponents,
+	}
 	if f.ofOtherSlices {
 		o.Data = nil
 	}

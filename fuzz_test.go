@@ -21,7 +21,9 @@ func FuzzOptionValues(f *testing.F) {
 	axes := []tensor.Axis{{Name: "a"}, {Name: "b"}, {}}
 	labelled := planted.Model()
 	labelled.Axes = []tensor.Axis{
-		{Name: "a", Labels: []string{"08:00", "08:30", "09:00", "noon"}}, {Name: "b"}, {Coords: []float64{5, 4, 3, 2, 1}},
+		{Name: "a", Labels: []string{"08:00", "08:30", "09:00", "noon"}},
+		{Name: "b"},
+		{Coords: []float64{5, 4, 3, 2, 1}},
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		var o cp.Options

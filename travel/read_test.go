@@ -112,7 +112,8 @@ func FuzzTripsAndLinks(f *testing.F) {
 
 func FuzzPaths(f *testing.F) {
 	testkit.CapMemory(f)
-	const driven = tripHeader + "1,v,b,2024-05-06 08:00:00,10\n1,v,a,2024-05-06 08:00:10,5\n2,w,a,2024-05-07 08:00:03,6\n"
+	const driven = tripHeader +
+		"1,v,b,2024-05-06 08:00:00,10\n1,v,a,2024-05-06 08:00:10,5\n2,w,a,2024-05-07 08:00:03,6\n"
 	e := fit(f, testkit.Must(travel.ReadTrips(file(f, driven), travel.Columns{}, tensorio.Options{})), travel.Options{})
 	f.Add(driven)
 	f.Add("trip_id,path\n1,b a\n2,\"['a', 'b']\"\n")
