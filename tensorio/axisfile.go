@@ -28,7 +28,8 @@ func ReadAxis(spec string, axis tensor.Axis, size int, o Options) (tensor.Axis, 
 	return axis, err
 }
 
-// LoadAxis is [ReadAxis] that also warns of labels which look alike, but do not match.
+// LoadAxis is [ReadAxis] that also warns of labels which look alike but do not match, and of
+// rows that are numbered out of order.
 func LoadAxis(spec string, axis tensor.Axis, size int, o Options) (_ tensor.Axis, warnings []string, err error) {
 	path, column := SplitPath(spec)
 	var keys []string
@@ -45,6 +46,7 @@ func LoadAxis(spec string, axis tensor.Axis, size int, o Options) (_ tensor.Axis
 			keys = f.columns[key]
 			return f.join(axis, key)
 		}
+		warnings = f.doubtOrder(axis, size)
 		return f.byPosition(axis, size, o.Header == No)
 	})
 	if keys == nil && len(axis.Labels) > 0 { // the labels are not the file's
@@ -54,6 +56,17 @@ func LoadAxis(spec string, axis tensor.Axis, size int, o Options) (_ tensor.Axis
 		warnings = append(warnings, warning)
 	}
 	return named, warnings, err
+}
+
+// doubtOrder warns if a column numbers the rows in another order than that in which they are taken.
+func (f axisFile) doubtOrder(axis tensor.Axis, size int) []string {
+	key := f.numberColumn(axis, size)
+	find := tensor.Axis{}.Indexer(size)
+	if key < 0 || slices.IsSortedFunc(f.columns[key], func(a, b string) int { return find(a) - find(b) }) {
+		return nil
+	}
+	return []string{fmt.Sprintf("its rows are taken in order, though column %d numbers them otherwise; "+
+		"if those numbers are the mode's indices, sort the rows by them", key+1)}
 }
 
 // tableOfNames opens a table in any format. With phrases, spaces do not part its cells.

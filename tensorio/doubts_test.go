@@ -195,6 +195,16 @@ func TestOtherFilesMatchLabelsAsTheDataDoes(t *testing.T) {
 	}
 }
 
+func TestNamesThatAreNumberedOutOfOrderBringAWarning(t *testing.T) {
+	for text, want := range map[string]int{"index,name\n1,a\n2,b\n3,c\n": 0, "index,name\n3,c\n1,a\n2,b\n": 1} {
+		names := saveTable(t, "names.csv", text)
+		_, warnings, err := tensorio.LoadAxis(names+":name", tensor.Axis{}, 3, tensorio.Options{})
+		if err != nil || len(warnings) != want {
+			t.Errorf("%q gives the warnings %q, %v", text, warnings, err)
+		}
+	}
+}
+
 func across(modes, name string, ignore ...string) tensorio.Options {
 	return tensorio.Options{Modes: strings.Split(modes, ","), Across: name, Ignore: ignore}
 }
