@@ -35,7 +35,7 @@ var usages = map[string]usage{
 		arguments: "DATA --rank R",
 		examples: []string{
 			"polyad parafac2 example:chromatography --rank 3 --report peaks.html",
-			"polyad parafac2 example:chromatography --rank 3 --nonneg -o model.npz",
+			"polyad parafac2 example:chromatography --rank 3 --nonneg -o peaks.npz",
 		},
 	},
 	"nmf": {
