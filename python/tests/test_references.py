@@ -16,7 +16,8 @@ COUNTS = AMOUNTS @ LIBRARY.T
 @pytest.mark.parametrize("library", [LIBRARY, LIBRARY[::-1].T, LIBRARY.reset_index(names="type")])
 def test_references_are_fitted_and_name_components(library):
     refit = polyad.project(library, COUNTS, report=True)
-    assert refit.loss == "poisson" and "Leading references" in refit.page
+    assert refit.loss == "poisson"
+    assert "Leading references" in refit.page
     np.testing.assert_allclose(refit.frame("amounts").set_index("sample")[["one", "two"]], AMOUNTS, atol=1e-6)
     assert list(refit.loadings(0)) == ["one", "two"]
     nearest = polyad.compare(polyad.nmf(COUNTS, rank=2), library).nearest
