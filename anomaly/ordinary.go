@@ -65,9 +65,10 @@ func timeMode(m *model.Model) int {
 			continue
 		}
 		mean := 0.0
-		for r := range m.Rank() {
+		_, columns := m.Factors[mode].Dims() // which differ by mode in a Tucker model
+		for r := range columns {
 			column := mat.Col(nil, r, m.Factors[mode])
-			mean += numbers.ZeroIfNaN(stat.Correlation(column[1:], column[:size-1], nil)) / float64(m.Rank())
+			mean += numbers.ZeroIfNaN(stat.Correlation(column[1:], column[:size-1], nil)) / float64(columns)
 		}
 		if mean > most {
 			time, most = mode, mean
