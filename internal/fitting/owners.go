@@ -1,6 +1,10 @@
 package fitting
 
-import "github.com/polyad-go/polyad/internal/base/group"
+import (
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/base/group"
+)
 
 // rowsPerOwner is how many rows a mode must have for each process. Fewer are summed
 // sooner than they are exchanged.
@@ -50,7 +54,7 @@ func (c Compaction) touchedRows(mode int, index []int32) (touched, places []int3
 	processes := c.split.All()
 	marks := usedSlices(index, c.whole[mode])
 	if c.kept[mode] == nil {
-		for i, mark := range processes.Max(usedSlices(index, c.whole[mode])) {
+		for i, mark := range processes.Max(slices.Clone(marks)) {
 			if mark == 0 && i%processes.Size() == processes.Rank() {
 				marks[i] = 1
 			}

@@ -21,5 +21,5 @@ func (s gathering) Solve(p *pool.Pool, own rowsolve.Block) {
 		all.G = linalg.Whole(s.split, mode, own.G, own.A.Cols)
 	}
 	s.WholeSolver.Solve(p, all)
-	own.A.CopyFrom(all.A.RowRange(s.split.First, s.split.First+own.A.Rows))
+	own.A.CopyFrom(linalg.Part(s.split, mode, all.A, own.A.Rows))
 }
