@@ -83,7 +83,7 @@ func (r *KG) declareTraining(set *optionSet) {
 	set.add(&r.Rank, "rank", "the number `R` of components, which for ComplEx are complex "+
 		"(default 100, or 256 with times)").atLeast(1)
 	set.add(&r.N3, "n3",
-		"the `WEIGHT` of the N3 penalty (default by the graph's size, and by validation if it is small)").atLeast(0)
+		"the `WEIGHT` of the N3 penalty (default by the graph's size, and lowered while that gains)").atLeast(0)
 	set.add(&r.Smoothness, "smoothness", "the `WEIGHT` of the penalty on change from one time to the next").
 		byDefault(kg.DefaultSmoothness).atLeast(0)
 	set.add(&r.Step, "step", "Adagrad's learning `RATE`").byDefault(kg.DefaultStep).positive()

@@ -154,7 +154,7 @@ func fittedGraph(r *kg.Result, readTime time.Duration) *fitted {
 		facts["smoothness"] = max(r.Options.Smoothness, 0)
 	}
 	f.add(facts, func(p *page) {
-		p.linef("Kept epoch %d: %s of rank %d, with `n3` %g.", r.Epoch, r.Model.Kind, r.Model.Rank(), n3)
+		p.linef("Kept epoch %d: %s of rank %d, when `n3` was %g.", r.Epoch, r.Model.Kind, r.Model.Rank(), n3)
 		if times.Bin != "" {
 			p.linef("The times are in slices of %s.", times.Bin)
 		}

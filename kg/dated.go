@@ -69,7 +69,6 @@ type timeLearner struct {
 func newTimeLearner(e embedding, o Options) *timeLearner {
 	t := &timeLearner{
 		embedding:  e,
-		n3:         float32(max(o.N3, 0)),
 		smoothness: float32(max(o.Smoothness, 0)),
 		stiffness:  e.times.stiffness(),
 		vector:     make([]float32, e.width),

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/polyad-go/polyad/internal/base/pool"
@@ -28,7 +29,7 @@ type Result struct {
 	Valid *Metrics
 	// HeldOut counts the facts that were set aside for validation, and not learnt.
 	HeldOut int
-	// Options are the ones given, with the defaults filled in.
+	// Options are the ones given, with the defaults filled in. N3 is the weight in the best epoch.
 	Options  Options
 	Warnings []string
 	// Solve is the time spent on training, without that spent to Validate.
@@ -54,18 +55,18 @@ func Fit(ctx context.Context, x tensor.Tensor, o Options) (_ *Result, err error)
 	}
 	p.pool = pool.New(o.Threads)
 	defer p.pool.Close()
-	trainers, err := p.trainers(ctx, o)
+	t, err := p.begin(ctx, o)
 	if err != nil {
 		return nil, err
 	}
 	setup := time.Since(began)
-	runs, err := driver.Minimise(ctx, len(trainers), func(i int) driver.Method { return trainers[i] }, p.settings(o))
+	runs, err := driver.Minimise(ctx, 1, func(int) driver.Method { return t }, t.settings())
 	elapsed := time.Since(began) - setup
 
 	var r *Result
 	switch {
 	case ctx.Err() != nil && runs == nil: // in the first epoch
-		r = trainers[0].result(trainers[0].state, nil, model.Interrupted)
+		r = t.result(t.state, nil, model.Interrupted)
 	case ctx.Err() != nil:
 		r = resultOf(runs[0], model.Interrupted)
 	case errors.Is(err, driver.ErrDiverged):
@@ -75,7 +76,7 @@ func Fit(ctx context.Context, x tensor.Tensor, o Options) (_ *Result, err error)
 	default:
 		r = p.finish(ctx, runs[0])
 	}
-	r.Setup, r.Validate = setup, validationTime(trainers, elapsed)
+	r.Setup, r.Validate = setup, t.validating
 	r.Solve = elapsed - r.Validate
 	if r.Stop == model.Interrupted {
 		return r, ctx.Err()
@@ -83,30 +84,31 @@ func Fit(ctx context.Context, x tensor.Tensor, o Options) (_ *Result, err error)
 	return r, nil
 }
 
-// trainers returns one trainer for each weight of the penalty.
-func (p *problem) trainers(ctx context.Context, o Options) (trainers []*trainer, err error) {
-	penalties := o.penalties(p.graph, p.validation != nil && p.validation.counts.InTraining < p.validation.counts.Count)
-	if err := p.checkMemory(o, len(penalties)); err != nil {
+// begin returns the trainer of a new or a resumed fit.
+func (p *problem) begin(ctx context.Context, o Options) (*trainer, error) {
+	if err := p.checkMemory(o); err != nil {
 		return nil, err
 	}
 	if o.Resume != nil {
 		t, err := p.resume(ctx, o)
-		return []*trainer{t}, fitting.Blame("resume", err)
+		return t, fitting.Blame("resume", err)
 	}
 	if p.graph.times.dated() {
 		o.Smoothness = cmp.Or(o.Smoothness, DefaultSmoothness)
 	}
-	for _, o.N3 = range penalties {
-		trainers = append(trainers, p.newTrainer(ctx, o, randomState(p.layout, o.stream(startStream)), math.NaN()))
-	}
-	return trainers, nil
+	return p.newTrainer(ctx, o, randomState(p.layout, o.stream(startStream))), nil
 }
 
-func (p *problem) settings(o Options) driver.Settings {
+func (t *trainer) settings() driver.Settings {
+	o := t.options
 	c := o.control()
+	c.Enough = func(history []float64) bool {
+		_, converged := t.schedule.after(history)
+		return converged
+	}
 	if o.Progress != nil {
 		c.Progress = func(best model.Progress) {
-			if p.validation == nil {
+			if t.validation == nil {
 				best.Objective = math.NaN()
 			}
 			o.Progress(Progress{best.Sweep, best.MaxIter, 1 - best.Objective})
@@ -114,23 +116,6 @@ func (p *problem) settings(o Options) driver.Settings {
 	}
 	s := fitting.Settings(c, func(r driver.Report) float64 { return r.Objective },
 		func(best *driver.Run) (*model.Model, error) { return resultOf(best, model.Interrupted).Model, nil })
-	s.Together = func(active []int, step func(int)) { p.pool.Run(len(active), func(i int) { step(active[i]) }) }
-	if o.Resume != nil { // the first step reports its last epoch again
-		s.Past = o.Resume.Run.History[:max(0, len(o.Resume.Run.History)-1)]
-	}
+	s.Past = slices.Clone(t.history)
 	return s
-}
-
-// validationTime returns validation's part of the time for which trainers ran
-// side by side.
-func validationTime(trainers []*trainer, elapsed time.Duration) time.Duration {
-	var validating, all float64
-	for _, t := range trainers {
-		validating += t.validating.Seconds()
-		all += (t.training + t.validating).Seconds()
-	}
-	if validating == 0 {
-		return 0
-	}
-	return time.Duration(float64(elapsed) * validating / all)
 }

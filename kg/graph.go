@@ -149,14 +149,9 @@ func places(labels, names []string) []int32 {
 }
 
 // small reports whether an epoch takes no more than about half a second.
-func (g *graph) small(rank int) bool { return g.epochCost(rank) <= 2e9 }
-
-// large reports whether a second fit would keep the user waiting for minutes.
-func (g *graph) large(rank int) bool { return g.epochCost(rank) > 2e10 }
-
-func (g *graph) epochCost(rank int) float64 {
+func (g *graph) small(rank int) bool {
 	const fixedCost = 200 // of one answer, in entities scored
-	return float64(len(g.facts)) * float64(len(g.entities)+fixedCost) * float64(rank)
+	return float64(len(g.facts))*float64(len(g.entities)+fixedCost)*float64(rank) <= 2e9
 }
 
 // byFrequency lists the entities, from the one that most facts name.

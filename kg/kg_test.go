@@ -152,6 +152,34 @@ func TestResumingChangesNothing(t *testing.T) {
 	}
 }
 
+func TestTheDefaultPenaltyResumesAndDoesNoWorseThanItsFirstWeight(t *testing.T) {
+	o := kg.Options{Rank: 8, Patience: 2, Threads: 1}
+	want := testkit.Must(kg.Fit(t.Context(), company(), o))
+
+	fixed := o
+	fixed.MaxIter = 1
+	fixed.N3 = testkit.Must(kg.Fit(t.Context(), company(), fixed)).Options.N3
+	fixed.MaxIter = 0
+	first := testkit.Must(kg.Fit(t.Context(), company(), fixed))
+	if want.Sweeps <= first.Sweeps || !slices.Equal(want.History[:first.Sweeps], first.History) {
+		t.Errorf("the history %v does not continue %v", want.History, first.History)
+	}
+
+	ctx, cancel := context.WithCancel(t.Context())
+	o.Progress = func(p kg.Progress) {
+		if p.Epoch == want.Sweeps-1 {
+			cancel()
+		}
+	}
+	stopped, _ := kg.Fit(ctx, company(), o)
+	o.Resume = reread(t, stopped.Model)
+	got := testkit.Must(kg.Fit(t.Context(), company(), o))
+	if !slices.Equal(got.History, want.History) || got.Options.N3 != want.Options.N3 {
+		t.Errorf("resumed, it ends at %g with %v, want %g with %v",
+			got.Options.N3, got.History, want.Options.N3, want.History)
+	}
+}
+
 func TestFirstEpochCanBeInterrupted(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

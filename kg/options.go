@@ -2,7 +2,6 @@ package kg
 
 import (
 	"cmp"
-	"math"
 	"time"
 
 	"github.com/polyad-go/polyad/internal/fitting"
@@ -49,7 +48,7 @@ type Options struct {
 	// Rank counts the components, which for ComplEx are complex.
 	Rank int `json:"rank,omitempty"`
 	// N3 weighs the penalty, or is NoN3. The default follows from the number of
-	// facts for each entity; unless the graph is large, validation chooses among several.
+	// facts for each entity, and falls to a quarter whenever the validation MRR stalls.
 	N3 float64 `json:"n3,omitempty"`
 	// Smoothness weighs the penalty on change from one time to the next, or is
 	// NoSmoothness. It is for a graph with times.
@@ -70,8 +69,8 @@ type Options struct {
 	// it is nil, a twentieth of the facts (at most 5,000) are set aside for that,
 	// unless Tol is NoTol.
 	Valid tensor.Tensor `json:"-"`
-	// The fit stops when Patience epochs have raised the best MRR by less than the
-	// share Tol.
+	// The MRR has stalled when Patience epochs have raised its best by less than the
+	// share Tol. That ends the fit, unless N3 is the default and a weaker one may gain.
 	Tol      float64 `json:"tol,omitempty"`
 	Patience int     `json:"patience,omitempty"`
 	// MaxIter caps the epochs.
@@ -164,38 +163,7 @@ func (o *Options) check(dated bool) error {
 // control returns the options that steer the driver.
 func (o *Options) control() *fitting.Options {
 	return &fitting.Options{
-		MaxIter: o.MaxIter, Threads: o.Threads, Tol: o.Tol, Enough: o.enough,
+		MaxIter: o.MaxIter, Threads: o.Threads, Tol: o.Tol,
 		Checkpoint: o.Checkpoint, CheckpointEvery: o.CheckpointEvery,
 	}
-}
-
-// enough reports whether a history of the best 1 − MRR has settled.
-func (o *Options) enough(history []float64) bool {
-	now := len(history) - 1
-	then := now - o.Patience
-	return o.Tol != NoTol && then >= 0 && history[then]-history[now] <= o.Tol*(1-history[then])
-}
-
-// penalties returns the weights of N3 to try. A row that fewer facts pin down
-// needs a stronger one: the rule gives about what Lacroix et al. found best on
-// WN18RR (0.1 at two facts an entity) and on FB15k-237 (0.05 at nineteen).
-// With times the penalty has twice the terms, and a fact that recurs is evidence
-// for itself, so a far weaker one serves: they found 0.01 or less on ICEWS.
-func (o *Options) penalties(g *graph, validated bool) []float64 {
-	if o.N3 != 0 {
-		return []float64{o.N3}
-	}
-	facts, entities := float64(len(g.facts)), float64(len(g.entities))
-	usual := min(0.1, 0.2*math.Sqrt(entities/facts))
-	if g.times.dated() {
-		usual /= 12
-	}
-	usual = max(0.001, math.Round(1000*usual)/1000)
-	switch {
-	case !validated || g.large(o.Rank):
-		return []float64{usual}
-	case g.small(o.Rank):
-		return []float64{2 * usual, usual, usual / 2, usual / 4}
-	}
-	return []float64{usual, usual / 4}
 }

@@ -69,8 +69,8 @@ func newProblem(g *graph, o Options) (*problem, error) {
 // leastHeldOut is the fewest triples whose MRR says enough to stop on.
 const leastHeldOut = 10
 
-// checkMemory refuses a fit of that many starts that would not fit in memory.
-func (p *problem) checkMemory(o Options, starts int) error {
+// checkMemory refuses a fit that would not fit in memory.
+func (p *problem) checkMemory(o Options) error {
 	l := p.layout
 	width := float64(l.width)
 	batch := float64(min(o.Batch, len(p.examples)))
@@ -79,9 +79,9 @@ func (p *problem) checkMemory(o Options, starts int) error {
 		candidates = min(candidates, float64(o.Negatives)+batch*mostAnswers)
 	}
 	threads := float64(p.pool.Threads())
-	// Each start has its state, a copy of its best one, and a batch's scores.
-	each := 16*float64(l.rows())*width + 4*batch*(candidates+(3+threads)*width)
+	// Training needs the state, a copy of the best one, and a batch's scores.
+	training := 16*float64(l.rows())*width + 4*batch*(candidates+(3+threads)*width)
 	saved := 8*float64(2*l.entities+l.rows())*width + 40*float64(len(p.graph.facts))
 	return memory.Check(fmt.Sprintf("a model of rank %d, with batches of %.0f,", o.Rank, batch),
-		float64(starts)*each+saved+4*threads*rankingBatch*float64(l.entities))
+		training+saved+4*threads*rankingBatch*float64(l.entities))
 }

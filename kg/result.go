@@ -31,11 +31,13 @@ func (t *trainer) result(s state, history []float64, stop model.Stop) *Result {
 		run.History, run.State = run.History[:min(s.epochs(), len(history))], make([]float64, squares.Rows*squares.Cols)
 		convert(run.State, squares.Data)
 	}
+	settled := t.options
+	settled.N3, _ = t.schedule.after(history[:min(max(s.epochs()-1, 0), len(history))])
 	m := newModel(t.graph, t.options.Kind, e)
 	m.Run = run
 	return &Result{
 		Model: m, Run: run, Epoch: s.epochs(), HeldOut: len(t.graph.facts) - t.trained,
-		Options: t.options, Warnings: slices.Clone(t.warnings),
+		Options: settled, Warnings: slices.Clone(t.warnings),
 	}
 }
 

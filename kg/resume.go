@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
-	"math"
+	"slices"
 
 	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/fitting"
@@ -25,11 +25,13 @@ func (p *problem) resume(ctx context.Context, o Options) (*trainer, error) {
 	}
 	o.N3 = cmp.Or(o.N3, earlier.N3)
 	o.Smoothness = cmp.Or(o.Smoothness, earlier.Smoothness)
-	objective := math.NaN()
-	if history := o.Resume.Run.History; len(history) > 0 {
-		objective = history[len(history)-1]
+	t := p.newTrainer(ctx, o, s)
+	history := o.Resume.Run.History
+	if last := len(history) - 1; last >= 0 { // the first step reports that epoch again
+		t.history = slices.Clone(history[:last])
+		t.resumed = history[last]
 	}
-	return p.newTrainer(ctx, o, s, objective), nil
+	return t, nil
 }
 
 // fingerprint identifies the graph's facts and those that validate the fit. It

@@ -48,7 +48,6 @@ func newLearner(p *pool.Pool, e embedding, squares matrix, o Options, frequent [
 	l := &learner{
 		embedding:  e,
 		squares:    squares,
-		n3:         float32(max(o.N3, 0)),
 		step:       float32(o.Step),
 		softmax:    softmax{pool: p},
 		candidates: newCandidates(e, o.Negatives, frequent),
@@ -59,7 +58,15 @@ func newLearner(p *pool.Pool, e embedding, squares matrix, o Options, frequent [
 	if e.times.dated() {
 		l.time = newTimeLearner(e, o)
 	}
+	l.setN3(o.N3)
 	return l
+}
+
+func (l *learner) setN3(weight float64) {
+	l.n3 = float32(max(weight, 0))
+	if l.time != nil {
+		l.time.n3 = l.n3
+	}
 }
 
 // learn takes one step, and returns the batch's loss before it.

@@ -60,20 +60,24 @@ type trainer struct {
 	state   state
 	learner *learner
 
+	schedule schedule
+	// history holds the best objective after each epoch.
+	history []float64
 	// resumed is the objective of a state that is still to be reported, or NaN.
-	resumed              float64
-	training, validating time.Duration
+	resumed    float64
+	validating time.Duration
 }
 
-func (p *problem) newTrainer(ctx context.Context, o Options, s state, resumed float64) *trainer {
+func (p *problem) newTrainer(ctx context.Context, o Options, s state) *trainer {
 	e, squares := s.unpack(p.layout)
 	return &trainer{
-		problem: p,
-		ctx:     ctx,
-		options: o,
-		state:   s,
-		learner: newLearner(p.pool, e, squares, o, p.frequent),
-		resumed: resumed,
+		problem:  p,
+		ctx:      ctx,
+		options:  o,
+		state:    s,
+		learner:  newLearner(p.pool, e, squares, o, p.frequent),
+		schedule: p.newSchedule(o),
+		resumed:  math.NaN(),
 	}
 }
 
@@ -90,6 +94,11 @@ func (t *trainer) Step() driver.Report {
 	if math.IsNaN(objective) {
 		objective = t.epoch()
 	}
+	best := objective
+	if len(t.history) > 0 {
+		best = min(best, t.history[len(t.history)-1])
+	}
+	t.history = append(t.history, best)
 	return driver.Report{Objective: objective, Error: math.NaN(), Verdict: driver.Unsettled}
 }
 
@@ -97,9 +106,11 @@ func (t *trainer) Step() driver.Report {
 // validation, the mean loss over that of a uniform guess. It returns NaN, which
 // ends the run, if it diverged or was cancelled.
 func (t *trainer) epoch() float64 {
-	began := time.Now()
+	n3, _ := t.schedule.after(t.history)
+	t.learner.setN3(n3)
 	rng := t.options.stream(firstEpochStream + t.state.epochs())
-	batch, loss := make([]question, 0, min(t.options.Batch, len(t.examples))), 0.0
+	batch := make([]question, 0, min(t.options.Batch, len(t.examples)))
+	loss := 0.0
 	for order := range slices.Chunk(rng.Perm(len(t.examples)), t.options.Batch) {
 		batch = batch[:0]
 		for _, i := range order {
@@ -107,16 +118,14 @@ func (t *trainer) epoch() float64 {
 		}
 		loss += t.learner.learn(batch, rng)
 		if t.ctx.Err() != nil || !(math.Abs(loss) < math.Inf(1)) {
-			t.training += time.Since(began)
 			return math.NaN()
 		}
 	}
 	t.state[0]++
-	t.training += time.Since(began)
 	if t.validation == nil {
 		return loss / float64(2*t.trained) / math.Log(float64(t.layout.entities+1))
 	}
-	began = time.Now()
+	began := time.Now()
 	metrics, err := t.validation.evaluate(t.ctx, t.pool, t.learner.embedding)
 	t.validating += time.Since(began)
 	if err != nil {

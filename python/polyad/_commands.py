@@ -3149,8 +3149,7 @@ def kg(
     score
         The kind of model: complex, cp (default complex).
     n3
-        The `WEIGHT` of the N3 penalty (default by the graph's size, and by validation if it is
-        small).
+        The `WEIGHT` of the N3 penalty (default by the graph's size, and lowered while that gains).
     smoothness
         The `WEIGHT` of the penalty on change from one time to the next (default 0.01).
     step
