@@ -111,20 +111,29 @@ func (e *Equations) Solve(
 		e.buildAll(p, *g)
 		return solve(p, whole)
 	}
-	return e.overRanges(p, func(lo, hi int) float64 {
-		step := min(hi-lo, blockRows(a.Cols))
-		g := linalg.Borrow[float64](step*a.Cols, a.Cols)
+	return e.overBlocks(p, func(lo, hi int, g linalg.Matrix) float64 {
+		block := whole
+		block.First = lo
+		block.A = a.RowRange(lo, hi)
+		block.B = e.b.RowRange(lo, hi)
+		block.G = g
+		e.build(lo, block.G, block.B)
+		return solve(nil, block)
+	})
+}
+
+// overBlocks cuts the rows into blocks, and returns the sum of body over them. It gives
+// body room for the stacked G of the rows lo to hi−1.
+func (e *Equations) overBlocks(p *pool.Pool, body func(lo, hi int, g linalg.Matrix) float64) float64 {
+	rank := e.b.Cols
+	return e.overRanges(p, func(first, end int) float64 {
+		step := min(end-first, blockRows(rank))
+		g := linalg.Borrow[float64](step*rank, rank)
 		defer linalg.Return(g)
 		sum := 0.0
-		for ; lo < hi; lo += step {
-			end := min(lo+step, hi)
-			block := whole
-			block.First = lo
-			block.A = a.RowRange(lo, end)
-			block.B = e.b.RowRange(lo, end)
-			block.G = g.RowRange(0, (end-lo)*a.Cols)
-			e.build(lo, block.G, block.B)
-			sum += solve(nil, block)
+		for lo := first; lo < end; lo += step {
+			hi := min(lo+step, end)
+			sum += body(lo, hi, g.RowRange(0, (hi-lo)*rank))
 		}
 		return sum
 	})

@@ -31,20 +31,14 @@ func (e *Equations) Sum(p *pool.Pool, rows *group.Rows) {
 func (e *Equations) packOwn(p *pool.Pool) {
 	b, rank := e.B(), e.b.Cols
 	e.summed.Reshape(b.Rows, rank*(rank+1)/2)
-	e.overRanges(p, func(lo, hi int) float64 {
-		step := min(hi-lo, blockRows(rank))
-		g := linalg.Borrow[float64](step*rank, rank)
-		defer linalg.Return(g)
-		for ; lo < hi; lo += step {
-			end := min(lo+step, hi)
-			g.Zero()
-			for _, part := range e.own {
-				part.Add(lo, g.RowRange(0, (end-lo)*rank), b.RowRange(lo, end))
-			}
-			for i := range end - lo {
-				for r := range rank {
-					copy(e.summed.Row(lo + i)[r*(r+1)/2:], g.Row(i*rank + r)[:r+1])
-				}
+	e.overBlocks(p, func(lo, hi int, g linalg.Matrix) float64 {
+		g.Zero()
+		for _, part := range e.own {
+			part.Add(lo, g, b.RowRange(lo, hi))
+		}
+		for i := range hi - lo {
+			for r := range rank {
+				copy(e.summed.Row(lo + i)[r*(r+1)/2:], g.Row(i*rank + r)[:r+1])
 			}
 		}
 		return 0
