@@ -118,13 +118,16 @@ func (pr *Problem) own(at Point, t Term, unread ...int) Point {
 	}
 	own.Grams[pr.Split.Mode] = *at.share
 	for mode, n := range t.Factors {
-		rows, held, touched := pr.Split.Rows(n), at.Factors[n], &at.touched[n]
+		rows := pr.Split.Rows(n)
 		if !rows.Owned() {
 			continue
 		}
-		touched.Reshape(rows.Touched(held.Rows), held.Cols)
-		if touched.stale && !slices.Contains(unread, n) {
-			rows.Fetch(touched.Data, held.Data, held.Cols)
+		held, touched := at.Factors[n], &at.touched[n]
+		switch {
+		case slices.Contains(unread, n):
+			touched.Reshape(rows.Touched(held.Rows), held.Cols)
+		case touched.stale:
+			linalg.Touched(rows, &touched.Matrix, held)
 			touched.stale = false
 		}
 		own.Factors[mode] = touched.Matrix
