@@ -180,7 +180,7 @@ func (s source) weighted() (products, weights layout.Array) {
 // costs estimates the time to build a mode's rows in three ways: from all cells
 // less the holes, from products with the mask, and from the known entries.
 func (s source) costs(all *layout.Dense) (byHoles, byMask, byEntries float64) {
-	size, pairs, pass := tensor.Size(s.WholeShape()), cpsolve.Pairs(s.rank), s.Split.All().Total(all.Cost(s.rank))
+	size, pairs, pass := tensor.Size(s.WholeShape()), linalg.TriangleSize(s.rank), s.Split.All().Total(all.Cost(s.rank))
 	byHoles = pass + s.Missing()*normal.EntryCost(s.rank)
 	byMask = pass + size*linalg.ElementCost(pairs)*2/float64(len(s.Shape()))
 	byEntries = (size - s.Missing()) * normal.EntryCost(s.rank)

@@ -3,8 +3,6 @@ package layout
 import (
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/kernel"
 )
@@ -35,7 +33,7 @@ func (x singleTrees) Project(mode int, factors []linalg.Matrix, visit func(part,
 		defer linalg.Return(narrowed)
 		sizes := narrowColumns(x.pool, narrowed, factors[n], kernel.Active.PaddedWidth(factors[n].Cols))
 		copies[n] = *narrowed
-		undo = kronecker(undo, sizes)
+		undo = linalg.Kronecker(undo, sizes)
 	}
 	walkTree(x.Trees, mode, 1, factors, copies, func(part, first int, y linalg.Mat[float32]) {
 		wide := linalg.Borrow[float64](y.Rows, len(undo))
@@ -43,13 +41,4 @@ func (x singleTrees) Project(mode int, factors []linalg.Matrix, visit func(part,
 		widenColumns(nil, *wide, y, undo)
 		visit(part, first, *wide)
 	})
-}
-
-// kronecker returns the product of each element of a with each of b, which runs fastest.
-func kronecker(a, b []float64) []float64 {
-	products := linalg.New(len(a), len(b))
-	for i, v := range a {
-		floats.ScaleTo(products.Row(i), v, b)
-	}
-	return products.Data
 }

@@ -129,3 +129,16 @@ func Diagonal(elements []float64) Matrix {
 	}
 	return m
 }
+
+// Kronecker returns the Kronecker product of vectors, in which the last one's index runs fastest.
+func Kronecker(vectors ...[]float64) []float64 {
+	product := []float64{1}
+	for _, vector := range vectors {
+		next := New(len(product), len(vector))
+		for i, v := range product {
+			floats.ScaleTo(next.Row(i), v, vector)
+		}
+		product = next.Data
+	}
+	return product
+}

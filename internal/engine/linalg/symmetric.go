@@ -62,3 +62,6 @@ func Mirror(g Matrix) {
 		}
 	}
 }
+
+// TriangleSize returns the number of distinct elements of a symmetric matrix with n rows.
+func TriangleSize(n int) int { return n * (n + 1) / 2 }

@@ -30,7 +30,7 @@ func (e *Equations) Sum(p *pool.Pool, rows *group.Rows) {
 // packOwn sets each row of summed to the lower triangle of that row's own G, and completes b.
 func (e *Equations) packOwn(p *pool.Pool) {
 	b, rank := e.B(), e.b.Cols
-	e.summed.Reshape(b.Rows, rank*(rank+1)/2)
+	e.summed.Reshape(b.Rows, linalg.TriangleSize(rank))
 	e.overBlocks(p, func(lo, hi int, g linalg.Matrix) float64 {
 		g.Zero()
 		for _, part := range e.own {
@@ -38,7 +38,7 @@ func (e *Equations) packOwn(p *pool.Pool) {
 		}
 		for i := range hi - lo {
 			for r := range rank {
-				copy(e.summed.Row(lo + i)[r*(r+1)/2:], g.Row(i*rank + r)[:r+1])
+				copy(e.summed.Row(lo + i)[linalg.TriangleSize(r):], g.Row(i*rank + r)[:r+1])
 			}
 		}
 		return 0

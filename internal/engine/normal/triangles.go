@@ -10,7 +10,7 @@ func (e *Equations) AddTriangles() linalg.Matrix {
 		e.packed = append(e.packed, linalg.Matrix{})
 	}
 	packed := &e.packed[len(e.own)]
-	packed.Reshape(e.b.Rows, rank*(rank+1)/2)
+	packed.Reshape(e.b.Rows, linalg.TriangleSize(rank))
 	e.AddOwn(triangles{*packed})
 	return *packed
 }

@@ -225,16 +225,13 @@ type Weighted struct {
 	Products, Weights layout.Complete
 }
 
-// Pairs is the number of distinct elements of a symmetric matrix.
-func Pairs(rank int) int { return rank * (rank + 1) / 2 }
-
 // AddRows implements Data.
 func (x *Weighted) AddRows(eq *normal.Equations, at Point, mode int) {
 	eq.AddB(func(b linalg.Matrix) { at.Pass(x.Products, b, mode, at.Factors) })
 	pairs := make([]linalg.Matrix, len(at.Factors))
 	for n, f := range at.Factors {
 		if n != mode {
-			squares := linalg.Borrow[float64](f.Rows, Pairs(f.Cols))
+			squares := linalg.Borrow[float64](f.Rows, linalg.TriangleSize(f.Cols))
 			defer linalg.Return(squares)
 			x.Pool.Split(f.Rows, float64(squares.Cols), func(_, lo, hi int) {
 				multiplyColumns(squares.RowRange(lo, hi), f.RowRange(lo, hi))
@@ -262,5 +259,5 @@ func multiplyColumns(pairs, f linalg.Matrix) {
 
 // Cost implements Data.
 func (x *Weighted) Cost(_, rank int) float64 {
-	return x.Products.Cost(rank) + x.Weights.Cost(Pairs(rank))
+	return x.Products.Cost(rank) + x.Weights.Cost(linalg.TriangleSize(rank))
 }

@@ -39,7 +39,7 @@ func NewALS(p *Problem, start Start) *ALS {
 		a.terms = append(a.terms, a.newTerm(p.Terms[k], start.Cores[k]))
 	}
 	for _, f := range a.factors {
-		f.setMoments(make([]float64, pairCount(f.rows.Cols)))
+		f.setMoments(make([]float64, linalg.TriangleSize(f.rows.Cols)))
 	}
 	for k, t := range a.terms {
 		if start.Cores[k] == nil {

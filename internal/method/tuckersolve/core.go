@@ -142,7 +142,7 @@ func (c *coreProblem) misfit(x []float64) float64 {
 func (t *term) priorPrecision() layout.Array {
 	precision := slices.Repeat([]float64{t.ridge}, len(t.core.Values))
 	if t.spreads != nil {
-		for at, v := range kronecker(t.spreads) {
+		for at, v := range linalg.Kronecker(t.spreads...) {
 			precision[at] = 1 / math.Max(v, 1e-100)
 		}
 	}

@@ -61,7 +61,7 @@ func (f *factor) update(e *normal.Equations, learn bool) {
 		return
 	}
 	e.Solve(f.pool, f.solver, f.rows, nil)
-	covariance := make([]float64, pairCount(rank))
+	covariance := make([]float64, linalg.TriangleSize(rank))
 	if learn {
 		invertEach(linalg.Wrap(1, len(covariance), covariance), e.G)
 	}

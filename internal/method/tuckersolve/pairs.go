@@ -7,20 +7,18 @@ import (
 
 // A symmetric matrix is packed as its lower triangle, by rows.
 
-func pairCount(rank int) int { return rank * (rank + 1) / 2 }
-
 // pair returns where element (r, s) is packed.
-func pair(r, s int) int { return pairCount(max(r, s)) + min(r, s) }
+func pair(r, s int) int { return linalg.TriangleSize(max(r, s)) + min(r, s) }
 
 // addUnpacked adds alpha times a packed matrix to g.
 func addUnpacked(g linalg.Matrix, alpha float64, packed []float64) {
 	for r := range g.Rows {
 		row := g.Row(r)
-		for s, v := range packed[pairCount(r):][:r] {
+		for s, v := range packed[linalg.TriangleSize(r):][:r] {
 			row[s] += alpha * v
 			g.Data[s*g.Stride+r] += alpha * v
 		}
-		row[r] += alpha * packed[pairCount(r)+r]
+		row[r] += alpha * packed[linalg.TriangleSize(r)+r]
 	}
 }
 
@@ -28,7 +26,7 @@ func addUnpacked(g linalg.Matrix, alpha float64, packed []float64) {
 func addOuter(packed []float64, alpha float64, a []float64) {
 	for r, u := range a {
 		u *= alpha
-		row := packed[pairCount(r):][:r+1]
+		row := packed[linalg.TriangleSize(r):][:r+1]
 		for s, v := range a[:r+1] {
 			row[s] += u * v
 		}
@@ -40,7 +38,7 @@ func addOuter(packed []float64, alpha float64, a []float64) {
 func invertEach(packed, stack linalg.Matrix) {
 	const lanes = kernel.Batch
 	k, rank := kernel.Active, stack.Cols
-	work := linalg.Borrow[float64](rank*rank+rank+pairCount(rank), lanes)
+	work := linalg.Borrow[float64](rank*rank+rank+linalg.TriangleSize(rank), lanes)
 	defer linalg.Return(work)
 	l := work.Data[:rank*rank*lanes]
 	x := work.Data[rank*rank*lanes:][:rank*lanes]
@@ -59,7 +57,7 @@ func invertEach(packed, stack linalg.Matrix) {
 			}
 			k.SolveLower(l, x, rank)
 			k.SolveUpper(l, x, rank)
-			copy(inverse[pairCount(r)*lanes:], x[:(r+1)*lanes])
+			copy(inverse[linalg.TriangleSize(r)*lanes:], x[:(r+1)*lanes])
 		}
 		k.Transpose(packed.Data[lo*packed.Stride:], packed.Stride, inverse, lanes, packed.Cols, count)
 	}
@@ -74,28 +72,13 @@ func pairTable(ranks []int) []int32 {
 		for j := range n * rank {
 			for _, outer := range table[j/rank*n:][:n] {
 				for s := range rank {
-					next = append(next, outer*int32(pairCount(rank))+int32(pair(j%rank, s)))
+					next = append(next, outer*int32(linalg.TriangleSize(rank))+int32(pair(j%rank, s)))
 				}
 			}
 		}
 		table, n = next, n*rank
 	}
 	return table
-}
-
-// kronecker returns the Kronecker product of vectors.
-func kronecker(vectors [][]float64) []float64 {
-	product := []float64{1}
-	for _, vector := range vectors {
-		next := make([]float64, 0, len(product)*len(vector))
-		for _, u := range product {
-			for _, v := range vector {
-				next = append(next, u*v)
-			}
-		}
-		product = next
-	}
-	return product
 }
 
 var plain, transA, transB = linalg.Form{}, linalg.Form{TransA: true}, linalg.Form{TransB: true}

@@ -68,7 +68,7 @@ func (s *SGD) Step() driver.Report {
 		s.descend(s.als.terms[turn.term], turn.cell, &gradients[turn.term], step)
 	}
 	for _, f := range s.als.factors {
-		f.setMoments(make([]float64, pairCount(f.rows.Cols)))
+		f.setMoments(make([]float64, linalg.TriangleSize(f.rows.Cols)))
 	}
 	for _, t := range s.als.terms {
 		t.measure()

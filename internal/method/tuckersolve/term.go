@@ -73,7 +73,7 @@ func (t *term) gramDiagonal(modes []int) []float64 {
 	for _, mode := range modes {
 		diagonals = append(diagonals, linalg.DiagonalOf(t.factors[mode].gram))
 	}
-	return kronecker(diagonals)
+	return linalg.Kronecker(diagonals...)
 }
 
 // addProjections adds what this process's cells give to a mode's row problems.
@@ -143,7 +143,7 @@ func (t *term) lastMode(order []int) int {
 		}
 		size := t.factors[mode].size
 		for _, other := range t.Values.Others(mode) {
-			size *= float64(pairCount(t.core.Sizes[other]))
+			size *= float64(linalg.TriangleSize(t.core.Sizes[other]))
 		}
 		if size <= mostKept {
 			return mode
@@ -157,7 +157,7 @@ func (t *term) lastMode(order []int) int {
 // C. With a variance, it maps to the expected value.
 func (t *term) coreMoments(mode int, core, variance linalg.Matrix) linalg.Matrix {
 	table, width := t.table(mode), core.Cols
-	m := linalg.New(pairCount(core.Rows), int(table[len(table)-1])+1)
+	m := linalg.New(linalg.TriangleSize(core.Rows), int(table[len(table)-1])+1)
 	t.pool.Split(core.Rows*core.Rows, float64(len(table))/2, func(part, _, _ int) {
 		parts := t.pool.Parts(core.Rows*core.Rows, float64(len(table))/2)
 		for r := range core.Rows {

@@ -96,8 +96,8 @@ type Start struct {
 func Bytes(shape, ranks []int, threads int) float64 {
 	moments, packed, cells := 0.0, 1.0, 1.0
 	for mode, rank := range ranks {
-		moments += 3 * float64(shape[mode]) * float64(pairCount(rank))
-		packed, cells = packed*float64(pairCount(rank)), cells*float64(rank)
+		moments += 3 * float64(shape[mode]) * float64(linalg.TriangleSize(rank))
+		packed, cells = packed*float64(linalg.TriangleSize(rank)), cells*float64(rank)
 	}
 	tables := 0.0
 	for _, rank := range ranks {

@@ -47,7 +47,7 @@ func designRow(t *term, cells Cells, cell int, modes []int) *mat.VecDense {
 	for _, mode := range modes {
 		rows = append(rows, t.factors[mode].rows.Row(int(cells.Index[mode][cell])))
 	}
-	row := kronecker(rows)
+	row := linalg.Kronecker(rows...)
 	return mat.NewVecDense(len(row), row)
 }
 
