@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/polyad-go/polyad/internal/base/numbers"
 )
 
 // Rows returns a matrix with a row for each of the target's indices, from one with
@@ -89,7 +91,7 @@ func (a Alignment) moveDense(values []float64, f frame, mode int) (Tensor, error
 	if err != nil {
 		return nil, err
 	}
-	run := product(f.shape[mode+1:])
+	run := numbers.Product(f.shape[mode+1:])
 	missing, rest := slices.Repeat([]float64{math.NaN()}, run), y.values
 	for block := range slices.Chunk(values, len(a.Places)*run) {
 		source := func(i int) []float64 { return block[i*run:][:run] }

@@ -70,9 +70,8 @@ func TimesTensor(x, y Tensor, xModes, yModes []int) (Tensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	multiplySlabs(
-		z.values, x.Values(), y.Values(), product(left.shape), product(y.Shape()[:len(yModes)]), product(right.shape),
-	)
+	shared := numbers.Product(y.Shape()[:len(yModes)])
+	multiplySlabs(z.values, x.Values(), y.Values(), numbers.Product(left.shape), shared, numbers.Product(right.shape))
 	return z, nil
 }
 
@@ -109,7 +108,7 @@ func timesMatrix(x Tensor, mode int, a mat.Matrix) (Tensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	before, after := product(f.shape[:mode]), product(f.shape[mode+1:])
+	before, after := numbers.Product(f.shape[:mode]), numbers.Product(f.shape[mode+1:])
 	if after == 1 {
 		multiplySlabs(y.values, x.Values(), mat.DenseCopyOf(a.T()).RawMatrix().Data, before, cols, rows)
 	} else {

@@ -86,7 +86,7 @@ func permute(x Tensor, order []int) (Tensor, error) {
 func strides(shape []int) []int {
 	s := make([]int, len(shape))
 	for mode := range s {
-		s[mode] = product(shape[mode+1:])
+		s[mode] = numbers.Product(shape[mode+1:])
 	}
 	return s
 }
@@ -116,7 +116,7 @@ func reshape(x Tensor, shape []int) (Tensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	if Size(x.Shape()) > mostCells || Size(shape) > mostCells || product(x.Shape()) != product(shape) {
+	if Size(x.Shape()) > mostCells || Size(shape) > mostCells || numbers.Product(x.Shape()) != numbers.Product(shape) {
 		return nil, fmt.Errorf("a %s tensor cannot be reshaped to %s", FormatShape(x.Shape()), FormatShape(shape))
 	}
 	if _, ok := x.(*Dense); ok {
@@ -131,14 +131,6 @@ func reshape(x Tensor, shape []int) (Tensor, error) {
 		cells.Append(Unravel(index, shape, old.offset(from)), v)
 	}
 	return listedLike(x, f, cells)
-}
-
-func product(sizes []int) int {
-	n := 1
-	for _, size := range sizes {
-		n *= size
-	}
-	return n
 }
 
 func unfold(x Tensor, mode int) (Tensor, error) {
@@ -201,7 +193,7 @@ func selectSlices(x Tensor, mode int, indices []int) (Tensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	run, to := product(f.shape[mode+1:]), y.values
+	run, to := numbers.Product(f.shape[mode+1:]), y.values
 	for block := range slices.Chunk(x.Values(), size*run) {
 		for _, i := range indices {
 			to = to[copy(to, block[i*run:][:run]):]

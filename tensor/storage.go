@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
 
@@ -149,7 +150,7 @@ func (s Storage) read(dst []float64, first int, shape []int) {
 		return
 	}
 	last := len(shape) - 1
-	index, stride := make([]int, len(shape)), product(shape[:last])
+	index, stride := make([]int, len(shape)), numbers.Product(shape[:last])
 	for len(dst) > 0 {
 		from := s.place(shape, Unravel(index, shape, first))
 		fibre := dst[:min(len(dst), shape[last]-index[last])]

@@ -79,7 +79,7 @@ func (s Storage) rowMajor(shape []int) []float64 {
 		pool.For(len(values), 1, func(lo, hi int) { s.read(values[lo:hi], lo, shape) })
 		return values
 	}
-	stride := product(shape[1:])
+	stride := numbers.Product(shape[1:])
 	pool.For(len(values), 1, func(place, hi int) {
 		index := make([]int, len(shape))
 		s.values().Slice(place, hi).EachBlock(func(block []float64) {

@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 )
 
 // ErrElsewhere is the error of a process that knows that another has met one.
@@ -166,14 +167,14 @@ func (g *Group) NewRoute(counts []int) (Route, error) {
 		r.received[p] = int(count)
 	}
 	const most = math.MaxInt32 / 2 // MPI counts words in an int, and an item may be two
-	if n := max(total(r.sent), r.Len()); n > most {
+	if n := max(numbers.Sum(r.sent), r.Len()); n > most {
 		return r, fmt.Errorf("a process would hold %d entries, above the limit of %d: use more processes", n, most)
 	}
 	return r, nil
 }
 
 // Len returns how many items this process receives.
-func (r Route) Len() int { return total(r.received) }
+func (r Route) Len() int { return numbers.Sum(r.received) }
 
 // reversed returns the route back.
 func (r Route) reversed() Route { return Route{r.g, r.received, r.sent} }
@@ -188,19 +189,12 @@ func (r Route) times(n int) Route {
 	return longer
 }
 
-func total(counts []int) (n int) {
-	for _, count := range counts {
-		n += count
-	}
-	return n
-}
-
 // Exchange sends items, which are in the order of their processes, and returns
 // those that arrive, in the order of their senders.
 func Exchange[T int32 | float64](r Route, items []T) []T {
 	arrived := memory.Make[T](r.Len())
 	words := r.times(len(memory.Bytes(make([]T, 1))) / 4)
-	r.g.traffic.exchanged += 4 * int64(total(words.sent)-words.sent[r.g.rank])
+	r.g.traffic.exchanged += 4 * int64(numbers.Sum(words.sent)-words.sent[r.g.rank])
 	r.g.exchange(memory.View[uint32](items), words.sent, memory.View[uint32](arrived), words.received)
 	return arrived
 }

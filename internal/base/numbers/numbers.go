@@ -90,3 +90,21 @@ func Leading(f *mat.Dense, columns, n int) [][]int {
 	}
 	return top
 }
+
+// Sum returns the sum of some counts.
+func Sum(counts []int) int {
+	sum := 0
+	for _, count := range counts {
+		sum += count
+	}
+	return sum
+}
+
+// Product returns the product of some sizes, which must not overflow.
+func Product(sizes []int) int {
+	product := 1
+	for _, size := range sizes {
+		product *= size
+	}
+	return product
+}

@@ -1,6 +1,10 @@
 package rawarray
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/base/numbers"
+)
 
 const (
 	// tileSize is the number of elements moved at once: few enough to stay in
@@ -30,10 +34,7 @@ type tile struct{ start, width, slab, depth int }
 // newTiling needs a shape with no size of 0. For a stream, the tiles follow
 // each other in the file.
 func newTiling(shape []int, columnMajor, stream bool) tiling {
-	n := 1
-	for _, size := range shape {
-		n *= size
-	}
+	n := numbers.Product(shape)
 	shape = slices.DeleteFunc(slices.Clone(shape), func(size int) bool { return size == 1 })
 	if !columnMajor || len(shape) < 2 {
 		return tiling{slabSize: n, slabCount: 1, width: min(n, tileSize), depth: 1}

@@ -38,7 +38,7 @@ func (a Array) Changed(change func(block []float64, first int)) Array {
 }
 
 // Len returns the number of cells.
-func (a Array) Len() int { return product(a.Sizes) }
+func (a Array) Len() int { return numbers.Product(a.Sizes) }
 
 // Shape returns the size of each mode, in the modes' own order.
 func (a Array) Shape() []int {
@@ -95,7 +95,7 @@ func (a Array) times(
 func (a Array) multiply(
 	p *pool.Pool, out linalg.Matrix, at int, u linalg.Matrix, add bool, by func(linalg.Matrix) multiplier,
 ) {
-	slabs, run := product(a.Sizes[:at]), product(a.Sizes[at+1:])
+	slabs, run := numbers.Product(a.Sizes[:at]), numbers.Product(a.Sizes[at+1:])
 	const shortRun = 4 // slabs of which are taken together, by one product with u ⊗ I
 	if run == 1 || run <= shortRun && slabs > run*u.Cols {
 		multiply := by(spread(u, run))
@@ -146,7 +146,7 @@ func (a Array) arrangedIn(storage *linalg.Matrix, modes []int) Array {
 	var strides []int
 	for _, mode := range modes {
 		at := a.Place(mode)
-		b.Sizes, strides = append(b.Sizes, a.Sizes[at]), append(strides, product(a.Sizes[at+1:]))
+		b.Sizes, strides = append(b.Sizes, a.Sizes[at]), append(strides, numbers.Product(a.Sizes[at+1:]))
 	}
 	if a.Singles != nil {
 		gatherStrided(b.Values, a.Singles, b.Sizes, strides)
@@ -163,7 +163,7 @@ func (a Array) RowMajor() Array { return a.Arranged(slices.Sorted(slices.Values(
 // columns run through the others in that order. It may share a's values.
 func (a Array) Unfolding(mode int, others []int) linalg.Matrix {
 	b := a.Arranged(slices.Concat([]int{mode}, others))
-	return linalg.Wrap(b.Sizes[0], product(b.Sizes[1:]), b.Values)
+	return linalg.Wrap(b.Sizes[0], numbers.Product(b.Sizes[1:]), b.Values)
 }
 
 func gatherStrided[T kernel.Float](dst []float64, src []T, sizes, strides []int) {

@@ -136,7 +136,7 @@ func (x densePass[T]) mttkrpBySlabs(out linalg.Mat[T], mode int, factors []linal
 
 // partialTensor returns the partial tensor, for which it makes room if there is none.
 func (x densePass[T]) partialTensor(rank int) linalg.Mat[T] {
-	rows := x.values.Len() / product(x.sizes[x.contracted.lo:x.contracted.hi])
+	rows := x.values.Len() / numbers.Product(x.sizes[x.contracted.lo:x.contracted.hi])
 	if len(memory.View[T](x.partial)) < rows*rank {
 		memory.Release(x.partial)
 		x.partial = memory.Make[float64](rows * rank) // pages that float32 passes leave alone cost nothing
@@ -172,9 +172,9 @@ func (x densePass[T]) contract(out linalg.Mat[T], modes modeRange, factors []lin
 
 // contractHeld is contract for values in memory. It adds to out if that holds sums already begun.
 func (x densePass[T]) contractHeld(out linalg.Mat[T], modes modeRange, factors []linalg.Mat[T], begun bool) {
-	outer := product(x.sizes[:modes.lo])
-	middle := product(x.sizes[modes.lo:modes.hi])
-	inner := product(x.sizes[modes.hi:])
+	outer := numbers.Product(x.sizes[:modes.lo])
+	middle := numbers.Product(x.sizes[modes.lo:modes.hi])
+	inner := numbers.Product(x.sizes[modes.hi:])
 	factors = factors[modes.lo:modes.hi]
 	// multiply adds the terms m = first… to the rows of sums for o = lo…hi−1.
 	multiply := func(p *pool.Pool, sums linalg.Mat[T], lo, hi, first int, k linalg.Mat[T], add bool) {

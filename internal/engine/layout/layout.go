@@ -26,11 +26,3 @@ type Complete interface {
 type Exact interface {
 	SquaredError(factors []linalg.Matrix) float64
 }
-
-func product(sizes []int) int {
-	n := 1
-	for _, size := range sizes {
-		n *= size
-	}
-	return n
-}

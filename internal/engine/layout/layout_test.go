@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
 
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
@@ -30,11 +31,11 @@ func randomise(rng *rand.Rand, values []float64) {
 
 // everyCell lists all cells of a shape, with random values.
 func everyCell(rng *rand.Rand, shape []int) Entries {
-	e := Entries{Shape: shape, Index: make([][]int32, len(shape)), Values: make([]float64, product(shape))}
+	e := Entries{Shape: shape, Index: make([][]int32, len(shape)), Values: make([]float64, numbers.Product(shape))}
 	randomise(rng, e.Values)
 	for cell := range e.Values {
 		for n := range shape {
-			e.Index[n] = append(e.Index[n], int32(cell/product(shape[n+1:])%shape[n]))
+			e.Index[n] = append(e.Index[n], int32(cell/numbers.Product(shape[n+1:])%shape[n]))
 		}
 	}
 	return e
@@ -97,7 +98,8 @@ func TestDense(t *testing.T) {
 	check(t, func(t *rapid.T, rng *rand.Rand, p *pool.Pool) {
 		shape := make([]int, 2+rng.IntN(5))
 		for n := range shape {
-			shape[n] = 1 + rng.IntN(int(math.Pow(40000/float64(product(shape[:n])), 1.2/float64(len(shape)-n+1)))+1)
+			room := 40000 / float64(numbers.Product(shape[:n]))
+			shape[n] = 1 + rng.IntN(int(math.Pow(room, 1.2/float64(len(shape)-n+1)))+1)
 		}
 		rank, e, order := 1+rng.IntN(40), everyCell(rng, shape), rng.Perm(len(shape))
 		order = order[rng.IntN(2):]
@@ -116,7 +118,7 @@ func TestDense(t *testing.T) {
 
 func TestThreeWaySweepTakesOneAndAHalfPasses(t *testing.T) {
 	rng, shape := rand.New(rand.NewPCG(1, 0)), []int{60, 60, 60}
-	x := NewDense(nil, NewArray(shape, make([]float64, product(shape))), 1, []int{0, 1, 2})
+	x := NewDense(nil, NewArray(shape, make([]float64, numbers.Product(shape))), 1, []int{0, 1, 2})
 	factors, passes := randomFactors(rng, shape, 3), 0
 	for update := range 12 {
 		if !(densePass[float64]{Dense: x}).canServe(update%3, factors) {

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
 
@@ -22,7 +23,7 @@ const mappedWidth, mappedCells = 512, 24 * 512
 // The layout must be row-major, and its values are not read.
 func (x *Dense) AddMapped(out, factors []linalg.Matrix, f CellMap) float64 {
 	cut, rank := x.evenCut(), factors[0].Cols
-	rows, cols := product(x.sizes[:cut]), product(x.sizes[cut:])
+	rows, cols := numbers.Product(x.sizes[:cut]), numbers.Product(x.sizes[cut:])
 	partial := func(out []linalg.Matrix, size int) *linalg.Matrix {
 		if !slices.ContainsFunc(out, func(m linalg.Matrix) bool { return m.Rows > 0 }) {
 			size = 0
@@ -52,7 +53,7 @@ func (x *Dense) AddMapped(out, factors []linalg.Matrix, f CellMap) float64 {
 
 // evenCut returns how many modes to count as rows for the squarest matrix.
 func (x *Dense) evenCut() int {
-	best, sides := 1, func(cut int) int { return product(x.sizes[:cut]) + product(x.sizes[cut:]) }
+	best, sides := 1, func(cut int) int { return numbers.Product(x.sizes[:cut]) + numbers.Product(x.sizes[cut:]) }
 	for cut := 2; cut < len(x.sizes); cut++ {
 		if sides(cut) <= sides(best) {
 			best = cut

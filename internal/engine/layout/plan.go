@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/kernel"
 )
 
@@ -22,7 +23,7 @@ func roomForPartial(cells, rank float64) float64 {
 func (x *Dense) PartialBytes(rank int) (bytes float64) {
 	for _, mode := range x.order {
 		if r := x.plan(mode, rank); r.hi-r.lo < len(x.sizes)-1 && !x.outgrowsRoom(r, rank) {
-			bytes = max(bytes, 8*float64(rank)*float64(x.values.Len()/product(x.sizes[r.lo:r.hi])))
+			bytes = max(bytes, 8*float64(rank)*float64(x.values.Len()/numbers.Product(x.sizes[r.lo:r.hi])))
 		}
 	}
 	return bytes
@@ -78,8 +79,8 @@ func (x *Dense) cheapest(mode, rank int) modeRange {
 // the result, in units of reading the tensor once.
 func (x *Dense) passCost(r modeRange, rank, served int) float64 {
 	cells := float64(x.values.Len())
-	middle := float64(product(x.sizes[r.lo:r.hi]))
-	inner := product(x.sizes[r.hi:])
+	middle := float64(numbers.Product(x.sizes[r.lo:r.hi]))
+	inner := numbers.Product(x.sizes[r.hi:])
 	partial := float64(rank) / middle
 	pass := max(1, float64(rank)/kernel.Active.Balance)
 	// A tile of the product is about twelve rows of the result.
@@ -104,7 +105,7 @@ func (x *Dense) passCost(r modeRange, rank, served int) float64 {
 func (x *Dense) streamCost(r modeRange, rank int) float64 {
 	const reading, prohibitive = 4, 1e6
 	// Each slab reads and writes all the rows that it adds to.
-	cost := reading + 2*float64(rank)/float64(product(slabSizes(x.sizes)[r.lo:r.hi]))
+	cost := reading + 2*float64(rank)/float64(numbers.Product(slabSizes(x.sizes)[r.lo:r.hi]))
 	if x.outgrowsRoom(r, rank) {
 		cost += prohibitive
 	}
@@ -114,5 +115,5 @@ func (x *Dense) streamCost(r modeRange, rank int) float64 {
 // outgrowsRoom reports whether contracting a range of a stream would leave a partial tensor that is too large.
 func (x *Dense) outgrowsRoom(r modeRange, rank int) bool {
 	kept := x.values.Stream != nil && r.hi-r.lo < len(x.sizes)-1
-	return kept && float64(x.values.Len()/product(x.sizes[r.lo:r.hi]))*float64(rank) > x.room
+	return kept && float64(x.values.Len()/numbers.Product(x.sizes[r.lo:r.hi]))*float64(rank) > x.room
 }

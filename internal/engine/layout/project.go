@@ -110,7 +110,7 @@ func KeptShares(shape, ranks []int) []float64 {
 // allocates, with a partial tensor for each mode that it may contract. A stream's
 // projector can do without them.
 func ProjectorBytes(shape, ranks []int) (held, most float64) {
-	kept, whole := KeptShares(shape, ranks), 8*float64(product(shape))
+	kept, whole := KeptShares(shape, ranks), 8*float64(numbers.Product(shape))
 	for k, share := range kept {
 		if k < 2 || share <= worthwhile {
 			most += whole * share * (1 + 2*kept[1])

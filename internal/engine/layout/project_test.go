@@ -42,13 +42,14 @@ func TestProjectorsAgreeWithTheDefinition(t *testing.T) {
 		{[]int{70, 90, 30}, []int{3, 35, 2}, 0.03},
 		{[]int{6, 12, 5, 9}, []int{2, 3, 5, 2}, 0.5},
 	} {
-		values, e := make([]float64, product(c.shape)), Entries{Shape: c.shape, Index: make([][]int32, len(c.shape))}
+		values := make([]float64, numbers.Product(c.shape))
+		e := Entries{Shape: c.shape, Index: make([][]int32, len(c.shape))}
 		for at := range values {
 			if random.Float64() < c.density {
 				values[at] = random.NormFloat64()
 				e.Values = append(e.Values, values[at])
 				for n := range c.shape {
-					e.Index[n] = append(e.Index[n], int32(at/product(c.shape[n+1:])%c.shape[n]))
+					e.Index[n] = append(e.Index[n], int32(at/numbers.Product(c.shape[n+1:])%c.shape[n]))
 				}
 			}
 		}
@@ -85,7 +86,7 @@ func TestProjectorBytesBoundsWhatIsAllocated(t *testing.T) {
 		for mode, size := range shape {
 			factors[mode] = linalg.New(size, ranks[mode])
 		}
-		x := NewDenseProjector(nil, NewArray(shape, make([]float64, product(shape))), 1)
+		x := NewDenseProjector(nil, NewArray(shape, make([]float64, numbers.Product(shape))), 1)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		for mode := range shape {

@@ -38,10 +38,10 @@ func (x *Dense) sumOverHeld(
 ) float64 {
 	const width, cells = 512, 1 << 14
 	cut, rank := len(x.sizes)-1, factors[0].Cols
-	for cut > 1 && product(x.sizes[cut:]) < width/8 {
+	for cut > 1 && numbers.Product(x.sizes[cut:]) < width/8 {
 		cut--
 	}
-	all := x.values.Matrix(0, product(x.sizes[:cut]), product(x.sizes[cut:]))
+	all := x.values.Matrix(0, numbers.Product(x.sizes[:cut]), numbers.Product(x.sizes[cut:]))
 	return x.pool.Sum(all.Rows, float64(all.Cols)*(0.5+linalg.ElementCost(rank)), func(top, bottom int) float64 {
 		var left, right, transposed, model, data linalg.Matrix
 		sum := 0.0

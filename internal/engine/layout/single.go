@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/kernel"
@@ -48,14 +49,6 @@ func (x *Sparse) SingleNoise() float64 { return sparseSingleNoise }
 // leastSingleCost is the nanoseconds of a pass below which float32 saves nothing worth having.
 const leastSingleCost = 2e5
 
-// factorRows counts the rows of all factors of a shape.
-func factorRows(shape []int) (rows int) {
-	for _, size := range shape {
-		rows += size
-	}
-	return rows
-}
-
 // inSingleRange reports whether float32 has room for sums of products of data whose norm
 // is about 1/scale.
 func inSingleRange(scale float64) bool { return math.Abs(float64(math.Ilogb(scale))) <= 40 }
@@ -88,7 +81,7 @@ func (x *Dense) Single() Complete { return singleDense{x} }
 // SinglePays implements Narrowable. Copying a factor's row costs what float32 saves on many cells.
 func (x *Dense) SinglePays(rank int) bool {
 	const cellsPerRow = 100
-	worthCopying := x.values.Len() >= cellsPerRow*factorRows(x.shape) && x.Cost(rank) >= leastSingleCost
+	worthCopying := x.values.Len() >= cellsPerRow*numbers.Sum(x.shape) && x.Cost(rank) >= leastSingleCost
 	return worthCopying && narrows(x.values, x.scale, rank)
 }
 
@@ -125,7 +118,7 @@ func (x *Sparse) SinglePays(rank int) bool {
 func singleEntriesPay(shape []int, scale float64, entries, rank int) bool {
 	const entriesPerRow, leastRank = 24, 5
 	cost := float64(entries) * entryCost(len(shape), rank)
-	worthCopying := entries >= entriesPerRow*factorRows(shape) && cost >= leastSingleCost
+	worthCopying := entries >= entriesPerRow*numbers.Sum(shape) && cost >= leastSingleCost
 	return entriesNarrow(shape, scale) && worthCopying && rank >= leastRank && !math.IsInf(kernel.Active.SingleFrom, 1)
 }
 

@@ -7,6 +7,7 @@ import (
 	"weak"
 
 	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/kernel"
@@ -32,7 +33,7 @@ func SlabCells(cells int) int {
 
 // slabSizes returns the sizes of the first slab, which no other exceeds.
 func slabSizes(sizes []int) []int {
-	slab, room := slices.Clone(sizes), SlabCells(product(sizes))
+	slab, room := slices.Clone(sizes), SlabCells(numbers.Product(sizes))
 	for at, size := range slices.Backward(sizes) {
 		slab[at] = min(size, max(room, 1))
 		room /= size

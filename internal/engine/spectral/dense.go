@@ -3,6 +3,7 @@ package spectral
 import (
 	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
@@ -26,12 +27,13 @@ type Unfolding struct {
 // should bring the data to a size whose square does not overflow.
 func Unfold(p *pool.Pool, a layout.Array, scale float64, mode int) Unfolding {
 	at := a.Place(mode)
-	y := Unfolding{pool: p, slabs: 1, rows: a.Sizes[at], run: 1, values: a.Stored(), scale: scale}
-	for _, size := range a.Sizes[:at] {
-		y.slabs *= size
-	}
-	for _, size := range a.Sizes[at+1:] {
-		y.run *= size
+	y := Unfolding{
+		pool:   p,
+		slabs:  numbers.Product(a.Sizes[:at]),
+		rows:   a.Sizes[at],
+		run:    numbers.Product(a.Sizes[at+1:]),
+		values: a.Stored(),
+		scale:  scale,
 	}
 	y.wholeRows, y.wholeCols = y.rows, y.cols()
 	return y

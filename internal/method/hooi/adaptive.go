@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/internal/base/group"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
@@ -63,7 +64,7 @@ func sketchWithRoom(
 ) (Direct, bool) {
 	const spareRank, fewestCells = 2, 1 << 20
 	shape := data.shape()
-	if cellCount(shape) < fewestCells {
+	if numbers.Product(shape) < fewestCells {
 		return Direct{}, false
 	}
 	factors := make([]linalg.Matrix, len(shape))
@@ -138,7 +139,7 @@ func (d Direct) mayMeet(maxError float64, limit int) bool {
 func (d Direct) lastSlices() []float64 {
 	energies := make([]float64, len(d.Factors))
 	for at, mode := range d.Core.Modes {
-		size, run := d.Core.Sizes[at], cellCount(d.Core.Sizes[at+1:])
+		size, run := d.Core.Sizes[at], numbers.Product(d.Core.Sizes[at+1:])
 		for first := (size - 1) * run; first < len(d.Core.Values); first += size * run {
 			part := d.Core.Values[first:][:run]
 			energies[mode] += floats.Dot(part, part)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/base/group"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
@@ -63,7 +64,7 @@ func (x denseTensor) leading(mode, k int, effort spectral.Effort) linalg.Matrix 
 		if u.Cols == k {
 			return u
 		}
-		if good == 0 || u.Cols == cellCount(shape)/u.Rows {
+		if good == 0 || u.Cols == numbers.Product(shape)/u.Rows {
 			return spectral.Basis(p, u, k)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
@@ -32,7 +33,7 @@ func (d Direct) Shrink(p *pool.Pool, maxError float64) Direct {
 		withRoom[mode] = min(ranks[mode]+ranks[mode]/2+4, u.Cols)
 		dataCells *= float64(u.Rows)
 	}
-	if float64(cellCount(withRoom)) > max(smallCore, cheapShare*dataCells) {
+	if float64(numbers.Product(withRoom)) > max(smallCore, cheapShare*dataCells) {
 		return d.cut(ranks) // a sweep would cost as much as all so far, and gain little
 	}
 	d = d.cut(withRoom)
@@ -58,14 +59,6 @@ func (d Direct) Shrink(p *pool.Pool, maxError float64) Direct {
 func neededEnergy(maxError float64) float64 { return 1 - maxError*maxError + 10*Noise }
 
 func energy(core layout.Array) float64 { return math.Pow(linalg.Norm(nil, core.Values), 2) }
-
-func cellCount(sizes []int) int {
-	cells := 1
-	for _, size := range sizes {
-		cells *= size
-	}
-	return cells
-}
 
 // smallestBlock returns the ranks of the core's leading block that has the needed squared
 // norm in the model of the fewest numbers, or nil if none has it.
@@ -116,7 +109,7 @@ func accumulate(values []float64, sizes []int) {
 
 // numbers counts those in the core and factors of a model of some ranks.
 func (d Direct) numbers(ranks []int) float64 {
-	count := float64(cellCount(ranks))
+	count := float64(numbers.Product(ranks))
 	for mode, rank := range ranks {
 		count += float64(rank) * float64(d.Factors[mode].Rows)
 	}
@@ -138,7 +131,7 @@ func leadingBlock(a layout.Array, ranks []int) layout.Array {
 	for _, mode := range a.Modes {
 		block.Sizes = append(block.Sizes, ranks[mode])
 	}
-	block.Values = appendBlock(make([]float64, 0, cellCount(ranks)), a.Values, a.Sizes, block.Sizes)
+	block.Values = appendBlock(make([]float64, 0, numbers.Product(ranks)), a.Values, a.Sizes, block.Sizes)
 	return block
 }
 
