@@ -3,7 +3,6 @@ package cp
 import (
 	"cmp"
 	"math/rand/v2"
-	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -64,7 +63,8 @@ func (j *job) newCells() (*cells, error) {
 		c.Tensor, err = tensor.ToSparse(c.Tensor)
 	case dense && c.listingPays(c.wholeSize-c.Missing()):
 		c.Tensor, err = tensor.ToObserved(c.Tensor)
-		c.Holes, c.Weights = 0, slices.DeleteFunc(slices.Clone(c.Weights), func(w float64) bool { return w == 0 })
+		c.Holes = 0
+		c.Weights = c.KnownWeights()
 	}
 	if _, sparse := c.Tensor.(*tensor.Sparse); sparse {
 		c.zeroWeight = cmp.Or(j.ZeroWeight, 1)

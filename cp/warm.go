@@ -35,7 +35,7 @@ func (j *job) warm(ctx context.Context, start []linalg.Matrix) []linalg.Matrix {
 	factors, ratio := linalg.CloneAll(start), j.engine.scale()/j.warmUp.scale()
 	linalg.Scale(factors[j.starts.carrier], 1/ratio)
 	method := cpsolve.NewExtrapolated(&j.warmUp.Problem, factors, cpsolve.Direct)
-	for k := 0; k < sweeps && !j.Data.Split.All().Any(ctx.Err() != nil); k++ {
+	for k := 0; k < sweeps && j.Data.Split.All().Cancelled(ctx) == nil; k++ {
 		method.Step()
 	}
 	factors = method.Model()

@@ -41,13 +41,10 @@ func (a Alignment) fill(values []float64, place int, source func(i int) []float6
 // that mode's place. Slices that are lacking are missing or, if x is sparse, zero.
 // Only a dense tensor can be interpolated. The result may share x's values.
 func (a Alignment) Move(x Tensor, mode int, target Axis) (Tensor, error) {
-	if err := Check(x); err != nil {
+	if err := checkWithMode(x, mode); err != nil {
 		return nil, err
 	}
 	f := frameOf(x)
-	if err := CheckMode(mode, len(f.shape)); err != nil {
-		return nil, err
-	}
 	if f.shape[mode] != len(a.Places) {
 		return nil, fmt.Errorf("mode %d has size %d, not %d", mode+1, f.shape[mode], len(a.Places))
 	}

@@ -168,13 +168,10 @@ func fold(unfolding Tensor, mode int, shape []int) (Tensor, error) {
 }
 
 func selectSlices(x Tensor, mode int, indices []int) (Tensor, error) {
-	if err := Check(x); err != nil {
+	if err := checkWithMode(x, mode); err != nil {
 		return nil, err
 	}
 	f := frameOf(x)
-	if err := CheckMode(mode, len(f.shape)); err != nil {
-		return nil, err
-	}
 	size := f.shape[mode]
 	for _, i := range indices {
 		if i < 0 || i >= size {

@@ -161,3 +161,11 @@ func join(numbers []int, add int, separator string) string {
 	}
 	return strings.Join(words, separator)
 }
+
+// checkWithMode returns an error unless x is a valid tensor that has the mode.
+func checkWithMode(x Tensor, mode int) error {
+	if err := Check(x); err != nil {
+		return err
+	}
+	return CheckMode(mode, len(x.Shape()))
+}

@@ -216,7 +216,12 @@ func (d *Data) Known() (layout.Entries, []float64, error) {
 	if err != nil {
 		return layout.Entries{}, nil, err
 	}
-	return Entries(x), slices.DeleteFunc(slices.Clone(d.Weights), func(w float64) bool { return w == 0 }), nil
+	return Entries(x), d.KnownWeights(), nil
+}
+
+// KnownWeights returns the weights of dense data's cells that are not missing, or nil if all are 1.
+func (d *Data) KnownWeights() []float64 {
+	return slices.DeleteFunc(slices.Clone(d.Weights), func(w float64) bool { return w == 0 })
 }
 
 // HoleEntries returns the listed cells that are NaN, with values of 0.

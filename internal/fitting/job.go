@@ -107,8 +107,8 @@ func Fit(ctx context.Context, x tensor.Tensor, o Options, family Family) (_ [][]
 	if err := tensor.Check(x); err != nil {
 		return nil, err
 	}
-	if distributed.Group(x).Any(ctx.Err() != nil) {
-		return nil, cmp.Or(ctx.Err(), context.Canceled) // perhaps in another process
+	if err := distributed.Group(x).Cancelled(ctx); err != nil {
+		return nil, err
 	}
 	if err := checkOptions(&o); err != nil {
 		return nil, err
