@@ -2,7 +2,6 @@ package fitting
 
 import (
 	"cmp"
-	"iter"
 	"math/bits"
 	"slices"
 	"strings"
@@ -136,17 +135,6 @@ func (t *Table) suiting(asked Features) (names []option.Method) {
 func (set Features) first() feature {
 	bit := Features(1) << bits.TrailingZeros64(uint64(set))
 	return features[slices.IndexFunc(features, func(f feature) bool { return f.bit == bit })]
-}
-
-// all yields the descriptions of a set's features.
-func (set Features) all() iter.Seq[feature] {
-	return func(yield func(feature) bool) {
-		for _, f := range features {
-			if set&f.bit != 0 && !yield(f) {
-				return
-			}
-		}
-	}
 }
 
 // list spells words as in "a, b or c".

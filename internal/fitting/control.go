@@ -125,9 +125,9 @@ func DefaultStarts(cost float64) int {
 	return int(max(1, min(most, budget/cost)))
 }
 
-// Minimise is [driver.Minimise], which also returns the time that the steps took,
+// minimiseTimed is [driver.Minimise], which also returns the time that the steps took,
 // without that of making the starts.
-func Minimise(
+func minimiseTimed(
 	ctx context.Context, starts int, begin func(start int) driver.Method, s driver.Settings,
 ) ([]*driver.Run, time.Duration, error) {
 	var starting time.Duration

@@ -165,13 +165,13 @@ func (d *Data) Len() int { return tensor.Len(d.Tensor) }
 // Stored returns the listed values, in the precision and order in which they lie.
 func (d *Data) Stored() linalg.Values {
 	if x, dense := d.Tensor.(*tensor.Dense); dense {
-		return ArrayOf(x).Stored()
+		return arrayOf(x).Stored()
 	}
 	return linalg.Values{Float64: d.Values()}
 }
 
-// ArrayOf returns a dense tensor where it lies. A column-major one has its modes reversed.
-func ArrayOf(x *tensor.Dense) layout.Array {
+// arrayOf returns a dense tensor where it lies. A column-major one has its modes reversed.
+func arrayOf(x *tensor.Dense) layout.Array {
 	cells := x.Storage()
 	a := layout.NewArray(slices.Clone(x.Shape()), cells.Float64)
 	a.Singles, a.Stream = cells.Float32, cells.Stream

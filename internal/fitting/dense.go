@@ -71,14 +71,14 @@ func (d *Data) Streamed() bool { return tensor.IsStreamed(d.Tensor) }
 // WithHoles returns dense data with NaN for its missing cells. Unless it is streamed, it is row-major float64.
 func (d *Data) WithHoles() layout.Array {
 	if d.Streamed() {
-		return ArrayOf(d.Tensor.(*tensor.Dense))
+		return arrayOf(d.Tensor.(*tensor.Dense))
 	}
 	return layout.NewArray(d.Shape(), d.Values())
 }
 
 // Array returns dense data with 0 for NaN: where it lies, if it has none.
 func (d *Data) Array() layout.Array {
-	a := ArrayOf(d.Tensor.(*tensor.Dense))
+	a := arrayOf(d.Tensor.(*tensor.Dense))
 	switch {
 	case d.singles.Singles != nil:
 		return d.singles

@@ -214,7 +214,7 @@ func (j *Job) minimise(ctx context.Context) ([]*driver.Run, time.Duration, error
 	if r := j.resumption; r != nil {
 		settings.Earlier, settings.Skip, before = r.run, r.ended(), r.solve
 	}
-	runs, solve, err := Minimise(ctx, j.plan.Models*j.plan.Starts, j.plan.Begin, settings)
+	runs, solve, err := minimiseTimed(ctx, j.plan.Models*j.plan.Starts, j.plan.Begin, settings)
 	if err != nil {
 		return runs, before + solve, err
 	}

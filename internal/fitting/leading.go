@@ -22,7 +22,7 @@ func (d *Data) Leading(p *pool.Pool, c Compaction, mode, k int, effort spectral.
 			panic(err)
 		}
 	} else {
-		vectors, _ = d.Unfold(p, mode).Leading(k, effort)
+		vectors, _ = d.unfold(p, mode).Leading(k, effort)
 	}
 	if !d.Split.Cuts(mode) || vectors.Cols == 0 {
 		return vectors
@@ -32,9 +32,9 @@ func (d *Data) Leading(p *pool.Pool, c Compaction, mode, k int, effort spectral.
 	return vectors.RowRange(first, first+rows)
 }
 
-// Unfold returns a mode's unfolding of dense data, scaled to a norm of about 1, with zeros
+// unfold returns a mode's unfolding of dense data, scaled to a norm of about 1, with zeros
 // for the missing cells. It is collective.
-func (d *Data) Unfold(p *pool.Pool, mode int) spectral.Unfolding {
+func (d *Data) unfold(p *pool.Pool, mode int) spectral.Unfolding {
 	a := d.Array()
 	// Filling holes leaves a process's slices row-major, and then the others must follow.
 	rowMajor := slices.IsSorted(a.Modes)

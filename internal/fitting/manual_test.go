@@ -3,6 +3,7 @@ package fitting
 import (
 	"flag"
 	"fmt"
+	"iter"
 	"os"
 	"slices"
 	"strings"
@@ -130,5 +131,16 @@ func TestEveryFeatureIsDescribedInOrder(t *testing.T) {
 	}
 	if everything != 1<<len(features)-1 {
 		t.Error("a feature has no description")
+	}
+}
+
+// all yields the descriptions of a set's features.
+func (set Features) all() iter.Seq[feature] {
+	return func(yield func(feature) bool) {
+		for _, f := range features {
+			if set&f.bit != 0 && !yield(f) {
+				return
+			}
+		}
 	}
 }

@@ -124,7 +124,7 @@ func Minimise(ctx context.Context, starts int, begin func(start int) Method, s S
 		if len(q.active) > 0 {
 			s.Together(q.active, func(start int) { q.byStart[start].step(&s) })
 		}
-		q.active = slices.DeleteFunc(q.active, func(start int) bool { return q.byStart[start].Done() })
+		q.active = slices.DeleteFunc(q.active, func(start int) bool { return q.byStart[start].done })
 		best := slices.MinFunc(q.runs, compare)
 		if s.Progress != nil && best.Found() {
 			s.Progress(best)

@@ -47,9 +47,6 @@ func Ended(start int, best Report, history []float64, converged bool) *Run {
 	return &Run{Start: start, Best: best, History: history, Converged: converged, done: true}
 }
 
-// Done reports whether the run has ended.
-func (r *Run) Done() bool { return r.done }
-
 // Model returns the best model so far, which the next step may overwrite.
 func (r *Run) Model() []linalg.Matrix {
 	if r.Best.Monotone {

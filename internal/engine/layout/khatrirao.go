@@ -5,9 +5,9 @@ import (
 	"github.com/polyad-go/polyad/internal/kernel"
 )
 
-// KhatriRaoRows sets dst to the rows, from first on, of the Khatri-Rao product
+// khatriRaoRows sets dst to the rows, from first on, of the Khatri-Rao product
 // of the factors. That of no factors is one row of ones.
-func KhatriRaoRows[T kernel.Float](dst linalg.Mat[T], factors []linalg.Mat[T], first int) {
+func khatriRaoRows[T kernel.Float](dst linalg.Mat[T], factors []linalg.Mat[T], first int) {
 	if len(factors) == 0 {
 		dst.Fill(1)
 		return
@@ -20,7 +20,7 @@ func KhatriRaoRows[T kernel.Float](dst linalg.Mat[T], factors []linalg.Mat[T], f
 	top := first / last.Rows
 	heads := linalg.Borrow[T]((first+dst.Rows-1)/last.Rows-top+1, dst.Cols)
 	defer linalg.Return(heads)
-	KhatriRaoRows(*heads, others, top)
+	khatriRaoRows(*heads, others, top)
 	for done := 0; done < dst.Rows; {
 		head, i := (first+done)/last.Rows-top, (first+done)%last.Rows
 		rows := min(last.Rows-i, dst.Rows-done)
@@ -50,7 +50,7 @@ func eachKhatriRaoBlock[T kernel.Float](
 	defer linalg.Return(buffer)
 	for ; lo < hi; lo += step {
 		block := buffer.RowRange(0, min(step, hi-lo))
-		KhatriRaoRows(block, factors, lo)
+		khatriRaoRows(block, factors, lo)
 		use(lo, block)
 	}
 }

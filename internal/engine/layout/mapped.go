@@ -74,13 +74,13 @@ func mapRows(
 	for j := 0; j < cols; j += width {
 		n := min(width, cols-j)
 		right.Reshape(n, rank)
-		KhatriRaoRows(*right, after, j)
+		khatriRaoRows(*right, after, j)
 		transposed.Reshape(rank, n)
 		transposed.TransposeFrom(*right)
 		for i := top; i < bottom; i += height {
 			m := min(height, bottom-i)
 			left.Reshape(m, rank)
-			KhatriRaoRows(*left, before, i)
+			khatriRaoRows(*left, before, i)
 			y.Reshape(m, n)
 			linalg.Mul(nil, *y, *left, *transposed)
 			sum += mapBlock(*y, i*cols+j, cols, f)

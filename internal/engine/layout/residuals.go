@@ -48,13 +48,13 @@ func (x *Dense) sumOverHeld(
 		for j := 0; j < all.Cols; j += width {
 			cols := min(width, all.Cols-j)
 			right.Reshape(cols, rank)
-			KhatriRaoRows(right, factors[cut:], j)
+			khatriRaoRows(right, factors[cut:], j)
 			transposed.Reshape(rank, cols)
 			transposed.TransposeFrom(right)
 			for i := top; i < bottom; i += cells / cols {
 				rows := min(cells/cols, bottom-i)
 				left.Reshape(rows, rank)
-				KhatriRaoRows(left, factors[:cut], i)
+				khatriRaoRows(left, factors[:cut], i)
 				model.Reshape(rows, cols)
 				linalg.Mul(nil, model, left, transposed)
 				sum += f(start+i*all.Cols+j, all.Cols, all.RowRange(i, i+rows).ColRange(j, j+cols).Wide(&data), model)

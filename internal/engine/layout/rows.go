@@ -11,7 +11,6 @@ import (
 // Slices holds listed entries grouped by slice, in each of some modes. It
 // serves the methods that solve each row of a factor from that row's entries.
 type Slices struct {
-	pool  *pool.Pool
 	shape []int
 	modes []Rows
 }
@@ -27,7 +26,7 @@ type Rows struct {
 // NewSlices groups the entries, and their weights if there are any, for the
 // given modes.
 func NewSlices(p *pool.Pool, e Entries, weights []float64, modes []int) *Slices {
-	x := &Slices{pool: p, shape: e.Shape, modes: make([]Rows, len(e.Shape))}
+	x := &Slices{shape: e.Shape, modes: make([]Rows, len(e.Shape))}
 	valueBits := significantBits(p, e.Values)
 	var place []int
 	if weights != nil {

@@ -114,7 +114,8 @@ type product[T kernel.Float] struct {
 // skipping returns the job with a from row i and term k on.
 func (job product[T]) skipping(i, k int) product[T] {
 	if job.foreign.values.Len() > 0 {
-		job.foreign.values = job.foreign.values.From(i*job.a.Row + k*job.a.Col)
+		values := job.foreign.values
+		job.foreign.values = values.Slice(i*job.a.Row+k*job.a.Col, values.Len())
 	} else {
 		job.a = from(job.a, i, k)
 	}

@@ -41,9 +41,6 @@ func (v Values) Slice(lo, hi int) Values {
 	return Values{Float64: v.Float64[lo:hi]}
 }
 
-// From returns the values from first on.
-func (v Values) From(first int) Values { return v.Slice(first, v.Len()) }
-
 // At returns one value.
 func (v Values) At(k int) float64 {
 	switch {

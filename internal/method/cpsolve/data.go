@@ -47,7 +47,7 @@ func (x *Complete) AddRows(eq *normal.Equations, at Point, mode int) {
 func addEveryCell(eq *normal.Equations, at Point, mode int, weight float64) {
 	gamma := linalg.Borrow[float64](eq.G.Rows, eq.G.Cols)
 	defer linalg.Return(gamma)
-	at.Gamma(*gamma, mode)
+	at.gamma(*gamma, mode)
 	linalg.AddScaled(eq.G, weight, *gamma)
 }
 

@@ -15,7 +15,7 @@ type Imputed struct{ *Listed }
 func (x Imputed) AddRows(eq *normal.Equations, at Point, mode int) {
 	a := at.Factors[mode]
 	gamma := linalg.New(a.Cols, a.Cols)
-	at.Gamma(gamma, mode)
+	at.gamma(gamma, mode)
 	linalg.AddScaled(eq.G, x.Weight, gamma)
 	eq.AddB(func(b linalg.Matrix) {
 		linalg.Product(x.Pool, linalg.Form{}, b, x.Weight, a, gamma)

@@ -75,7 +75,7 @@ func (d *differentiable) differentiate(grad linalg.Matrix, at Point, n int) floa
 	}
 	// Each row's G is taken for a multiple of that of complete data.
 	term := d.Terms[slices.IndexFunc(d.Terms, func(t Term) bool { return slices.Contains(t.Factors, n) })]
-	at.of(term).Gamma(metric.G, slices.Index(term.Factors, n))
+	at.of(term).gamma(metric.G, slices.Index(term.Factors, n))
 	metric.Rows = slices.Grow(metric.Rows[:0], a.Rows)[:a.Rows]
 	trace := linalg.Trace(metric.G) + math.SmallestNonzeroFloat64
 	return d.eq.Solve(d.Pool, unsolved{}, a, func(block rowsolve.Block) (sum float64) {

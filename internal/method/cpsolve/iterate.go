@@ -114,7 +114,7 @@ func (m *Alternating) iterate(n int) float64 {
 		Learnt:  numbers.Below(rank),
 		Origin:  make([]float64, rank),
 	}
-	m.at.of(tensor).Gamma(it.Typical, slices.Index(tensor.Factors, n))
+	m.at.of(tensor).gamma(it.Typical, slices.Index(tensor.Factors, n))
 	for _, other := range tensor.Factors {
 		if other != n {
 			linalg.Scale(it.Typical, 1/float64(m.Modes[other].Rows))

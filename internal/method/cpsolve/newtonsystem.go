@@ -48,7 +48,7 @@ func newSystem(pr *Problem, at sloped, damping float64) *system {
 		pr.Split.OverRows(n).Sum(m.metric.Data)
 		top.ColRange(0, rank).CopyFrom(at.Grams[n])
 		bottom.ColRange(0, rank).TransposeFrom(top.ColRange(rank, 2*rank))
-		at.Gamma(m.gamma, n)
+		at.gamma(m.gamma, n)
 		for r := range rank {
 			m.damping[r] = damping * m.gamma.At(r, r) * largest / max(sizes[r], 1e-6*largest)
 			m.gamma.Row(r)[r] += m.damping[r]
@@ -57,7 +57,7 @@ func newSystem(pr *Problem, at sloped, damping float64) *system {
 		linalg.MulTransB(nil, m.inverse, root, root)
 		for _, p := range pr.Order {
 			cross := linalg.New(rank, rank)
-			at.Gamma(cross, n, p)
+			at.gamma(cross, n, p)
 			m.cross = append(m.cross, cross)
 		}
 		s.modes[k] = m

@@ -154,8 +154,8 @@ func (at Point) of(t Term) Point {
 	return picked
 }
 
-// Gamma sets out to the elementwise product of the Grams, but for those skipped.
-func (at Point) Gamma(out linalg.Matrix, skip ...int) {
+// gamma sets out to the elementwise product of the Grams, but for those skipped.
+func (at Point) gamma(out linalg.Matrix, skip ...int) {
 	out.Fill(1)
 	for n, gram := range at.Grams {
 		if !slices.Contains(skip, n) {
