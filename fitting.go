@@ -91,7 +91,7 @@ func (f *Fitting) applyFitting(o *cp.Options, j *fitJob) error {
 	o.Checkpoint, o.CheckpointEvery, o.Resume = j.checkpoints()
 	err := cmp.Or(
 		f.applyLoss(o),
-		j.shareEnds(o),
+		j.applySymmetry(o),
 		f.applyConstraints(o, axes),
 		overrideModes(&o.Preprocess.Normalise, "normalise", f.Normalise.asList(), axes),
 		overrideModes(&o.Preprocess.CLR, "clr", f.CLR.asList(), axes),
@@ -153,8 +153,8 @@ func (f *Fitting) applyStart(o *cp.Options, j *fitJob) (err error) {
 	return nil
 }
 
-// shareEnds has the symmetric modes share a factor.
-func (j *fitJob) shareEnds(o *cp.Options) error {
+// applySymmetry has the symmetric modes share a factor.
+func (j *fitJob) applySymmetry(o *cp.Options) error {
 	if j.reader.Symmetric != nil {
 		o.Symmetric = j.data.united
 	} else if o.Symmetric != nil {

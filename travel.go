@@ -188,10 +188,10 @@ func (t *travelJob) train(ctx context.Context) error {
 		t.result.Details = result
 		f := fittedTravel(result)
 		if err == nil && (t.recent != nil || t.tested != nil || r.Path != nil) {
-			e, unfolded := t.fold(f)
+			e, foldErr := t.fold(f)
 			f.afterSaving(func() error {
-				if unfolded != nil {
-					return unfolded
+				if foldErr != nil {
+					return foldErr
 				}
 				return t.answer(ctx, e, f)
 			})

@@ -76,7 +76,7 @@ func (j *job) newGeneralised() (*generalised, error) {
 		return terms
 	})
 	if j.TargetError > 0 {
-		e.Error = e.error
+		e.Error = e.relativeError
 	}
 	return e, e.chooseMethod(j)
 }
@@ -110,8 +110,8 @@ func (e *generalised) addFactors(j *job) {
 	}
 }
 
-// error returns ‖X−M‖/‖X‖, where M holds the expected values.
-func (e *generalised) error(factors []linalg.Matrix) float64 {
+// relativeError returns ‖X−M‖/‖X‖, where M holds the expected values.
+func (e *generalised) relativeError(factors []linalg.Matrix) float64 {
 	squared, none := 0.0, make([]linalg.Matrix, len(factors))
 	for _, t := range e.errorTerms() {
 		squared += t.Add(none, factors, true)
@@ -158,9 +158,9 @@ func (e *generalised) begin(start int, factors []linalg.Matrix) driver.Method {
 func (e *generalised) regroups() bool { return e.method == Auto && e.attempts.Failures > 0 }
 
 func (e *generalised) withoutRegrouping() *generalised {
-	twin := *e
-	twin.attempts = gcp.Attempts{}
-	return &twin
+	variant := *e
+	variant.attempts = gcp.Attempts{}
+	return &variant
 }
 
 // unmoved is the method of a model with no free mode.
@@ -182,7 +182,7 @@ func (e *generalised) together(int) (int, func([]int, func(int))) { return 1, ni
 func (e *generalised) final(run *driver.Run) driver.Report {
 	report := run.Best
 	if math.IsNaN(report.Error) {
-		report.Error = e.error(e.ByMode(run.Model()))
+		report.Error = e.relativeError(e.ByMode(run.Model()))
 	}
 	return report
 }
@@ -228,18 +228,18 @@ func (e *generalised) shapeStarts(s *starter) {
 }
 
 func (e *generalised) withRidge(l2 float64, _ []float64) mendable {
-	twin := *e
-	twin.L2 = l2 / e.modelNorm / e.modelNorm
+	variant := *e
+	variant.L2 = l2 / e.modelNorm / e.modelNorm
 	if e.method == Auto { // multiplicative updates take no penalty
-		twin.method = LBFGS
+		variant.method = LBFGS
 	}
-	twin.Coverage = nil
+	variant.Coverage = nil
 	for _, shares := range e.Coverage {
 		shares = slices.Clone(shares)
 		floats.AddConst(l2*e.cells.Density(), shares)
-		twin.Coverage = append(twin.Coverage, shares)
+		variant.Coverage = append(variant.Coverage, shares)
 	}
-	return &twin
+	return &variant
 }
 
 func (e *generalised) misfit(run *driver.Run) float64 {

@@ -184,10 +184,10 @@ func (*leastSquares) annotate(_ *model.Model, _ *driver.Run, factors []linalg.Ma
 func (*leastSquares) warnings() []string { return nil }
 
 func (e *leastSquares) withRidge(l2 float64, offsets []float64) mendable {
-	twin := *e
-	twin.L2, twin.Offsets = l2, offsets
-	twin.fuser = cpsolve.Fuser{}
-	return &twin
+	variant := *e
+	variant.L2, variant.Offsets = l2, offsets
+	variant.fuser = cpsolve.Fuser{}
+	return &variant
 }
 
 func (*leastSquares) misfit(run *driver.Run) float64 { return run.Best.Error * run.Best.Error }

@@ -77,13 +77,13 @@ func (s *sharedRefits) Plan(ctx context.Context) (fitting.Plan, error) {
 	plan.Models = len(s.resamples)
 	plan.Begin = func(k int) driver.Method {
 		scales := s.scalesOf(s.resamples[k])
-		twin := *e
-		twin.fuser = cpsolve.Fuser{}
-		twin.Terms = slices.Clone(e.Terms)
-		twin.Terms[0].Data = e.Terms[0].Data.(*cpsolve.Complete).WithScaledSlices(s.mode, scales, e.fuser.Pass(k))
+		variant := *e
+		variant.fuser = cpsolve.Fuser{}
+		variant.Terms = slices.Clone(e.Terms)
+		variant.Terms[0].Data = e.Terms[0].Data.(*cpsolve.Complete).WithScaledSlices(s.mode, scales, e.fuser.Pass(k))
 		factors := j.starts.factors(j.Pool, 0, j.rank())
 		cpsolve.ScaleRows(factors[s.mode], scales)
-		return twin.begin(k, factors)
+		return variant.begin(k, factors)
 	}
 	return plan, nil
 }

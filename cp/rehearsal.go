@@ -73,9 +73,9 @@ func (j *job) rehearsed() *leastSquares {
 	if _, complete := e.Terms[0].Data.(*cpsolve.Complete); !complete {
 		return nil
 	}
-	twin := *e
-	twin.Terms, twin.fuser = slices.Clone(e.Terms), cpsolve.Fuser{}
-	return &twin
+	variant := *e
+	variant.Terms, variant.fuser = slices.Clone(e.Terms), cpsolve.Fuser{}
+	return &variant
 }
 
 // compressedRanks rounds the rank up to whole vectors, which cost no more.

@@ -143,7 +143,7 @@ func (s source) dense() (cpsolve.Data, error) {
 		return s.complete(all, s.weight), memory.Check("the partial products", all.PartialBytes(s.rank))
 	}
 	all := s.array(s.WithHoles(), s.scale)
-	cells := &cpsolve.Holed{Layout: all, Weights: s.Weights, Weight: s.weight, Scale: s.scale}
+	cells := &cpsolve.Incomplete{Layout: all, Weights: s.Weights, Weight: s.weight, Scale: s.scale}
 	byHoles, byMask, byEntries := s.costs(all)
 	switch min(byHoles, byMask, byEntries) {
 	case byHoles:
@@ -155,10 +155,10 @@ func (s source) dense() (cpsolve.Data, error) {
 	case byMask:
 		products, weights := s.weighted()
 		return &cpsolve.Weighted{
-			Holed:    cells,
-			Pool:     s.pool,
-			Products: s.array(products, s.weight*s.scale),
-			Weights:  s.array(weights, s.weight),
+			Incomplete: cells,
+			Pool:       s.pool,
+			Products:   s.array(products, s.weight*s.scale),
+			Weights:    s.array(weights, s.weight),
 		}, nil
 	}
 	entries, weights, err := s.Known()

@@ -29,8 +29,8 @@ type starter struct {
 	leading []linalg.Matrix
 	// first holds the first start, if a rehearsal has found it.
 	first []linalg.Matrix
-	// mended lists the modes in which a given column of zeros is drawn afresh.
-	mended []int
+	// redrawn lists the modes in which a given column of zeros is drawn afresh.
+	redrawn []int
 	// carrier is the mode whose columns take the components' sizes.
 	carrier      int
 	fixedCarrier bool
@@ -50,7 +50,7 @@ func (j *job) newStarter() *starter {
 		key: fitting.Key(j.Seed), scale: j.engine.scale(), given: j.Given(), leading: j.leading, size: 1, leeway: 1e6,
 	}
 	if j.Resume == nil {
-		s.mended = j.FreeModes
+		s.redrawn = j.FreeModes
 	}
 	s.carrier = carrier(j.constraints, j.FreeModes)
 	if s.carrier < 0 {
@@ -110,7 +110,7 @@ func (s *starter) factors(p *pool.Pool, start, rank int) []linalg.Matrix {
 			if !c.Has(Simplex) {
 				norms := normalise(factors[mode])
 				floats.Mul(sizes, norms)
-				s.mend(p, factors[mode], norms, start, mode)
+				s.redrawZeroColumns(p, factors[mode], norms, start, mode)
 			}
 		} else {
 			// Positive starts suit most real data, and centred ones the rest.
@@ -148,10 +148,10 @@ func (s *starter) factors(p *pool.Pool, start, rank int) []linalg.Matrix {
 	return factors
 }
 
-// mend draws the columns of a given factor whose norms are zero, since no sweep
+// redrawZeroColumns draws the columns of a given factor whose norms are zero, since no sweep
 // could move them. Their components still start at size 0.
-func (s *starter) mend(p *pool.Pool, factor linalg.Matrix, norms []float64, start, mode int) {
-	if !slices.Contains(norms, 0) || !slices.Contains(s.mended, mode) {
+func (s *starter) redrawZeroColumns(p *pool.Pool, factor linalg.Matrix, norms []float64, start, mode int) {
+	if !slices.Contains(norms, 0) || !slices.Contains(s.redrawn, mode) {
 		return
 	}
 	random := fitting.RandomFactor(p, s.key.With(start).With(mode), factor.Rows, factor.Cols, nil, true)

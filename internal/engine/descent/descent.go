@@ -164,8 +164,8 @@ func (m *Method) evaluate(p *point) {
 	})
 }
 
-// hold zeroes v at the variables that their gradient presses against the bound.
-func (m *Method) hold(v []float64) []float64 {
+// zeroAtBounds zeroes v at the variables that their gradient presses against the bound.
+func (m *Method) zeroAtBounds(v []float64) []float64 {
 	m.eachBounded(Projected, func(_ Variable, _, lo, hi int) {
 		words, gradient := memory.Words(v[lo:hi]), m.at.gradient[lo:hi]
 		for k, x := range m.at.x[lo:hi] {
@@ -201,7 +201,7 @@ func (m *Method) Step() driver.Report {
 	m.steps++
 	open := m.at.gradient // by the variables that may move
 	if m.open != nil {
-		open = m.hold(m.scaled(m.open, 1, open))
+		open = m.zeroAtBounds(m.scaled(m.open, 1, open))
 	}
 	for range 2 {
 		length := m.rule.direct(m, m.direction, open)

@@ -55,7 +55,7 @@ func (r *LBFGS) direct(m *Method, d, gradient []float64) float64 {
 	m.combine(q, 1, shares, changes)
 	m.precondition(d, newest.y)
 	scale := newest.sy[0] / m.dot(d, newest.y)
-	m.precondition(d, m.hold(q))
+	m.precondition(d, m.zeroAtBounds(q))
 	for i, product := range m.dots(changes, d) {
 		product *= scale
 		for j := range i {
@@ -64,7 +64,7 @@ func (r *LBFGS) direct(m *Method, d, gradient []float64) float64 {
 		shares[i] = -shares[i] - product/r.memory[i].sy[0]
 	}
 	m.combine(d, scale, shares, steps)
-	m.hold(d)
+	m.zeroAtBounds(d)
 	return 1
 }
 
@@ -114,7 +114,7 @@ func (r *NCG) direct(m *Method, d, gradient []float64) float64 {
 	norm := m.dot(r.steepest, gradient)
 	if r.fall > 0 {
 		beta := max(0, (norm-m.dot(r.steepest, r.previous))/r.norm)
-		m.combine(m.hold(d), beta, []float64{-1}, [][]float64{r.steepest})
+		m.combine(m.zeroAtBounds(d), beta, []float64{-1}, [][]float64{r.steepest})
 	} else {
 		m.scaled(d, -1, r.steepest)
 	}

@@ -116,7 +116,7 @@ func (x densePass[T]) mttkrpAt(out linalg.Mat[T], mode int, factors []linalg.Mat
 	if mode >= x.contracted.hi {
 		mode -= x.contracted.hi - x.contracted.lo
 	}
-	finish(x.pool, out, x.partialTensor(out.Cols), rest[:mode], rest[mode+1:])
+	reducePartial(x.pool, out, x.partialTensor(out.Cols), rest[:mode], rest[mode+1:])
 }
 
 // mttkrpBySlabs sums the MTTKRPs of a stream's slabs, whose partial tensors are small.
@@ -213,10 +213,10 @@ func (x densePass[T]) contractHeld(out linalg.Mat[T], modes modeRange, factors [
 // privateSums is the size of a result of which each thread can have a copy.
 const privateSums = 1 << 16
 
-// finish takes an MTTKRP from the partial tensor P, seen as before × size ×
+// reducePartial takes an MTTKRP from the partial tensor P, seen as before × size ×
 // after: out[i,:] = Σ P[b,i,a,:] ∘ B[b,:] ∘ A[a,:], where B and A are the
 // Khatri-Rao products of the factors before and after the mode.
-func finish[T kernel.Float](p *pool.Pool, out, partial linalg.Mat[T], before, after []linalg.Mat[T]) {
+func reducePartial[T kernel.Float](p *pool.Pool, out, partial linalg.Mat[T], before, after []linalg.Mat[T]) {
 	rank, behind := out.Cols, 1
 	for _, f := range after {
 		behind *= f.Rows

@@ -120,7 +120,7 @@ func (x *Dense) addFinished(out, factors []linalg.Matrix, partial linalg.Matrix)
 			linalg.AddScaled(sum, 1, partial)
 		default:
 			part := linalg.Borrow[float64](sum.Rows, sum.Cols)
-			finish(x.pool, *part, partial, factors[:mode], factors[mode+1:])
+			reducePartial(x.pool, *part, partial, factors[:mode], factors[mode+1:])
 			linalg.AddScaled(sum, 1, *part)
 			linalg.Return(part)
 		}

@@ -161,7 +161,7 @@ func (x *DenseProjector) projection(mode int, factors []linalg.Matrix, single bo
 	}
 	kept := func(n int) float64 { return float64(factors[n].Cols) / float64(factors[n].Rows) }
 	slices.SortStableFunc(others, func(a, b int) int { return cmp.Compare(kept(a), kept(b)) })
-	changed := slices.DeleteFunc(slices.Clone(others), func(n int) bool { return !x.note(n, factors[n]) })
+	changed := slices.DeleteFunc(slices.Clone(others), func(n int) bool { return !x.hasChanged(n, factors[n]) })
 	if x.contracted < 0 || x.contracted == mode || slices.Contains(changed, x.contracted) || x.rounded && !single {
 		x.contracted = others[0]
 		if len(changed) > 0 && kept(changed[0]) <= worthwhile {
@@ -229,8 +229,8 @@ func (x *DenseProjector) Release() {
 	x.unfolded = linalg.Matrix{}
 }
 
-// note remembers a factor, and reports whether it has changed.
-func (x *DenseProjector) note(mode int, factor linalg.Matrix) bool {
+// hasChanged reports whether a factor differs from the last one of its mode, and remembers it.
+func (x *DenseProjector) hasChanged(mode int, factor linalg.Matrix) bool {
 	before := x.seen[mode]
 	x.seen[mode] = fingerprint(x.pool, factor)
 	return x.seen[mode] != before

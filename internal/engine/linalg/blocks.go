@@ -33,7 +33,7 @@ type blocking[T kernel.Float] struct {
 
 // run takes the product on one thread, in blocks that suit the caches.
 func (job product[T]) run() {
-	if job.foreign.values.Len() > 0 {
+	if job.converted.values.Len() > 0 {
 		job.runConverting()
 		return
 	}

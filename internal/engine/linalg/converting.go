@@ -15,15 +15,15 @@ func StoredProduct[T kernel.Float](p *pool.Pool, form Form, c Mat[T], alpha floa
 		return
 	}
 	job := newProduct(form, c, T(alpha), same, b)
-	job.foreign = foreign{values: a.Values, stride: a.Stride, transposed: form.TransA, scale: alpha}
+	job.converted = converted{values: a.Values, stride: a.Stride, transposed: form.TransA, scale: alpha}
 	if !a.Values.Single() {
 		job.alpha = 1 // narrowing applies it
 	}
 	job.start(p)
 }
 
-// foreign is the operand a of a product in the other precision.
-type foreign struct {
+// converted is the operand a of a product in the other precision.
+type converted struct {
 	values     Values
 	stride     int
 	transposed bool
@@ -34,7 +34,7 @@ type foreign struct {
 type region struct{ i, k, rows, terms int }
 
 // block returns a region as it is stored.
-func (a foreign) block(r region) Stored {
+func (a converted) block(r region) Stored {
 	whole := Stored{Stride: a.stride, Values: a.values}
 	if a.transposed {
 		return whole.block(r.k, r.i, r.terms, r.rows)
@@ -52,9 +52,9 @@ func (job product[T]) runConverting() {
 	buffer := Borrow[T](height, depth)
 	defer Return(buffer)
 	for r := job.region(0, 0, height, depth); r.rows > 0; {
-		block := job.foreign.block(r)
-		block.convert(valuesOf(buffer.Data), job.foreign.scale)
-		a := strided(Wrap(block.Rows, block.Cols, buffer.Data), job.foreign.transposed)
+		block := job.converted.block(r)
+		block.convert(valuesOf(buffer.Data), job.converted.scale)
+		a := strided(Wrap(block.Rows, block.Cols, buffer.Data), job.converted.transposed)
 		next := job.after(r, height, depth)
 		job.multiplyConverted(r, a, next)
 		r = next
@@ -64,7 +64,7 @@ func (job product[T]) runConverting() {
 // convertedBlock returns the most rows and terms in a block of a.
 func (job product[T]) convertedBlock() (height, depth int) {
 	most := min(max(aBlock/job.c.Cols, 256), 1024)
-	if job.foreign.transposed {
+	if job.converted.transposed {
 		most = max(min(most, 2*job.c.Cols), acrossDepth, aBlock/job.c.Rows)
 	}
 	depth = evenly(job.depth, most, 1)
@@ -100,7 +100,7 @@ func (job product[T]) multiplyConverted(r region, a kernel.Strided[T], next regi
 	for j := 0; j < n; j += tile.Panel(n - j) {
 		tiles += ceilDiv(r.rows, tile.Height(tile.Panel(n-j)))
 	}
-	runs, left := job.foreign.runs(next, tiles)
+	runs, left := job.converted.runs(next, tiles)
 	const fewestTerms = 24
 	step := ceilDiv(r.terms, max(1, min(ceilDiv(left, tiles), r.terms/fewestTerms)))
 	for j := 0; j < n; j += tile.Panel(n - j) {
@@ -123,7 +123,7 @@ func (job product[T]) multiplyConverted(r region, a kernel.Strided[T], next regi
 
 // runs returns the memory of a region and the number of its runs: its stored rows or, if
 // they have no gaps, as many as there are tiles.
-func (a foreign) runs(r region, tiles int) (runs kernel.Runs, count int) {
+func (a converted) runs(r region, tiles int) (runs kernel.Runs, count int) {
 	if r.rows == 0 {
 		return kernel.Runs{}, 0
 	}

@@ -107,15 +107,15 @@ type product[T kernel.Float] struct {
 	depth  int
 	alpha  T
 	update kernel.Update
-	// foreign, if it has values, holds those of a.
-	foreign foreign
+	// converted, if it has values, holds those of a.
+	converted converted
 }
 
 // skipping returns the job with a from row i and term k on.
 func (job product[T]) skipping(i, k int) product[T] {
-	if job.foreign.values.Len() > 0 {
-		values := job.foreign.values
-		job.foreign.values = values.Slice(i*job.a.Row+k*job.a.Col, values.Len())
+	if job.converted.values.Len() > 0 {
+		values := job.converted.values
+		job.converted.values = values.Slice(i*job.a.Row+k*job.a.Col, values.Len())
 	} else {
 		job.a = from(job.a, i, k)
 	}

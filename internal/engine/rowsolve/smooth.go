@@ -12,23 +12,23 @@ import (
 // differences down the rows.
 func Roughness(a linalg.Matrix) []float64 {
 	sums := make([]float64, a.Cols)
-	eachBend(a, func(_, r int, bend float64) { sums[r] += bend * bend })
+	eachSecondDifference(a, func(_, r int, difference float64) { sums[r] += difference * difference })
 	return sums
 }
 
 // RoughnessSlopes returns DᵀDa for the second differences D: half the gradient of Roughness.
 func RoughnessSlopes(a linalg.Matrix) linalg.Matrix {
 	slopes := linalg.New(a.Rows, a.Cols)
-	eachBend(a, func(i, r int, bend float64) {
-		slopes.Row(i)[r] += bend
-		slopes.Row(i + 1)[r] -= 2 * bend
-		slopes.Row(i + 2)[r] += bend
+	eachSecondDifference(a, func(i, r int, difference float64) {
+		slopes.Row(i)[r] += difference
+		slopes.Row(i + 1)[r] -= 2 * difference
+		slopes.Row(i + 2)[r] += difference
 	})
 	return slopes
 }
 
-// eachBend visits the second difference of rows i to i+2 in each column r.
-func eachBend(a linalg.Matrix, visit func(i, r int, bend float64)) {
+// eachSecondDifference visits the second difference of rows i to i+2 in each column r.
+func eachSecondDifference(a linalg.Matrix, visit func(i, r int, difference float64)) {
 	for i := range a.Rows - 2 {
 		for r, v := range a.Row(i) {
 			visit(i, r, v-2*a.At(i+1, r)+a.At(i+2, r))
@@ -186,11 +186,11 @@ func (s smoothed) Solve(p *pool.Pool, b Block) {
 				bounded.B.Row(i)[r] = b.B.At(i, r) + stiffness*strength(b.Rough, r)*v
 			}
 		}
-		eachBend(old, func(i, r int, bend float64) {
-			bend *= strength(b.Rough, r)
-			bounded.B.Row(i)[r] -= bend
-			bounded.B.Row(i + 1)[r] += 2 * bend
-			bounded.B.Row(i + 2)[r] -= bend
+		eachSecondDifference(old, func(i, r int, difference float64) {
+			difference *= strength(b.Rough, r)
+			bounded.B.Row(i)[r] -= difference
+			bounded.B.Row(i + 1)[r] += 2 * difference
+			bounded.B.Row(i + 2)[r] -= difference
 		})
 		s.inner.Solve(p, bounded)
 		return distance(old, b.A)

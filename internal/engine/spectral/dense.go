@@ -63,7 +63,7 @@ func (y Unfolding) Leading(k int, effort Effort) (vectors linalg.Matrix, singula
 	}
 	vectors, values, ok := tryIteration(y.pool, y.gramTimes, rows, k, effort, productCost, gramCost)
 	if ok {
-		return finish(vectors, values)
+		return singularPairs(vectors, values)
 	}
 	effort.Start = vectors
 	if side < rows {
@@ -87,7 +87,7 @@ func (y Unfolding) Spectrum() (squares []float64, leading func(k int) linalg.Mat
 func (y Unfolding) leftVectors(vectors linalg.Matrix, values []float64) (linalg.Matrix, []float64) {
 	k := resolved(values[:vectors.Cols])
 	if y.gramSide() == y.wholeRows || k == 0 {
-		vectors, singular := finish(vectors, values)
+		vectors, singular := singularPairs(vectors, values)
 		vectors.Rows = y.wholeRows
 		return vectors, singular
 	}
@@ -96,7 +96,7 @@ func (y Unfolding) leftVectors(vectors linalg.Matrix, values []float64) (linalg.
 		piece.times(u.RowRange(first, first+piece.rows), vectors.ColRange(0, k))
 	})
 	u = linalg.Whole(y.split, y.mode, u, 1)
-	return finish(u.ColRange(0, extend(y.pool, u, 0)), values)
+	return singularPairs(u.ColRange(0, extend(y.pool, u, 0)), values)
 }
 
 // times sets dst to Yv.

@@ -49,7 +49,7 @@ func leadingOfFibres(
 		g.Sum(gram.Data)
 		vectors, values = leadingOf(p, gram, k, effort)
 	}
-	vectors, singular = finish(vectors, values)
+	vectors, singular = singularPairs(vectors, values)
 	vectors.Rows = n
 	floats.Scale(norm, singular)
 	return vectors, singular

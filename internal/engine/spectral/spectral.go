@@ -29,8 +29,8 @@ type Effort struct {
 	Products int
 }
 
-// finish turns eigenpairs of a Gram matrix into singular pairs.
-func finish(vectors linalg.Matrix, values []float64) (linalg.Matrix, []float64) {
+// singularPairs turns eigenpairs of a Gram matrix into singular pairs.
+func singularPairs(vectors linalg.Matrix, values []float64) (linalg.Matrix, []float64) {
 	singular := make([]float64, resolved(values[:vectors.Cols]))
 	for j := range singular {
 		singular[j] = math.Sqrt(values[j])

@@ -96,7 +96,7 @@ func TestIterationOnEveryUnfolding(t *testing.T) {
 	for mode := range shape {
 		unfolding := Unfold(nil, layout.NewArray(shape, values), 1, mode)
 		vectors, squares, _ := iterate(nil, unfolding.gramTimes, shape[mode], 4, Effort{})
-		vectors, singular := finish(vectors, squares)
+		vectors, singular := singularPairs(vectors, squares)
 		check(t, unfolded(shape, values, mode), 4, vectors, singular)
 	}
 }

@@ -127,7 +127,7 @@ type Amended struct {
 	Whole   *Complete
 	Changes *Listed
 	// Cells, if not nil, holds the same data for an exact error.
-	Cells *Holed
+	Cells *Incomplete
 }
 
 // AddRows implements Data.
@@ -183,8 +183,8 @@ func (x *WeightedZeros) SquaredError(at Point) (float64, bool) {
 // Cost implements Data.
 func (x *WeightedZeros) Cost(mode, rank int) float64 { return x.Changes.Cost(mode, rank) }
 
-// Holed is a dense array in which NaN is missing, for sums cell by cell.
-type Holed struct {
+// Incomplete is a dense array in which NaN is missing, for sums cell by cell.
+type Incomplete struct {
 	Layout *layout.Dense
 	// Weights holds each cell's weight, or is nil.
 	Weights       []float64
@@ -192,10 +192,10 @@ type Holed struct {
 }
 
 // Exact reports true, as Data.
-func (x *Holed) Exact() bool { return true }
+func (x *Incomplete) Exact() bool { return true }
 
 // SquaredError returns the sum, as Data.
-func (x *Holed) SquaredError(at Point) (float64, bool) {
+func (x *Incomplete) SquaredError(at Point) (float64, bool) {
 	return x.Weight * x.Layout.SumOverBlocks(at.Factors, func(first, stride int, data, model linalg.Matrix) float64 {
 		sum := 0.0
 		for i := range data.Rows {
@@ -219,7 +219,7 @@ func (x *Holed) SquaredError(at Point) (float64, bool) {
 // rows' G is the MTTKRP of W with the products of columns r and s, so that all
 // of it runs at the speed of a matrix product, on the dimension tree.
 type Weighted struct {
-	*Holed
+	*Incomplete
 	Pool *pool.Pool
 	// Products holds W∘X, and Weights holds W.
 	Products, Weights layout.Complete

@@ -59,10 +59,10 @@ func TestAmendedErrorIsTheWeightedSumOverCells(t *testing.T) {
 	dense := layout.NewDense(nil, layout.NewArray(shape, filled), scale, modes)
 	squaredNorm := scale * scale * floats.Dot(filled, filled)
 	withHoles := layout.NewDense(nil, layout.NewArray(shape, holed), scale, modes)
-	cells := &Holed{Layout: withHoles, Weights: weights, Weight: weight, Scale: scale}
+	cells := &Incomplete{Layout: withHoles, Weights: weights, Weight: weight, Scale: scale}
 	for name, c := range map[string]struct {
 		whole layout.Complete
-		cells *Holed
+		cells *Incomplete
 	}{
 		"dense":        {dense, nil},
 		"sparse":       {layout.NewSparse(nil, all, scale, modes, rank), nil},

@@ -27,7 +27,7 @@ func (pr *Problem) KnownShares(factors []linalg.Matrix) []float64 {
 		return 0
 	})
 	shares := pr.Split.OverRows(mode).Sum(linalg.ColumnSums(pr.Pool, squares))
-	for r, whole := range pr.others(at, 2) {
+	for r, whole := range pr.normProducts(at, 2) {
 		if whole > 0 {
 			shares[r] = max(shares[r]/whole, 0)
 		}

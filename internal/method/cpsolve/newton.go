@@ -15,7 +15,7 @@ import (
 // of the gain to the gain foreseen (Nielsen 1999).
 type Newton struct {
 	*Problem
-	at, trial       sloped
+	at, trial       gradientPoint
 	eq              normal.Equations
 	damping, growth float64
 	gain            float64 // of the last step that was accepted
@@ -23,9 +23,9 @@ type Newton struct {
 	work float64
 }
 
-// sloped is a point with its report and, for each free factor, B − A·G, which is
+// A gradientPoint is a point with its report and, for each free factor, B − A·G, which is
 // minus half the gradient.
-type sloped struct {
+type gradientPoint struct {
 	Point
 	descent []linalg.Matrix
 	report  driver.Report
@@ -97,7 +97,7 @@ func unsettled(report driver.Report) driver.Report {
 }
 
 // evaluate finds the report and the descent directions at a point.
-func (m *Newton) evaluate(at *sloped, before float64) {
+func (m *Newton) evaluate(at *gradientPoint, before float64) {
 	if at.descent == nil {
 		at.descent = make([]linalg.Matrix, len(at.Factors))
 	}

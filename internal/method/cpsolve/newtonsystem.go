@@ -30,10 +30,10 @@ type systemMode struct {
 	cross   []linalg.Matrix // Γₙₚ for each free mode p
 }
 
-func newSystem(pr *Problem, at sloped, damping float64) *system {
+func newSystem(pr *Problem, at gradientPoint, damping float64) *system {
 	rank := at.Factors[0].Cols
 	s := &system{pool: pr.Pool, rank: rank, modes: make([]systemMode, len(pr.Order))}
-	root, sizes := linalg.New(rank, rank), pr.others(at.Point, 2)
+	root, sizes := linalg.New(rank, rank), pr.normProducts(at.Point, 2)
 	largest := max(floats.Max(sizes), 1e-300)
 	for k, n := range pr.Order {
 		m := systemMode{

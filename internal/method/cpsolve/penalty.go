@@ -27,7 +27,7 @@ func (pr *Problem) RowPenalty(factors []linalg.Matrix, n int) (penalty RowPenalt
 	}
 	at, rank := pr.newPoint(factors, Direct), pr.components(factors[n])
 	penalty.Squares = pr.ridges(at, n)[:rank]
-	for r, square := range pr.others(at, 2, n)[:rank] {
+	for r, square := range pr.normProducts(at, 2, n)[:rank] {
 		if square > 0 {
 			penalty.Squares[r] /= square
 		}
@@ -42,11 +42,11 @@ func (pr *Problem) RowPenalty(factors []linalg.Matrix, n int) (penalty RowPenalt
 func (pr *Problem) givenPenalty(at Point, n int) (sum float64) {
 	given := pr.Modes[n].Given
 	if given.Squares != nil {
-		sum = floats.Dot(given.Squares, pr.others(at, 2)[:len(given.Squares)])
+		sum = floats.Dot(given.Squares, pr.normProducts(at, 2)[:len(given.Squares)])
 	}
 	if given.Magnitudes != nil {
 		sums := pr.magnitudes(at, n, 1)
-		floats.Mul(sums, pr.others(at, 1, n))
+		floats.Mul(sums, pr.normProducts(at, 1, n))
 		sum += floats.Dot(given.Magnitudes, sums[:len(given.Magnitudes)])
 	}
 	return sum
@@ -86,9 +86,9 @@ func (pr *Problem) penalised() bool {
 	})
 }
 
-// others returns Π ‖column r‖ᵖ over the tensor's modes, but for those skipped, and
+// normProducts returns Π ‖column r‖ᵖ over the tensor's modes, but for those skipped, and
 // 0 for the offsets.
-func (pr *Problem) others(at Point, p float64, skip ...int) []float64 {
+func (pr *Problem) normProducts(at Point, p float64, skip ...int) []float64 {
 	product := slices.Repeat([]float64{1}, at.Grams[0].Cols)
 	clear(product[pr.components(at.Grams[0]):])
 	for _, n := range pr.Terms[0].Factors {
@@ -106,14 +106,14 @@ func (pr *Problem) penalty(at Point) float64 {
 	if !pr.penalised() {
 		return 0
 	}
-	sum := pr.L2*floats.Sum(pr.others(at, 2)) + pr.offsetPenalty(at)
+	sum := pr.L2*floats.Sum(pr.normProducts(at, 2)) + pr.offsetPenalty(at)
 	for n, m := range pr.Modes {
 		sum += pr.givenPenalty(at, n)
 		if m.quadratic() {
-			sum += floats.Dot(pr.roughness(at, n), pr.others(at, 2, n))
+			sum += floats.Dot(pr.roughness(at, n), pr.normProducts(at, 2, n))
 		}
 		if m.L1 > 0 {
-			sum += floats.Dot(pr.magnitudes(at, n, m.L1), pr.others(at, 1, n))
+			sum += floats.Dot(pr.magnitudes(at, n, m.L1), pr.normProducts(at, 1, n))
 		}
 	}
 	return sum
@@ -125,12 +125,12 @@ func (pr *Problem) penalise(eq *normal.Equations, at Point, n int) []float64 {
 	if !pr.penalised() || !slices.Contains(pr.Terms[0].Factors, n) {
 		return nil
 	}
-	own, squares := pr.Modes[n], pr.others(at, 2, n)
+	own, squares := pr.Modes[n], pr.normProducts(at, 2, n)
 	if own.L1 > 0 {
-		eq.L1 = scaled(own.L1/2, pr.others(at, 1, n))
+		eq.L1 = scaled(own.L1/2, pr.normProducts(at, 1, n))
 	}
 	if given := own.Given.Magnitudes; given != nil {
-		eq.L1 = scaled(0.5, pr.others(at, 1, n))
+		eq.L1 = scaled(0.5, pr.normProducts(at, 1, n))
 		floats.Mul(eq.L1[:len(given)], given)
 	}
 	if own.Smooth > 0 {
@@ -146,7 +146,7 @@ func (pr *Problem) penalise(eq *normal.Equations, at Point, n int) []float64 {
 
 // ridges returns the weight that the penalties put on the squares in each column of factor n.
 func (pr *Problem) ridges(at Point, n int) []float64 {
-	squares := pr.others(at, 2, n)
+	squares := pr.normProducts(at, 2, n)
 	diagonal := scaled(pr.L2, squares)
 	for r, weight := range pr.Modes[n].Given.Squares {
 		diagonal[r] += weight * squares[r]
@@ -154,12 +154,12 @@ func (pr *Problem) ridges(at Point, n int) []float64 {
 	for k, m := range pr.Modes {
 		if k != n && m.quadratic() {
 			f := pr.roughness(at, k)
-			floats.Mul(f, pr.others(at, 2, n, k))
+			floats.Mul(f, pr.normProducts(at, 2, n, k))
 			floats.Add(diagonal, f)
 		}
 		if k != n && m.L1 > 0 {
 			// ‖a‖ ≤ ‖a‖²/2‖a₀‖ + ‖a₀‖/2, with equality at the present column a₀.
-			f, rest := pr.magnitudes(at, k, m.L1), pr.others(at, 1, n, k)
+			f, rest := pr.magnitudes(at, k, m.L1), pr.normProducts(at, 1, n, k)
 			for r := range diagonal {
 				diagonal[r] += f[r] * rest[r] / (2 * max(math.Sqrt(at.Grams[n].At(r, r)), 1e-30))
 			}

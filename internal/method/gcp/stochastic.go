@@ -34,7 +34,7 @@ type Stochastic struct {
 	Schedule
 	batch          *batch
 	factors, saved []linalg.Matrix
-	movers         []*mover
+	updaters       []*updater
 	best           driver.Report
 	failures       int // epochs since the best
 	finishing      bool
@@ -57,7 +57,7 @@ func NewStochastic(pr *Problem, pop *Population, s Schedule, start []linalg.Matr
 		saved:    linalg.CloneAll(start),
 	}
 	for _, v := range pr.Free {
-		m.movers = append(m.movers, m.newMover(v))
+		m.updaters = append(m.updaters, m.newUpdater(v))
 	}
 	return m
 }
@@ -101,8 +101,8 @@ func (m *Stochastic) Step() driver.Report {
 		m.failures, m.Rate = 0, rateDown*m.Rate
 		m.finishing = m.Finish && m.Rate < shortRate
 		m.copyFree(m.factors, m.saved)
-		for _, mv := range m.movers {
-			mv.forget()
+		for _, up := range m.updaters {
+			up.forget()
 		}
 	}
 	m.best.Monotone, m.best.Verdict = true, driver.ByGain
@@ -123,15 +123,15 @@ func (m *Stochastic) epoch() {
 	rng := rand.New(rand.NewPCG(m.Seed, m.Epoch))
 	factors := m.ByMode(m.factors)
 	rows := 0
-	for _, mv := range m.movers {
-		mv.measure()
-		rows += int(mv.Group.Total(float64(mv.a.Rows)))
+	for _, up := range m.updaters {
+		up.measure()
+		rows += int(up.Group.Total(float64(up.a.Rows)))
 	}
-	p, cost := m.Pool, float64(2*m.Batch*len(m.movers))*EntryCost(factors[0].Cols)
+	p, cost := m.Pool, float64(2*m.Batch*len(m.updaters))*EntryCost(factors[0].Cols)
 	if m.Split != nil {
-		p = nil // the movers must reach their sums in the same order everywhere
+		p = nil // the updaters must reach their sums in the same order everywhere
 	}
-	each := func(body func(*mover)) { runAll(p, len(m.movers), cost, func(k int) { body(m.movers[k]) }) }
+	each := func(body func(*updater)) { runAll(p, len(m.updaters), cost, func(k int) { body(m.updaters[k]) }) }
 	ridges := make([][]float64, len(m.factors))
 	for step := range m.Steps {
 		if m.L2 > 0 && step%(1+rows/m.Batch) == 0 { // as often as costs no more than the steps
@@ -139,7 +139,7 @@ func (m *Stochastic) epoch() {
 		}
 		m.batch.draw(rng)
 		m.batch.measure(m.Pool, factors)
-		each(func(mv *mover) { mv.collect(m.batch, factors) })
-		each(func(mv *mover) { mv.move(m.Rate, ridges[mv.Factor]) })
+		each(func(up *updater) { up.collect(m.batch, factors) })
+		each(func(up *updater) { up.move(m.Rate, ridges[up.Factor]) })
 	}
 }

@@ -120,7 +120,7 @@ func (a *ALS) Step() driver.Report {
 	doubts := a.Learn && (a.warmth > 0 || a.interpolates || a.terms[0].Fixed)
 	for _, k := range a.Order {
 		f := a.factors[k]
-		f.turn(!a.Learn && a.Ridge > 0)
+		f.changeBasis(!a.Learn && a.Ridge > 0)
 		if a.Learn && f.Like.Rows == 0 {
 			f.learnPrior(f.size, f.meanRow(), f.gram)
 		}

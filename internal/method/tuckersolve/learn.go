@@ -90,7 +90,7 @@ func (a *ALS) heard(t *term) (misfit, say float64) {
 }
 
 // learntReport gives the geometric mean of the terms' misfits, weighted by their
-// say. It takes two sweeps together, since turns and priors can settle into a tiny
+// say. It takes two sweeps together, since bases and priors can settle into a tiny
 // swing to and fro.
 func (a *ALS) learntReport() driver.Report {
 	logs, says := 0.0, 0.0

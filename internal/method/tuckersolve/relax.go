@@ -28,7 +28,7 @@ func NonNegativeStart(ctx context.Context, p *Problem, start Start, onLevel bool
 	var improved Start
 	for k, f := range free.factors {
 		if p.Factors[k].NonNegative {
-			f.turn(false)
+			f.changeBasis(false)
 			f.turnNonNegative(onLevel)
 		}
 		improved.Factors = append(improved.Factors, f.rows)
@@ -85,7 +85,7 @@ func (f *factor) turnNonNegative(lifts bool) {
 	if back.Inverse(forth.T()) == nil {
 		linalg.Transform(f.pool, f.rows, linalg.View(&forth))
 		for _, u := range f.uses {
-			u.turn(u.mode, linalg.View(&back))
+			u.changeBasis(u.mode, linalg.View(&back))
 		}
 	}
 	clipNegatives(f.rows.Data)

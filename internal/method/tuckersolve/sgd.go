@@ -18,15 +18,15 @@ type SGD struct {
 	als    *ALS // holds the model, and measures it
 	step   float64
 	random *rand.Rand
-	turns  []turn
+	cells  []termCell
 	// For each factor that moves: how many cells each row has, and its prior's pull.
 	visits [][]float64
 	pulls  []linalg.Matrix
 	epochs int
 }
 
-// A turn is a cell of a term.
-type turn struct{ term, cell int }
+// A termCell is a cell of a term.
+type termCell struct{ term, cell int }
 
 // NewSGD returns the fit from a start, with a first step of that length.
 func NewSGD(p *Problem, start Start, step float64, random *rand.Rand) *SGD {
@@ -35,13 +35,13 @@ func NewSGD(p *Problem, start Start, step float64, random *rand.Rand) *SGD {
 		visits: make([][]float64, len(p.Factors)), pulls: make([]linalg.Matrix, len(p.Factors)),
 	}
 	for _, k := range p.Order {
-		s.als.factors[k].turn(true) // gradient steps crawl if columns are alike
+		s.als.factors[k].changeBasis(true) // gradient steps crawl if columns are alike
 		rows := s.als.factors[k].rows
 		s.visits[k], s.pulls[k] = make([]float64, rows.Rows), linalg.New(rows.Rows, rows.Cols)
 	}
 	for n, t := range p.Terms {
 		for cell := range t.Cells.Values {
-			s.turns = append(s.turns, turn{n, cell})
+			s.cells = append(s.cells, termCell{n, cell})
 			for mode, k := range t.Factors {
 				if s.visits[k] != nil {
 					s.visits[k][t.Cells.At(mode, cell)]++
@@ -62,10 +62,10 @@ func (s *SGD) Step() driver.Report {
 	for n, t := range s.als.terms {
 		gradients[n] = newGradient(t.core.Sizes)
 	}
-	s.random.Shuffle(len(s.turns), func(i, j int) { s.turns[i], s.turns[j] = s.turns[j], s.turns[i] })
+	s.random.Shuffle(len(s.cells), func(i, j int) { s.cells[i], s.cells[j] = s.cells[j], s.cells[i] })
 	step := s.step / math.Sqrt(float64(s.epochs)) * s.als.terms[0].Count
-	for _, turn := range s.turns {
-		s.descend(s.als.terms[turn.term], turn.cell, &gradients[turn.term], step)
+	for _, at := range s.cells {
+		s.descend(s.als.terms[at.term], at.cell, &gradients[at.term], step)
 	}
 	for _, f := range s.als.factors {
 		f.setMoments(make([]float64, linalg.TriangleSize(f.rows.Cols)))

@@ -9,12 +9,12 @@ import (
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
 
-// turn changes the basis of a factor's columns, and the cores' to match, which
+// changeBasis recombines a factor's columns, and the cores' to match, which
 // leaves every model as it is. It makes the columns orthogonal, and the main
 // core's slices too, so that the cores' equations are nearly diagonal. Under a
 // fixed ridge it also shares the size out so that the penalty is least, which
 // sweeps alone would take very long to do.
-func (f *factor) turn(ridged bool) {
+func (f *factor) changeBasis(ridged bool) {
 	if f.NonNegative || slices.ContainsFunc(f.uses, func(u use) bool { return u.Fixed || u.NonNegative }) {
 		return
 	}
@@ -52,12 +52,12 @@ func (f *factor) turn(ridged bool) {
 	linalg.Transform(f.pool, f.rows, forth)
 	f.gram, f.roughness = congruent(f.gram, forth), congruent(f.roughness, forth)
 	for _, u := range f.uses {
-		u.turn(u.mode, back)
+		u.changeBasis(u.mode, back)
 	}
 }
 
-// turn multiplies the core by backᵀ in a mode.
-func (t *term) turn(mode int, back linalg.Matrix) {
+// changeBasis multiplies the core by backᵀ in a mode.
+func (t *term) changeBasis(mode int, back linalg.Matrix) {
 	squared := back.Clone()
 	floats.Mul(squared.Data, back.Data)
 	t.core = t.core.Times(nil, mode, 1, back, nil).RowMajor()
