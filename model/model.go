@@ -8,7 +8,6 @@ package model
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -94,34 +93,6 @@ const (
 	FromZero IndexBase = "0"
 	FromOne  IndexBase = "1"
 )
-
-// A Link maps a model's linear value m to the data's expected value.
-type Link string
-
-// The links.
-const (
-	Identity Link = ""      // m
-	Log      Link = "log"   // eᵐ
-	Logit    Link = "logit" // 1/(1+e⁻ᵐ)
-	Odds     Link = "odds"  // m/(1+m)
-)
-
-// links holds each link's function, and nil for the identity.
-var links = map[Link]func(float64) float64{
-	Identity: nil,
-	Log:      math.Exp,
-	Logit:    func(m float64) float64 { return 1 / (1 + math.Exp(-m)) },
-	Odds:     func(m float64) float64 { return m / (1 + m) },
-}
-
-// Apply replaces linear values by expected values.
-func (l Link) Apply(values []float64) {
-	if link := links[l]; link != nil {
-		for k, m := range values {
-			values[k] = link(m)
-		}
-	}
-}
 
 // Shape returns the size of each mode: 0 where a start leaves the mode out.
 func (m *Model) Shape() []int {
