@@ -132,7 +132,7 @@ func (b *bench) evaluate(r row) result {
 	if res.peer.Failure == errNotInstalled.Error() && r.standIn != nil {
 		res.peer = best(r.standIn)
 	}
-	if res.peer.Failure != "" && r.ours.target != "" {
+	if res.peer.Failure != "" && r.ours.stopsAtPeer {
 		res.ours.Failure = "no target"
 	} else {
 		res.ours = b.obtain(r.ours.job(r.problem, res.peer), b.count(r.measure))

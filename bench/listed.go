@@ -18,10 +18,10 @@ var (
 		map[string]float64{"clicks, rank 32": 2, "clicks, rank 128": 0.36})
 	carriedCmfrec = carried("cmfrec", starSweeps,
 		map[string]float64{"stars, rank 10": 3.8, "stars, rank 64": 0.51})
-	carriedAPR = carried("ALTO's CP-APR", stoppedAfter(countSweeps, poissonFlags),
+	carriedAPR = carried("ALTO's CP-APR", stoppedAfter(countSweeps, poissonFlags).byObjective(),
 		map[string]float64{"counts, rank 10": 2.8})
 
-	poissonDefaults  = byDefault(poissonFlags...)
+	poissonDefaults  = byDefault(poissonFlags...).byObjective()
 	completeDefaults = whole("complete", "--threads", str(threads))
 )
 

@@ -47,6 +47,8 @@ epoch:  10   loss: 2.28212e+06   RMSE-tr: 1.59135e+00   RMSE-vl: 0.00000e+00   t
 
 func TestPolyadOutput(t *testing.T) {
 	const output = `{"error": 0.25, "objective": -40, "sweeps": 8, "seconds": {"read": 9, "setup": 1, "solve": 2}}`
+	released := untilItStops("cp")
+	released.program = releasedProgram
 	for name, c := range map[string]struct {
 		v    invocation
 		goal float64
@@ -56,6 +58,7 @@ func TestPolyadOutput(t *testing.T) {
 		"error reached":    {toError("cp"), 0.25, sample{Seconds: 3, Reached: 0.25}},
 		"error missed":     {toError("cp"), 0.24, sample{Seconds: 3, Reached: 0.25, Missed: true}},
 		"objective missed": {toObjective("cp"), -41, sample{Seconds: 3, Reached: -40, Missed: true}},
+		"a stand-in":       {released.byObjective(), 0, sample{Seconds: 3, Reached: -40}},
 		"process":          {whole("info"), 0, sample{Seconds: 15}},
 		"one start":        {rankSweep, 0, sample{Seconds: 0.4}},
 	} {

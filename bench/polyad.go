@@ -31,8 +31,11 @@ type invocation struct {
 	command
 	args     []string // the subcommand and its flags
 	rankFlag string   // empty if it fits nothing
-	target   string   // "error" or "objective", if it stops at the peer's
 	seconds  func(r report, wall float64) float64
+	// answer is "error" or "objective": the measure by which its fit is compared with a peer's.
+	answer string
+	// stopsAtPeer says that it stops once it has reached the peer's answer.
+	stopsAtPeer bool
 	// takesModel says that it is given the problem's model in place of its data.
 	takesModel bool
 	output     string // the scratch file that it saves, if any
@@ -40,8 +43,11 @@ type invocation struct {
 
 func fit(seconds func(report, float64) float64, args []string, more ...string) invocation {
 	return invocation{
-		command: command{program: polyadProgram, threads: threads},
-		args:    slices.Concat(args, more), rankFlag: "--rank", seconds: seconds,
+		command:  command{program: polyadProgram, threads: threads},
+		args:     slices.Concat(args, more),
+		rankFlag: "--rank",
+		seconds:  seconds,
+		answer:   "error",
 	}
 }
 
@@ -51,14 +57,14 @@ func sweeps(args ...string) invocation {
 	return fit(each, args, "--starts", "1", "--tol", "0", "--max-iter", str(sweepCount))
 }
 
-func toError(args ...string) invocation     { return toTarget("error", args) }
-func toObjective(args ...string) invocation { return toTarget("objective", args) }
-
-func toTarget(target string, args []string) invocation {
+// toError times one start until it has reached the peer's error.
+func toError(args ...string) invocation {
 	v := untilItStops(args...)
-	v.target = target
+	v.stopsAtPeer = true
 	return v
 }
+
+func toObjective(args ...string) invocation { return toError(args...).byObjective() }
 
 // untilItStops times the setup and the sweeps of one start.
 func untilItStops(args ...string) invocation {
@@ -89,6 +95,12 @@ var (
 	}
 )
 
+// byObjective is for a loss other than least squares, under which the error says little.
+func (v invocation) byObjective() invocation {
+	v.answer = "objective"
+	return v
+}
+
 func (v invocation) onKernels(name string) invocation {
 	v.env = []string{"POLYAD_KERNELS=" + name}
 	return v
@@ -117,7 +129,7 @@ func (v invocation) job(p problem, peer record) job {
 	j := job{tool: "polyad", problem: p, program: v.program, ours: true}
 	j.variant = fmt.Sprintf("%s, %d×%d threads",
 		join(" ", slices.Concat(v.env, v.args)...), max(v.processes, 1), v.threads)
-	if v.target != "" {
+	if v.stopsAtPeer {
 		j.variant += " | to " + peer.Job
 	}
 	j.runs = eachSeed(func(ctx context.Context, b *bench, seed int) (sample, error) {
@@ -135,10 +147,10 @@ func (v invocation) job(p problem, peer record) job {
 		if v.rankFlag != "" {
 			args = append(args, v.rankFlag, p.rank, "--seed", str(seed), "--threads", str(v.threads))
 		}
-		if v.target != "" {
+		if v.stopsAtPeer {
 			goal = peer.Samples[(seed-1)%len(peer.Samples)].Reached
 			goal += slack * math.Abs(goal)
-			args = append(args, "--target-"+v.target+"="+str(goal))
+			args = append(args, "--target-"+v.answer+"="+str(goal))
 		}
 		output, s, err := v.run(ctx, b, args...)
 		if err != nil {
@@ -163,17 +175,17 @@ func (v invocation) parse(output string, s sample, goal float64) (sample, error)
 		s.Model = 8 * tensor.Size(r.Shape) / r.Compression
 	}
 	reached := r.Error
-	if v.target == "objective" || slices.Contains(v.args, "poisson") {
+	if v.answer == "objective" {
 		reached = r.Objective
 	}
-	if v.target == "" {
+	if !v.stopsAtPeer {
 		if reached != nil && v.program == releasedProgram { // which stands in for a peer
 			s.Reached = *reached
 		}
 		return s, nil
 	}
 	if reached == nil {
-		return s, fmt.Errorf("the output gives no %s", v.target)
+		return s, fmt.Errorf("the output gives no %s", v.answer)
 	}
 	s.Reached, s.Missed = *reached, *reached > goal
 	return s, nil
