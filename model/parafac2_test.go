@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/gaussian"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -15,13 +16,7 @@ import (
 func TestPARAFAC2AlgebraAgreesWithItsFormula(t *testing.T) {
 	const samples, length, channels, rank = 4, 5, 6, 3
 	rng := rand.New(rand.NewPCG(1, 1))
-	draw := func(n int) []float64 {
-		values := make([]float64, n)
-		for k := range values {
-			values[k] = rng.NormFloat64()
-		}
-		return values
-	}
+	draw := func(n int) []float64 { return gaussian.Values(rng, n) }
 	weights := []float64{0.5, -3, 2}
 	a, c := mat.NewDense(samples, rank, draw(samples*rank)), mat.NewDense(channels, rank, draw(channels*rank))
 	b := testkit.Must(tensor.NewDense([]int{samples, length, rank}, draw(samples*length*rank)))

@@ -11,28 +11,14 @@ import (
 
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/dev/testkit/gaussian"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
-
-func randomFactors(rng *rand.Rand, shape []int, rank int) []linalg.Matrix {
-	factors := make([]linalg.Matrix, len(shape))
-	for n, size := range shape {
-		factors[n] = linalg.New(size, rank)
-		randomise(rng, factors[n].Data)
-	}
-	return factors
-}
-
-func randomise(rng *rand.Rand, values []float64) {
-	for i := range values {
-		values[i] = rng.NormFloat64()
-	}
-}
 
 // everyCell lists all cells of a shape, with random values.
 func everyCell(rng *rand.Rand, shape []int) Entries {
 	e := Entries{Shape: shape, Index: make([][]int32, len(shape)), Values: make([]float64, numbers.Product(shape))}
-	randomise(rng, e.Values)
+	gaussian.Fill(rng, e.Values)
 	for cell := range e.Values {
 		for n := range shape {
 			e.Index[n] = append(e.Index[n], int32(cell/numbers.Product(shape[n+1:])%shape[n]))
@@ -71,7 +57,7 @@ func rowProduct(e Entries, entry, skip int, factors []linalg.Matrix) []float64 {
 // checkSweeps compares two sweeps of MTTKRPs, between which the factors change,
 // with the definition.
 func checkSweeps(t *rapid.T, rng *rand.Rand, x Complete, e Entries, order []int, rank int) {
-	factors := randomFactors(rng, e.Shape, rank)
+	factors := gaussian.Factors(rng, e.Shape, rank)
 	for _, mode := range slices.Repeat(order, 2) {
 		got, want := linalg.New(e.Shape[mode], rank), linalg.New(e.Shape[mode], rank)
 		got.Fill(math.NaN())
@@ -82,7 +68,7 @@ func checkSweeps(t *rapid.T, rng *rand.Rand, x Complete, e Entries, order []int,
 		if !floats.EqualApprox(got.Data, want.Data, 1e-9) {
 			t.Fatalf("shape %v, rank %d, order %v: wrong MTTKRP in mode %d", e.Shape, rank, order, mode)
 		}
-		randomise(rng, factors[mode].Data)
+		gaussian.Fill(rng, factors[mode].Data)
 	}
 }
 
@@ -106,7 +92,7 @@ func TestDense(t *testing.T) {
 		x := NewDense(p, NewArray(shape, e.Values), 0.5, order)
 		checkSweeps(t, rng, x, e, order, rank)
 
-		factors, want := randomFactors(rng, shape, rank), 0.0
+		factors, want := gaussian.Factors(rng, shape, rank), 0.0
 		for entry, v := range e.Values {
 			want += math.Pow(v/2-floats.Sum(rowProduct(e, entry, -1, factors)), 2)
 		}
@@ -119,13 +105,13 @@ func TestDense(t *testing.T) {
 func TestThreeWaySweepTakesOneAndAHalfPasses(t *testing.T) {
 	rng, shape := rand.New(rand.NewPCG(1, 0)), []int{60, 60, 60}
 	x := NewDense(nil, NewArray(shape, make([]float64, numbers.Product(shape))), 1, []int{0, 1, 2})
-	factors, passes := randomFactors(rng, shape, 3), 0
+	factors, passes := gaussian.Factors(rng, shape, 3), 0
 	for update := range 12 {
 		if !(densePass[float64]{Dense: x}).canServe(update%3, factors) {
 			passes++
 		}
 		x.MTTKRP(linalg.New(60, 3), update%3, factors)
-		randomise(rng, factors[update%3].Data)
+		gaussian.Fill(rng, factors[update%3].Data)
 	}
 	if passes != 6 {
 		t.Errorf("four sweeps took %d passes, want 6", passes)
@@ -146,7 +132,7 @@ func TestSparse(t *testing.T) {
 func TestSlicesHoldEveryEntryInOrder(t *testing.T) {
 	check(t, func(t *rapid.T, rng *rand.Rand, p *pool.Pool) {
 		shape, mode := []int{30, 1 + rng.IntN(900), 7}, rng.IntN(3)
-		e, factors := skewedCells(rng, shape, 2500), randomFactors(rng, shape, 3)
+		e, factors := skewedCells(rng, shape, 2500), gaussian.Factors(rng, shape, 3)
 		rows := NewSlices(p, e, e.Values, []int{mode}).Mode(mode)
 		gather, seen := rows.Gatherer(factors), make([]int, shape[mode])
 		value, z := make([]float64, 1), linalg.New(1, 3)

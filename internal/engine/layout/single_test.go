@@ -11,13 +11,14 @@ import (
 
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/dev/testkit/gaussian"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
 
 // checkBothPrecisions compares sweeps that change precision at random with the definition,
 // for a layout of scale times the entries. Columns differ in size by up to 10¹⁰⁰.
 func checkBothPrecisions(t testing.TB, rng *rand.Rand, x Narrowable, e Entries, scale float64, rank int) {
-	factors := randomFactors(rng, e.Shape, rank)
+	factors := gaussian.Factors(rng, e.Shape, rank)
 	sizes, inverses := make([]float64, rank), make([]float64, rank)
 	for r := range sizes {
 		sizes[r] = math.Pow(1e50, 2*rng.Float64()-1)
@@ -44,7 +45,7 @@ func checkBothPrecisions(t testing.TB, rng *rand.Rand, x Narrowable, e Entries, 
 		linalg.AddScaled(got, -1, want)
 		if mode > 0 {
 			linalg.ScaleColumns(nil, got, got, inverses)
-			randomise(rng, factors[mode].Data)
+			gaussian.Fill(rng, factors[mode].Data)
 		}
 		if off := floats.Norm(got.Data, 2); !(off <= share*magnitude) {
 			t.Fatalf("shape %v, rank %d, %T: mode %d is off by %g of %g", e.Shape, rank, pass, mode, off, magnitude)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/dev/testkit/gaussian"
 	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/engine/normal"
@@ -30,7 +31,7 @@ func BenchmarkListed(b *testing.B) {
 		for _, rank := range []int{10, 14, 19, 32, 64} {
 			var factors []linalg.Matrix
 			for _, size := range shape {
-				factors = append(factors, random(rng, size, rank))
+				factors = append(factors, gaussian.Matrix(rng, size, rank))
 			}
 			listed := normal.Listed{Rows: slices, Gather: slices.Gatherer(factors), Weight: 1, Scale: 1}
 			if len(shape) == 2 {

@@ -10,6 +10,7 @@ import (
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/gaussian"
 	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/engine/normal"
@@ -40,14 +41,14 @@ func newRegression(rank int, weighted bool) regression {
 			}
 		}
 	}
-	rows, z := layout.NewSlices(nil, e, weights, []int{0}).Mode(0), random(rng, cells, rank)
+	rows, z := layout.NewSlices(nil, e, weights, []int{0}).Mode(0), gaussian.Matrix(rng, cells, rank)
 	for i := range z.Rows { // columns of unlike sizes that are far from orthogonal
 		floats.CumSum(z.Row(i), z.Row(i))
 	}
 	return regression{
 		listed: normal.Listed{Rows: rows, Gather: rows.Gatherer([]linalg.Matrix{{}, z}), Weight: 2, Scale: 3, Other: z},
 		gram:   linalg.NewProduct(linalg.Form{TransA: true}, z, z),
-		start:  random(rng, len(lengths), rank),
+		start:  gaussian.Matrix(rng, len(lengths), rank),
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/gaussian"
 	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/engine/normal"
@@ -25,7 +26,7 @@ func TestListedMatchesItsFormula(t *testing.T) {
 	}
 	rows := layout.NewSlices(nil, e, weights, []int{0}).Mode(0)
 	for _, rank := range []int{1, 7, 13, 37, 70} {
-		a, z := random(rng, len(lengths), rank), random(rng, 400, rank)
+		a, z := gaussian.Matrix(rng, len(lengths), rank), gaussian.Matrix(rng, 400, rank)
 		g, b, slopes := linalg.New(a.Rows*rank, rank), linalg.New(a.Rows, rank), linalg.New(a.Rows, rank)
 		l := normal.Listed{Rows: rows, Gather: rows.Gatherer([]linalg.Matrix{a, z}), Weight: 2, Scale: 3}
 		l.Add(0, g.RowRange(0, 2*rank), b.RowRange(0, 2))

@@ -8,18 +8,11 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/dev/testkit/gaussian"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/engine/normal"
 	"github.com/polyad-go/polyad/internal/engine/rowsolve"
 )
-
-func random(rng *rand.Rand, rows, cols int) linalg.Matrix {
-	m := linalg.New(rows, cols)
-	for k := range m.Data {
-		m.Data[k] = rng.NormFloat64()
-	}
-	return m
-}
 
 // With G = 2I + zᵀz, a row's solution satisfies 2a + (a·z)z = b.
 func TestPartsAddUp(t *testing.T) {
@@ -28,7 +21,7 @@ func TestPartsAddUp(t *testing.T) {
 	defer p.Close()
 	var eq normal.Equations
 	for _, rows := range []int{1000, 1, 70} { // the storage is reused
-		z, b, a := random(rng, rows, rank), random(rng, rows, rank), linalg.New(rows, rank)
+		z, b, a := gaussian.Matrix(rng, rows, rank), gaussian.Matrix(rng, rows, rank), linalg.New(rows, rank)
 		eq.Reset(rows, rank)
 		for range 2 {
 			eq.AddDiagonal([]float64{1, 1, 1})

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/polyad-go/polyad/internal/dev/testkit/gaussian"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
 
@@ -13,17 +14,17 @@ import (
 // a third of the solution zero, and a start close to it.
 func nearlySolved(rows, rank int, shared bool) Block {
 	rng := rand.New(rand.NewPCG(1, 1))
-	z, g := normal(rng, 4*rank, rank), linalg.New(rank, rank)
+	z, g := gaussian.Matrix(rng, 4*rank, rank), linalg.New(rank, rank)
 	for i, v := range z.Data {
 		z.Data[i] = math.Abs(v)
 	}
 	linalg.Gram(nil, g, z)
-	b := Block{A: normal(rng, rows, rank), B: linalg.New(rows, rank), G: g}
+	b := Block{A: gaussian.Matrix(rng, rows, rank), B: linalg.New(rows, rank), G: g}
 	for i, v := range b.A.Data {
 		b.A.Data[i] = max(v+0.4, 0)
 	}
 	linalg.Mul(nil, b.B, b.A, g)
-	linalg.AddScaled(b.B, 0.1, normal(rng, rows, rank))
+	linalg.AddScaled(b.B, 0.1, gaussian.Matrix(rng, rows, rank))
 	if !shared {
 		b.G = linalg.New(rows*rank, rank)
 		for i := range rows {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/dev/testkit/gaussian"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
 
@@ -45,30 +46,22 @@ func eachSetting(t *testing.T, check func(t *testing.T, s setting, solver Solver
 	}
 }
 
-func normal(rng *rand.Rand, rows, cols int) linalg.Matrix {
-	m := linalg.New(rows, cols)
-	for i := range m.Data {
-		m.Data[i] = rng.NormFloat64()
-	}
-	return m
-}
-
 // problem regresses each row on that many random observations, whose columns
 // have the given scales.
 func problem(rng *rand.Rand, c Constraint, rows, observations int, scales []float64, shared bool) Block {
 	rank := len(scales)
-	b := Block{A: normal(rng, rows, rank), B: linalg.New(rows, rank), G: linalg.New(rows*rank, rank)}
+	b := Block{A: gaussian.Matrix(rng, rows, rank), B: linalg.New(rows, rank), G: linalg.New(rows*rank, rank)}
 	if shared {
 		b.G = linalg.New(rank, rank)
 	}
 	var z linalg.Matrix
 	for i := range rows {
 		if i == 0 || !shared {
-			z = normal(rng, observations, rank)
+			z = gaussian.Matrix(rng, observations, rank)
 			linalg.ScaleColumns(nil, z, z, scales)
 			linalg.Gram(nil, b.Gram(i), z)
 		}
-		linalg.Mul(nil, b.B.RowRange(i, i+1), normal(rng, 1, observations), z)
+		linalg.Mul(nil, b.B.RowRange(i, i+1), gaussian.Matrix(rng, 1, observations), z)
 	}
 	for _, scale := range scales {
 		if c.L1 {
@@ -218,7 +211,7 @@ func TestUnimodalAgainstEveryPartition(t *testing.T) {
 	const n = 8
 	rng := rand.New(rand.NewPCG(5, 6))
 	for range 200 {
-		y, best := normal(rng, n, 1), math.Inf(1)
+		y, best := gaussian.Matrix(rng, n, 1), math.Inf(1)
 		for cuts := 1 << (n - 1); cuts < 1<<n; cuts++ {
 			fit, sum, start := linalg.New(n, 1), 0.0, 0
 			for i, v := range y.Data {

@@ -7,22 +7,15 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/dev/testkit/gaussian"
 	"github.com/polyad-go/polyad/internal/engine/layout"
-	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
 
 func TestAmendedErrorIsTheWeightedSumOverCells(t *testing.T) {
 	const rank, weight, scale = 2, 0.7, 0.25
 	shape, modes := []int{4, 3, 5}, []int{0, 1, 2}
 	rng := rand.New(rand.NewPCG(1, 0))
-	var factors []linalg.Matrix
-	for _, size := range shape {
-		a := linalg.New(size, rank)
-		for k := range a.Data {
-			a.Data[k] = rng.NormFloat64()
-		}
-		factors = append(factors, a)
-	}
+	factors := gaussian.Factors(rng, shape, rank)
 
 	// Every seventh cell is a hole, and the one after it counts three times.
 	filled, holed, weights := make([]float64, 60), make([]float64, 60), make([]float64, 60)

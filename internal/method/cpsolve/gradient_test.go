@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/polyad-go/polyad/internal/dev/testkit/gaussian"
 	"github.com/polyad-go/polyad/internal/engine/descent"
 	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
@@ -12,14 +13,7 @@ import (
 
 func TestGradientMatchesFiniteDifferences(t *testing.T) {
 	rng, shape, modes := rand.New(rand.NewPCG(1, 0)), []int{3, 2, 2}, []int{0, 1, 2}
-	random := func(rows, cols int) linalg.Matrix {
-		m := linalg.New(rows, cols)
-		for k := range m.Data {
-			m.Data[k] = rng.NormFloat64()
-		}
-		return m
-	}
-	values := random(1, 12).Data
+	values := gaussian.Matrix(rng, 1, 12).Data
 	complete := &Complete{
 		Layout:      layout.NewDense(nil, layout.NewArray(shape, values), 1/linalg.Norm(nil, values), modes),
 		Weight:      1,
@@ -35,7 +29,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 		"complete": {{complete, modes}}, "listed": {{listed, modes}}, "both": {{complete, modes}, {listed, modes}},
 	} {
 		pr := &Problem{Terms: terms, Modes: make([]Mode, 3), Order: modes, L2: 0.2}
-		factors := []linalg.Matrix{random(3, 2), random(2, 2), random(2, 2)}
+		factors := []linalg.Matrix{gaussian.Matrix(rng, 3, 2), gaussian.Matrix(rng, 2, 2), gaussian.Matrix(rng, 2, 2)}
 		grads := linalg.CloneAll(factors)
 		d := &differentiable{
 			Problem: pr,

@@ -10,6 +10,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/gaussian"
 	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/method/hooi"
@@ -64,22 +65,14 @@ func (x cube) leading(mode, k int) mat.Matrix {
 	return u.Slice(0, len(rows), 0, k)
 }
 
-func gaussian(rng *rand.Rand, n int) []float64 {
-	values := make([]float64, n)
-	for k := range values {
-		values[k] = rng.NormFloat64()
-	}
-	return values
-}
-
 // planted returns a tensor of norm 1 with those ranks, but for a share of noise.
 func planted(noise float64) cube {
 	rng := rand.New(rand.NewPCG(1, 2))
-	x := cube{ranks, gaussian(rng, ranks[0]*ranks[1]*ranks[2])}
+	x := cube{ranks, gaussian.Values(rng, ranks[0]*ranks[1]*ranks[2])}
 	for mode, size := range shape {
-		x = x.times(mode, mat.NewDense(size, ranks[mode], gaussian(rng, size*ranks[mode])))
+		x = x.times(mode, mat.NewDense(size, ranks[mode], gaussian.Values(rng, size*ranks[mode])))
 	}
-	extra := gaussian(rng, len(x.values))
+	extra := gaussian.Values(rng, len(x.values))
 	floats.AddScaled(x.values, noise*floats.Norm(x.values, 2)/floats.Norm(extra, 2), extra)
 	floats.Scale(1/floats.Norm(x.values, 2), x.values)
 	return x
@@ -193,7 +186,7 @@ func TestSketchRecoversAnExactTensorOnAnyNumberOfProcesses(t *testing.T) {
 			rng := rand.New(rand.NewPCG(3, 4))
 			var factors []linalg.Matrix
 			for mode, size := range shape {
-				factors = append(factors, linalg.Wrap(size, ranks[mode], gaussian(rng, size*ranks[mode])))
+				factors = append(factors, linalg.Wrap(size, ranks[mode], gaussian.Values(rng, size*ranks[mode])))
 			}
 			own := layout.NewDenseProjector(
 				nil, layout.NewArray(

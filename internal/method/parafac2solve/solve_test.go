@@ -8,23 +8,16 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/gaussian"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
-
-func random(rng *rand.Rand, rows, cols int) linalg.Matrix {
-	m := linalg.New(rows, cols)
-	for k := range m.Data {
-		m.Data[k] = rng.NormFloat64()
-	}
-	return m
-}
 
 func TestPolarFactorAgreesWithTheSVD(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for _, shape := range [][2]int{{1, 1}, {3, 3}, {9, 6}, {200, 5}} {
 		guess := linalg.New(shape[1], shape[1]) // cold at first, and then that of another matrix
 		for range 3 {
-			g := random(rng, shape[0], shape[1])
+			g := gaussian.Matrix(rng, shape[0], shape[1])
 			for i := range g.Rows {
 				g.Row(i)[0] *= 1e-6
 			}
@@ -42,13 +35,13 @@ func TestPolarFactorAgreesWithTheSVD(t *testing.T) {
 func TestCoreHasTheErrorAndGradientOfTheData(t *testing.T) {
 	const rank, channels, step = 3, 5, 1e-6
 	rng := rand.New(rand.NewPCG(2, 2))
-	samples := []linalg.Matrix{random(rng, 4, channels), random(rng, 9, channels), random(rng, 7, channels)}
+	samples := gaussian.Factors(rng, []int{4, 9, 7}, channels)
 	squares := 0.0
 	for _, x := range samples {
 		squares += linalg.Inner(nil, x, x)
 	}
 	data := NewData(nil, samples, 1, false)
-	factors := []linalg.Matrix{random(rng, len(samples), rank), random(rng, rank, rank), random(rng, channels, rank)}
+	factors := gaussian.Factors(rng, []int{len(samples), rank, channels}, rank)
 	onData := func() float64 { return data.Refine(linalg.CloneAll(factors), Constraints{}, 0).Step().Objective }
 
 	grads := linalg.CloneAll(factors)

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/dev/testkit/gaussian"
 	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
@@ -32,11 +33,7 @@ func smallFit() (*ALS, Cells) {
 	term := Term{Factors: modes, Values: trees[0], Weights: trees[1], Count: float64(len(products)), Weight: 1}
 	start := Start{Cores: make([][]float64, 1)}
 	for mode, rank := range []int{3, 2, 4} {
-		rows := linalg.New(shape[mode], rank)
-		for k := range rows.Data {
-			rows.Data[k] = random.NormFloat64()
-		}
-		start.Factors = append(start.Factors, rows)
+		start.Factors = append(start.Factors, gaussian.Matrix(random, shape[mode], rank))
 	}
 	return NewALS(&Problem{Terms: []Term{term}, Factors: make([]Factor, 3), Order: modes}, start), cells
 }
