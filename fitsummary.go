@@ -115,9 +115,8 @@ func leading(f *mat.Dense, columns, n int) [][]int {
 	const negligible = 0.01
 	all := numbers.Leading(f, columns, n)
 	for r, top := range all {
-		all[r] = slices.DeleteFunc(
-			top, func(i int) bool { return math.Abs(f.At(i, r)) <= negligible*math.Abs(f.At(top[0], r)) },
-		)
+		isNegligible := func(i int) bool { return math.Abs(f.At(i, r)) <= negligible*math.Abs(f.At(top[0], r)) }
+		all[r] = slices.DeleteFunc(top, isNegligible)
 	}
 	return all
 }

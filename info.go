@@ -47,7 +47,9 @@ func (r *Info) run(_ context.Context, s *session) error {
 
 func summariseTensor(s *session, in *tensorio.Input) {
 	x := in.Tensor
-	sum, least, most := 0.0, math.Inf(1), math.Inf(-1)
+	sum := 0.0
+	least := math.Inf(1)
+	most := math.Inf(-1)
 	for _, v := range x.All() {
 		if isKnown(v) {
 			sum += v

@@ -13,7 +13,8 @@ func leaderColumns(m *model.Model, ranking model.Ranking) []tensorio.Column {
 	var modes, labels, titles []string
 	var components, places, loadings, margins []float64
 	for mode, rank := range m.Ranks() {
-		names, distinctiveness := m.Labels(mode), m.Distinctiveness(mode)
+		names := m.Labels(mode)
+		distinctiveness := m.Distinctiveness(mode)
 		for r, leaders := range m.Leading(mode, rank, listedLeaders, ranking) {
 			for place, i := range leaders {
 				modes = append(modes, modeName(m.Axes, mode))

@@ -51,7 +51,8 @@ func (b *bench) obtain(j job, count int) record {
 	if ok {
 		return r
 	}
-	r.Started, r.Workloads = time.Now().UTC().Truncate(time.Second), b.workloads
+	r.Started = time.Now().UTC().Truncate(time.Second)
+	r.Workloads = b.workloads
 	samples, err := b.sample(j, count)
 	switch {
 	case b.ctx.Err() != nil:

@@ -32,7 +32,8 @@ var (
 )
 
 func (t timing) perSweep(output string) (float64, error) {
-	matches, sum := t.seconds.FindAllStringSubmatch(output, -1), 0.0
+	matches := t.seconds.FindAllStringSubmatch(output, -1)
+	sum := 0.0
 	for _, m := range matches {
 		seconds, _ := strconv.ParseFloat(m[1], 64) // the pattern admits only numbers
 		sum += seconds

@@ -149,7 +149,8 @@ func narrowed(w io.Writer, r io.Reader) error {
 		return err
 	}
 	const step = 1 << 16
-	from, to := header.Layout, rawarray.Layout{Type: rawarray.Float32}
+	from := header.Layout
+	to := rawarray.Layout{Type: rawarray.Float32}
 	for left := int(header.Count()); left > 0; left -= step {
 		from.Shape = []int{min(left, step)}
 		values, err := from.Read(r)
@@ -165,7 +166,8 @@ func narrowed(w io.Writer, r io.Reader) error {
 
 // longTable makes three-way coordinates a CSV table with text for labels.
 func longTable(w io.Writer, r io.Reader) error {
-	table, lines := bufio.NewWriter(w), bufio.NewScanner(r)
+	table := bufio.NewWriter(w)
+	lines := bufio.NewScanner(r)
 	fmt.Fprintln(table, "user,item,context,rating")
 	for lines.Scan() {
 		f := strings.Fields(lines.Text())

@@ -140,7 +140,8 @@ func (v invocation) job(p problem, peer record) job {
 		if err != nil {
 			return sample{}, err
 		}
-		args, goal := append(slices.Clone(v.args), path, "--json"), 0.0
+		args := append(slices.Clone(v.args), path, "--json")
+		goal := 0.0
 		if v.output != "" {
 			args = append(args, "--output", filepath.Join(b.scratch, v.output))
 		}

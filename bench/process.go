@@ -112,7 +112,8 @@ func (c command) runPath(ctx context.Context, path string, args ...string) (stri
 }
 
 func (c command) prepare(ctx context.Context, path string, args []string) (*exec.Cmd, *bytes.Buffer) {
-	cmd, messages := exec.CommandContext(ctx, path, args...), new(bytes.Buffer)
+	cmd := exec.CommandContext(ctx, path, args...)
+	messages := new(bytes.Buffer)
 	cmd.Env = append(os.Environ(), c.env...)
 	cmd.Stderr = messages
 	cmd.WaitDelay = time.Second

@@ -67,7 +67,8 @@ func (t table) period() string {
 		return ""
 	}
 	const layout = "2006-01-02 15:04"
-	first, last := slices.MinFunc(times, time.Time.Compare), slices.MaxFunc(times, time.Time.Compare)
+	first := slices.MinFunc(times, time.Time.Compare)
+	last := slices.MaxFunc(times, time.Time.Compare)
 	return fmt.Sprintf("Measured from %s to %s UTC.", first.Format(layout), last.Format(layout))
 }
 

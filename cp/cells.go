@@ -58,8 +58,8 @@ func (j *job) newCells() (*cells, error) {
 	c.wholeSize = g.Total(c.size)
 	var err error
 	_, dense := data.Tensor.(*tensor.Dense)
-	switch weighZeros := j.ZeroWeight != 0 && j.ZeroWeight != 1; {
-	case weighZeros:
+	switch {
+	case j.ZeroWeight != 0 && j.ZeroWeight != 1:
 		c.Tensor, err = tensor.ToSparse(c.Tensor)
 	case dense && c.listingPays(c.wholeSize-c.Missing()):
 		c.Tensor, err = tensor.ToObserved(c.Tensor)

@@ -75,7 +75,8 @@ func (j *job) checkStart(shape []int, rank int) error {
 
 // constraintsByMode returns each mode's constraint: none if it is fixed.
 func (j *job) constraintsByMode(shape []int, rank int) ([]Constraint, error) {
-	all, union := make([]Constraint, len(shape)), Constraint(0)
+	all := make([]Constraint, len(shape))
+	var union Constraint
 	free := j.FreeModes
 	for _, mode := range free {
 		c := j.ConstraintOf(mode)

@@ -38,5 +38,6 @@ func (e *generalised) planEpochs(j *job) {
 			s.Rate = state[0]
 		}
 	}
-	e.schedule, e.population = s, e.cells.shuffled(e.loss, e.dataScale)
+	e.schedule = s
+	e.population = e.cells.shuffled(e.loss, e.dataScale)
 }

@@ -148,7 +148,8 @@ func (j *job) countStarts() error {
 	case j.Starts > 1 && j.starts.whole() && !stochastic(j.Method) && j.Method != Gibbs:
 		return fitting.Refuse("starts", "`init` gives every mode, so all starts would be the same")
 	}
-	shape, runs := j.Data.WholeShape(), j.Starts*len(j.ranks)
+	shape := j.Data.WholeShape()
+	runs := j.Starts * len(j.ranks)
 	if j.KeepsEveryStart() {
 		if err := j.checkMemory(shape, wholeModels+runs); err != nil {
 			return err

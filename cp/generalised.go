@@ -89,9 +89,8 @@ func (e *generalised) addFactors(j *job) {
 	for mode := range e.cells.shape {
 		e.Factors = append(e.Factors, j.factorOf(mode))
 		if j.Coverage != nil {
-			shares := slices.Clone(
-				j.Compaction.Select(mode, linalg.Wrap(len(j.Coverage[mode]), 1, j.Coverage[mode])).Data,
-			)
+			coverage := linalg.Wrap(len(j.Coverage[mode]), 1, j.Coverage[mode])
+			shares := slices.Clone(j.Compaction.Select(mode, coverage).Data)
 			floats.AddConst(j.ridge()*j.Data.Density(), shares) // the penalty curves even where no cell is known
 			e.Coverage = append(e.Coverage, shares)
 		}
@@ -224,7 +223,9 @@ func (e *generalised) shapeStarts(s *starter) {
 	if s.constraints[s.carrier].Has(signed) {
 		s.size = math.Abs(s.size)
 	}
-	s.size, s.leeway, s.positive = cmp.Or(s.size, 1), 1e20, e.loss.Domain().Link != model.Identity
+	s.size = cmp.Or(s.size, 1)
+	s.leeway = 1e20
+	s.positive = e.loss.Domain().Link != model.Identity
 }
 
 func (e *generalised) withRidge(l2 float64, _ []float64) mendable {

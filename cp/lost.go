@@ -196,7 +196,8 @@ func (s *search) regrow() attemptResult {
 		if probe == nil {
 			return failed
 		}
-		grown, objective = s.componentsOf(probe.Model()), probe.Best.Objective
+		grown = s.componentsOf(probe.Model())
+		objective = probe.Best.Objective
 		grown = s.widened(grown, min(max(1, grown.Rank/4), s.current.Rank-grown.Rank), objective)
 	}
 	if result := s.refit(grown, grown.Rank); result != same {

@@ -133,7 +133,8 @@ func (m *mending) keep(e engine, refit *driver.Run, repair model.Repair) {
 	if last := len(m.repairs) - 1; last >= 0 && m.repairs[last].Flaw == repair.Flaw {
 		first := m.repairs[last]
 		repair.Replaced = min(repair.Replaced+first.Replaced, after.Rank)
-		repair.ErrorBefore, repair.CongruenceBefore = first.ErrorBefore, first.CongruenceBefore
+		repair.ErrorBefore = first.ErrorBefore
+		repair.CongruenceBefore = first.CongruenceBefore
 		m.repairs = m.repairs[:last]
 	} else {
 		repair.ErrorBefore = m.engine.final(m.Run).Error

@@ -52,7 +52,8 @@ func (j *job) level() (mean, spread float64) {
 // addOffsets returns a start with the columns of the offsets, and the given
 // model's in them.
 func (s *starter) addOffsets(factors []linalg.Matrix) []linalg.Matrix {
-	rank, constants := factors[0].Cols, make([]float64, len(factors))
+	rank := factors[0].Cols
+	constants := make([]float64, len(factors))
 	for mode, f := range factors {
 		constants[mode] = s.constant(f, mode)
 	}

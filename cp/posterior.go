@@ -37,7 +37,8 @@ func (p posterior) mean() []linalg.Matrix {
 // addDraws gives m the posterior's draws, and turns the factors of one of them
 // into those of the model that is nearest to their mean.
 func (j *job) addDraws(m *model.Model, p posterior, factors []linalg.Matrix) {
-	wide, rank := p.joined(), factors[0].Cols-j.width(0)
+	wide := p.joined()
+	rank := factors[0].Cols - j.width(0)
 	if j.Offsets {
 		moveMainEffects(factors, wide)
 	}
@@ -47,7 +48,8 @@ func (j *job) addDraws(m *model.Model, p posterior, factors []linalg.Matrix) {
 		for k, v := range f.Data {
 			f.Data[k] = float64(float32(v)) // as the model file will hold it
 		}
-		m.Draws.Factors, components[mode] = append(m.Draws.Factors, linalg.Gonum(f)), factors[mode].ColRange(0, rank)
+		m.Draws.Factors = append(m.Draws.Factors, linalg.Gonum(f))
+		components[mode] = factors[mode].ColRange(0, rank)
 	}
 	for _, draw := range p {
 		m.Draws.Noise = append(m.Draws.Noise, j.noise(draw))
@@ -59,8 +61,10 @@ func (j *job) addDraws(m *model.Model, p posterior, factors []linalg.Matrix) {
 // mean, which then predict for an unseen label as for an average one. It takes
 // them out of each draw in wide.
 func moveMainEffects(factors, wide []linalg.Matrix) {
-	width, rank := factors[0].Cols, factors[0].Cols-len(factors)
-	draws, means := float64(wide[0].Cols/width), make([][]float64, len(wide))
+	width := factors[0].Cols
+	rank := factors[0].Cols - len(factors)
+	draws := float64(wide[0].Cols / width)
+	means := make([][]float64, len(wide))
 	for mode, f := range wide {
 		means[mode] = make([]float64, f.Cols)
 		for i := range f.Rows {
@@ -68,7 +72,8 @@ func moveMainEffects(factors, wide []linalg.Matrix) {
 		}
 	}
 	for mode, f := range wide {
-		others, effects := slices.Repeat([]float64{1}, f.Cols), make([]float64, f.Rows)
+		others := slices.Repeat([]float64{1}, f.Cols)
+		effects := make([]float64, f.Rows)
 		for _, mean := range slices.Delete(slices.Clone(means), mode, mode+1) {
 			floats.Mul(others, mean)
 		}
@@ -101,7 +106,9 @@ func (j *job) approximate(factors, wide []linalg.Matrix, scale float64) {
 		refresh(mode)
 	}
 	for step := range sweeps * len(wide) {
-		mode, g, cross := step%len(wide), linalg.New(rank, rank), linalg.New(wide[0].Cols, rank)
+		mode := step % len(wide)
+		g := linalg.New(rank, rank)
+		cross := linalg.New(wide[0].Cols, rank)
 		g.Fill(1)
 		cross.Fill(scale)
 		for other := range wide {

@@ -70,7 +70,8 @@ func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o O
 		projected.Offsets = r.Model.Offsets
 		floats.AddConst(r.Model.Mean-m.Mean, projected.Offsets[mode])
 	}
-	r.Model, r.Warnings = projected, slices.Concat(samples.Warnings, r.Warnings)
+	r.Model = projected
+	r.Warnings = slices.Concat(samples.Warnings, r.Warnings)
 	return r, err
 }
 
@@ -89,7 +90,8 @@ func projection(m *model.Model, mode int, samples *fitting.Samples, given Option
 	if penalty := recordedPenalty(m, mode); penalty != nil && penalty.Magnitudes != nil {
 		o.Constraint |= L1
 	}
-	o.Loss, o.NeedsLoss = was.Loss, was.NeedsLoss || m.Link != model.Identity
+	o.Loss = was.Loss
+	o.NeedsLoss = was.NeedsLoss || m.Link != model.Identity
 	if given.Loss != nil {
 		o.Loss = given.Loss
 	}

@@ -74,7 +74,8 @@ func (j *job) rehearsed() *leastSquares {
 		return nil
 	}
 	variant := *e
-	variant.Terms, variant.fuser = slices.Clone(e.Terms), cpsolve.Fuser{}
+	variant.Terms = slices.Clone(e.Terms)
+	variant.fuser = cpsolve.Fuser{}
 	return &variant
 }
 
@@ -95,7 +96,8 @@ func rehearsalSweeps(e *leastSquares, shape, ranks []int) int {
 		tiny                   = 1 << 16
 		mostShare, freeOfShare = 0.25, 1 << 22
 	)
-	rank, cells := slices.Max(ranks), tensor.Size(shape)
+	rank := slices.Max(ranks)
+	cells := tensor.Size(shape)
 	budget := 10.0 // sweeps over the data
 	if len(shape) == 2 {
 		// A matrix's core keeps much of its noise, so the last sweeps over it would lead nowhere.
@@ -126,7 +128,8 @@ func (j *job) compress(ctx context.Context, e *leastSquares, ranks []int) []lina
 	if core == nil {
 		return nil
 	}
-	compressed, whole := *e.Terms[0].Data.(*cpsolve.Complete), layout.NewCompressed(j.Pool, bases, core, j.FreeModes)
+	compressed := *e.Terms[0].Data.(*cpsolve.Complete)
+	whole := layout.NewCompressed(j.Pool, bases, core, j.FreeModes)
 	compressed.Layout = whole
 	if e.Split != nil {
 		compressed.Layout = whole.Slices(e.Split.Mode, e.Split.First, e.Split.First+j.Data.Shape()[e.Split.Mode])

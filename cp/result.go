@@ -127,7 +127,8 @@ func columnRatios(from, to *mat.Dense, order []int) []float64 {
 				if order != nil {
 					was = order[r]
 				}
-				peaks[r], ratios[r] = max(v, -v), from.At(i, was)/v
+				peaks[r] = max(v, -v)
+				ratios[r] = from.At(i, was) / v
 			}
 		}
 	}

@@ -37,7 +37,8 @@ func (s source) term(size float64) (data cpsolve.Data, scale float64, err error)
 	if len(s.modes) == 0 {
 		s.modes = []int{0} // to measure the error
 	}
-	density, zeros := s.Density(), s.zeroWeight != 0 && s.zeroWeight != 1
+	density := s.Density()
+	zeros := s.zeroWeight != 0 && s.zeroWeight != 1
 	if zeros {
 		sparse := *s.Data
 		sparse.Tensor, err = tensor.ToSparse(s.Tensor)
@@ -180,7 +181,9 @@ func (s source) weighted() (products, weights layout.Array) {
 // costs estimates the time to build a mode's rows in three ways: from all cells
 // less the holes, from products with the mask, and from the known entries.
 func (s source) costs(all *layout.Dense) (byHoles, byMask, byEntries float64) {
-	size, pairs, pass := tensor.Size(s.WholeShape()), linalg.TriangleSize(s.rank), s.Split.All().Total(all.Cost(s.rank))
+	size := tensor.Size(s.WholeShape())
+	pairs := linalg.TriangleSize(s.rank)
+	pass := s.Split.All().Total(all.Cost(s.rank))
 	byHoles = pass + s.Missing()*normal.EntryCost(s.rank)
 	byMask = pass + size*linalg.ElementCost(pairs)*2/float64(len(s.Shape()))
 	byEntries = (size - s.Missing()) * normal.EntryCost(s.rank)

@@ -83,7 +83,8 @@ func (m *mending) weakestCost() float64 {
 // the spare components have stayed.
 func (m *mending) prune(factors []linalg.Matrix) (pruned *components.Set, replaced int) {
 	pruned = m.componentsOf(factors)
-	rank, known := m.current.Rank, m.engine.knownShares(factors)
+	rank := m.current.Rank
+	known := m.engine.knownShares(factors)
 	origins := numbers.Below(pruned.Rank)
 	for pruned.Rank > rank {
 		removal := pruned.Geometry().CheapestRemoval(m.adjustable(), known)

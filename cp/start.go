@@ -46,8 +46,16 @@ type starter struct {
 
 func (j *job) newStarter() *starter {
 	s := &starter{
-		shape: j.Data.WholeShape(), split: j.Data.Split, compaction: j.Compaction, constraints: j.constraints,
-		key: fitting.Key(j.Seed), scale: j.engine.scale(), given: j.Given(), leading: j.leading, size: 1, leeway: 1e6,
+		shape:       j.Data.WholeShape(),
+		split:       j.Data.Split,
+		compaction:  j.Compaction,
+		constraints: j.constraints,
+		key:         fitting.Key(j.Seed),
+		scale:       j.engine.scale(),
+		given:       j.Given(),
+		leading:     j.leading,
+		size:        1,
+		leeway:      1e6,
 	}
 	if j.Resume == nil {
 		s.redrawn = j.FreeModes
@@ -59,7 +67,9 @@ func (j *job) newStarter() *starter {
 	j.engine.shapeStarts(s)
 	if j.Offsets {
 		mean, spread := j.level()
-		s.mean, s.size, s.constant = mean, s.size*math.Sqrt(spread), s.unitColumn
+		s.mean = mean
+		s.size *= math.Sqrt(spread)
+		s.constant = s.unitColumn
 		if stochastic(j.Method) {
 			s.constant = s.typicalElement
 		}
@@ -69,7 +79,8 @@ func (j *job) newStarter() *starter {
 
 // singularVectors returns the leading ones of each mode that is neither fixed nor given.
 func (j *job) singularVectors() []linalg.Matrix {
-	leading, effort := make([]linalg.Matrix, len(j.constraints)), spectral.Effort{Tolerance: 1e-4, Products: 30}
+	leading := make([]linalg.Matrix, len(j.constraints))
+	effort := spectral.Effort{Tolerance: 1e-4, Products: 30}
 	for _, mode := range j.FreeModes {
 		if j.Gives(mode) {
 			continue

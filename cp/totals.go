@@ -22,7 +22,8 @@ func (c *cells) total(count int, add func(sums, x, w []float64)) []float64 {
 	values := c.Values()
 	sums := linalg.New(1, count)
 	linalg.SumInParts(c.pool, sums, len(values), cost*float64(len(values)), func(sum linalg.Matrix, lo, hi int) {
-		own, ones := make([]float64, count), slices.Repeat([]float64{1}, chunk)
+		own := make([]float64, count)
+		ones := slices.Repeat([]float64{1}, chunk)
 		var knownX, knownW [chunk]float64
 		for ; lo < hi; lo += chunk {
 			x := values[lo:min(lo+chunk, hi)]
@@ -63,7 +64,9 @@ func (c *cells) totals(loss Loss) (totals, error) {
 				sums[3]++
 			}
 		}
-		sums[0], sums[1], sums[2] = sums[0]+floats.Sum(w), sums[1]+floats.Dot(w, x), sums[2]+magnitude
+		sums[0] += floats.Sum(w)
+		sums[1] += floats.Dot(w, x)
+		sums[2] += magnitude
 	})
 	if sums[3] == 0 {
 		return totals{sums[0], sums[1], sums[2]}, nil
@@ -88,7 +91,8 @@ func (c *cells) levels(loss Loss, scale, m float64) (least, magnitude, constant 
 	sums := c.total(3, func(sums, x, w []float64) {
 		scratch := linalg.Borrow[float64](3, len(x))
 		defer linalg.Return(scratch)
-		x, model, f := floats.ScaleTo(scratch.Row(0), scale, x), scratch.Row(1), scratch.Row(2)
+		x = floats.ScaleTo(scratch.Row(0), scale, x)
+		model, f := scratch.Row(1), scratch.Row(2)
 		bestModel(loss, model, x)
 		loss.Value(f, x, model)
 		floats.Mul(f, w)
@@ -118,7 +122,9 @@ func bestModel(loss Loss, m, x []float64) {
 // asinh m, which spans all sizes, and takes overflow to mean too far from zero.
 func bisect(loss Loss, m, x []float64) {
 	const widest, halvings = 128, 56
-	centre, slope, half := make([]float64, len(x)), make([]float64, len(x)), float64(widest)
+	centre := make([]float64, len(x))
+	slope := make([]float64, len(x))
+	half := float64(widest)
 	if loss.Domain().NonNegative {
 		half /= 2
 		floats.AddConst(half, centre)

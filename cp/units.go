@@ -17,7 +17,8 @@ func (e *generalised) rescale() {
 		return
 	}
 	e.dataScale = min(e.totals.weight/e.totals.magnitude, math.MaxFloat64)
-	e.totals.sum, e.totals.magnitude = e.dataScale*e.totals.sum, e.dataScale*e.totals.magnitude
+	e.totals.sum *= e.dataScale
+	e.totals.magnitude *= e.dataScale
 	if l.family == &huber {
 		e.loss = Huber(l.p * e.dataScale)
 	}
@@ -27,7 +28,9 @@ func (e *generalised) rescale() {
 // of the loss of a poor one: zero where that means no signal, and otherwise a constant.
 func (e *generalised) findLevels(j *job) error {
 	const mostOdds, rounding = 100, 4e-16
-	domain, mean, poor := e.loss.Domain(), e.totals.sum/e.totals.weight, []float64{0}
+	domain := e.loss.Domain()
+	mean := e.totals.sum / e.totals.weight
+	poor := []float64{0}
 	density := e.totals.weight / e.cells.wholeSize
 	if e.cells.zeroWeight == 0 {
 		density = j.Data.Density()
@@ -54,7 +57,8 @@ func (e *generalised) findLevels(j *job) error {
 	if domain.NonNegative {
 		sums = e.totals.magnitude
 	}
-	e.Least, e.Noise = least, rounding*(magnitude+math.Abs(constant)+sums)
+	e.Least = least
+	e.Noise = rounding * (magnitude + math.Abs(constant) + sums)
 	e.Unit = constant - least
 	e.modelNorm, e.L2 = norm, j.ridge()/norm/norm
 	if e.Unit <= 1e6*e.Noise { // the data is constant

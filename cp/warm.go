@@ -14,7 +14,8 @@ import (
 // to tell random components apart, and HALS takes ten cheaper ones. With many zeros
 // the two want different models.
 func (j *job) newWarmUp() (*leastSquares, error) {
-	shape, domain := j.Data.WholeShape(), j.loss().Domain()
+	shape := j.Data.WholeShape()
+	domain := j.loss().Domain()
 	plain := j.Coverage == nil && j.Weights == nil && j.ZeroWeight == 0 && len(j.Symmetric) == 0
 	if !domain.NonNegative || domain.Link != model.Identity || j.Method != Auto || j.Given() != nil || !plain {
 		return nil, nil
@@ -32,7 +33,8 @@ func (j *job) warm(ctx context.Context, start []linalg.Matrix) []linalg.Matrix {
 	if j.warmUp == nil {
 		return start
 	}
-	factors, ratio := linalg.CloneAll(start), j.engine.scale()/j.warmUp.scale()
+	factors := linalg.CloneAll(start)
+	ratio := j.engine.scale() / j.warmUp.scale()
 	linalg.Scale(factors[j.starts.carrier], 1/ratio)
 	method := cpsolve.NewExtrapolated(&j.warmUp.Problem, factors, cpsolve.Direct)
 	for k := 0; k < sweeps && j.Data.Split.All().Cancelled(ctx) == nil; k++ {

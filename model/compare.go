@@ -79,7 +79,8 @@ func Compare(a, b *Model, options CompareOptions) (Match, error) {
 func matchComponents(a, b *Model, options CompareOptions) Match {
 	scores := congruence(a, b, options.Skip)
 	scores.Apply(func(r, s int, cosine float64) float64 {
-		small, large := min(a.Weights[r], b.Weights[s]), max(a.Weights[r], b.Weights[s])
+		small := min(a.Weights[r], b.Weights[s])
+		large := max(a.Weights[r], b.Weights[s])
 		score := min(math.Abs(cosine), 1)
 		switch {
 		case small == 0:

@@ -60,7 +60,8 @@ func addUp(g *group.Group, sums []offsetSum) {
 	totals, counts := make([]float64, len(sums)), make([]float64, len(sums))
 	for f, s := range sums {
 		if s.count > 0 {
-			totals[f], counts[f] = s.sum+s.count*(s.origin-origins[f]), s.count
+			totals[f] = s.sum + s.count*(s.origin-origins[f])
+			counts[f] = s.count
 		}
 	}
 	g.Sum(totals)
@@ -88,7 +89,8 @@ func sliceRanges(x tensor.Tensor, mode int) []sliceRange {
 	if split.Cuts(mode) {
 		first = split.First
 	}
-	ends, counts := slices.Repeat([]float64{math.Inf(-1)}, 2*size), make([]float64, size)
+	ends := slices.Repeat([]float64{math.Inf(-1)}, 2*size)
+	counts := make([]float64, size)
 	for i, r := range ranges {
 		ends[first+i] = -r.low
 		ends[size+first+i] = r.high
@@ -105,7 +107,8 @@ func sliceRanges(x tensor.Tensor, mode int) []sliceRange {
 // ownSliceRanges is sliceRanges for a tensor that is not shared.
 func ownSliceRanges(x tensor.Tensor, mode int) []sliceRange {
 	size := x.Shape()[mode]
-	ranges, listed := slices.Repeat([]sliceRange{{low: math.Inf(1), high: math.Inf(-1)}}, size), make([]float64, size)
+	ranges := slices.Repeat([]sliceRange{{low: math.Inf(1), high: math.Inf(-1)}}, size)
+	listed := make([]float64, size)
 	visitSlices(x, mode, func(values []float64, first, step int) {
 		for k, v := range values {
 			switch r := &ranges[first+k*step]; {
@@ -128,7 +131,9 @@ func ownSliceRanges(x tensor.Tensor, mode int) []sliceRange {
 	for i, n := range listed {
 		r := &ranges[i]
 		if sparse && n < cells {
-			r.low, r.high, n = min(r.low, 0), max(r.high, 0), cells
+			r.low = min(r.low, 0)
+			r.high = max(r.high, 0)
+			n = cells
 		}
 		r.count += n
 	}

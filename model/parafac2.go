@@ -95,7 +95,8 @@ func (m *Model) profileEnergies(mode int) []float64 {
 	if mode == ChannelMode {
 		return m.unfolded().sliceEnergies(1)
 	}
-	shape, index := m.Shape(), make([]int, ChannelMode)
+	shape := m.Shape()
+	index := make([]int, ChannelMode)
 	energies := make([]float64, shape[mode])
 	for row, energy := range m.unfolded().sliceEnergies(0) {
 		energies[tensor.Unravel(index, shape[:ChannelMode], row)[mode]] += energy

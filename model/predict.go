@@ -33,7 +33,8 @@ func (m *Model) Predict(cells tensor.Cells) ([]float64, error) {
 	}
 	values := make([]float64, cells.Len())
 	pool.For(len(values), float64(20+len(m.coefficients())), func(lo, hi int) {
-		fibres, index := m.newFibres(), make([]int, last+1)
+		fibres := m.newFibres()
+		index := make([]int, last+1)
 		for e := lo; e < hi; e++ {
 			if !slices.Contains(cells.At(e, index), tensor.Unseen) {
 				values[e] = m.cellValue(fibres, index)

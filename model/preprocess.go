@@ -39,7 +39,8 @@ func Preprocess(x tensor.Tensor, steps Steps) (_ tensor.Tensor, _ *Preprocessing
 		return nil, nil, err
 	}
 	p := &Preprocessing{Steps: steps.clone()}
-	p.Means, p.Scales = make([][]float64, len(p.Center)), make([][]float64, len(p.Scale))
+	p.Means = make([][]float64, len(p.Center))
+	p.Scales = make([][]float64, len(p.Scale))
 	return p.run(x)
 }
 

@@ -84,7 +84,8 @@ func coordinatesWithin(coords []float64, text string) (indices []int, err error)
 		return nil, errors.New("the mode has coordinates, so FROM and TO must be numbers")
 	}
 	// Coordinates that were computed, or kept in float32, miss the round numbers that people type.
-	least, greatest := slices.Min(coords), slices.Max(coords)
+	least := slices.Min(coords)
+	greatest := slices.Max(coords)
 	leeway := min(1e-7*max(-least, greatest), 1e-3*(greatest-least)/float64(len(coords)))
 	for i, c := range coords {
 		if min(from, to)-leeway <= c && c <= max(from, to)+leeway {

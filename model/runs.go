@@ -33,13 +33,15 @@ func visitFibres(x tensor.Tensor, mode int, visit visitor) {
 	}
 	shape, values := x.Shape(), x.Values()
 	if listed, ok := x.(cellList); ok {
-		cells, index := listed.Cells(), make([]int, len(shape))
+		cells := listed.Cells()
+		index := make([]int, len(shape))
 		for e := range values {
 			visit(values[e:e+1], fibreOf(cells.At(e, index), shape, mode), 0)
 		}
 		return
 	}
-	size, after := shape[mode], int(tensor.Size(shape[mode+1:]))
+	size := shape[mode]
+	after := int(tensor.Size(shape[mode+1:]))
 	pool.For(len(values)/size, valueCost*float64(size), func(lo, hi int) {
 		for fibre, n := lo, 1; fibre < hi; fibre += n {
 			block := values[fibre/after*size*after+fibre%after:]
@@ -95,7 +97,8 @@ func visitSlices(x tensor.Tensor, mode int, visit visitor) {
 		}
 		return
 	}
-	size, after := x.Shape()[mode], int(tensor.Size(x.Shape()[mode+1:]))
+	size := x.Shape()[mode]
+	after := int(tensor.Size(x.Shape()[mode+1:]))
 	pool.For(size, valueCost*float64(len(values)/size), func(lo, hi int) {
 		for block := range slices.Chunk(values, size*after) {
 			if after == 1 {

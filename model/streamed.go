@@ -32,7 +32,8 @@ func bySlice(shape []int, mode int) grouping {
 
 // inRuns returns a function that visits a block of x's stored cells, given its place.
 func (g grouping) inRuns(x *tensor.Dense, visit visitor) func(block []float64, place int) {
-	shape, fastestFirst := x.Shape(), numbers.Below(len(g))
+	shape := x.Shape()
+	fastestFirst := numbers.Below(len(g))
 	if !x.Storage().ColumnMajor {
 		slices.Reverse(fastestFirst)
 	}

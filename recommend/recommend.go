@@ -67,7 +67,8 @@ func (q Query) prepare(m *model.Model) (*Recommender, error) {
 	if err != nil {
 		return nil, err
 	}
-	shape, given := m.Shape(), slices.Sorted(maps.Keys(q.For))
+	shape := m.Shape()
+	given := slices.Sorted(maps.Keys(q.For))
 	err = cmp.Or(
 		fitting.Blame("mode", tensor.CheckMode(q.Mode, len(shape))),
 		fitting.Blame("for", tensor.CheckModes(given, len(shape))),

@@ -82,13 +82,15 @@ func (r *ruler) settle() {
 	s := r.proper()
 	switch {
 	case r.Min < r.Max && r.shows(r.Min) && r.shows(r.Max):
-		r.span, r.fractions = span{r.Min, r.Max}.proper(), r.fractions || r.Max-r.Min < 3
+		r.span = span{r.Min, r.Max}.proper()
+		r.fractions = r.fractions || r.Max-r.Min < 3
 	case r.Log:
 		grow := math.Exp(r.margin * (math.Log(s.hi) - math.Log(s.lo)))
 		r.span = span{max(s.lo/grow, 1e-300), min(s.hi*grow, 1e307)}
 	default:
 		grow := r.margin * (s.hi - s.lo)
-		r.span, r.fractions = span{s.lo - grow, s.hi + grow}, r.fractions || s.hi-s.lo <= 1
+		r.span = span{s.lo - grow, s.hi + grow}
+		r.fractions = r.fractions || s.hi-s.lo <= 1
 		if s.lo == 0 {
 			r.lo = 0
 		}
@@ -169,9 +171,11 @@ func (r *ruler) configure(axis *plot.Axis, ticks []plot.Tick, length vg.Length) 
 	}
 	axis.Min, axis.Max = 0, 1
 	axis.Padding = 0
-	axis.Label.Text, axis.Label.Padding = canvas.Fit(r.Title, labelSize, length), 3
+	axis.Label.Text = canvas.Fit(r.Title, labelSize, length)
+	axis.Label.Padding = 3
 	axis.Label.TextStyle = canvas.Text(labelSize, text.XCenter, text.YBottom)
 	axis.Tick.Label = canvas.Text(tickSize, axis.Tick.Label.XAlign, axis.Tick.Label.YAlign)
-	axis.Tick.Marker, axis.Tick.Length = plot.ConstantTicks(ticks), 2.5
+	axis.Tick.Marker = plot.ConstantTicks(ticks)
+	axis.Tick.Length = 2.5
 	axis.Color, axis.Tick.Color = ink, ink
 }

@@ -36,7 +36,8 @@ func (s *subject) clustered(ctx context.Context) (Section, error) {
 		if err != nil {
 			return Section{}, err
 		}
-		trees[n], axes[n] = result.Tree, Axis{Title: m.name, Labels: m.titles(kept[n])}
+		trees[n] = result.Tree
+		axes[n] = Axis{Title: m.name, Labels: m.titles(kept[n])}
 		for _, group := range largestComponents(ctx, &part, n) {
 			colors[n] = append(colors[n], cmp.Or(Color(group+1), Grey))
 		}

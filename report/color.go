@@ -117,7 +117,8 @@ func (s colorScale) keyWidth(unit string) vg.Length {
 
 // drawKey draws the colour bar to the right of an area.
 func (s colorScale) drawKey(area draw.Canvas, unit string) {
-	left, margin := area.Max.X+barGap, max(2, (area.Size().Y-barLength)/2)
+	left := area.Max.X + barGap
+	margin := max(2, (area.Size().Y-barLength)/2)
 	bar := part(area, left, area.Min.Y+margin, left+barWidth, area.Max.Y-margin)
 	s.paintCells(
 		bar, s.bands, 1, func(i, _ int) float64 { return s.hi - (float64(i)+0.5)/float64(s.bands)*(s.hi-s.lo) },

@@ -18,7 +18,8 @@ func (s *subject) core() Section {
 	}
 	ranks, values := s.Ranks(), s.Core.Values()
 	count := int(tensor.Size(ranks[2:]))
-	shown, reach := min(count, rowsPerFigure), floats.Norm(values, math.Inf(1))
+	shown := min(count, rowsPerFigure)
+	reach := floats.Norm(values, math.Inf(1))
 	figure := Figure{
 		Name: "core",
 		Caption: "The core, which says how strongly the components of the modes interact." + firstOf(shown, count,

@@ -103,7 +103,8 @@ func (f Figure) drawing() canvas.Drawing {
 	columns := cmp.Or(f.Columns, columnsFor(len(f.Panels)))
 	width := figureWidth / vg.Length(columns)
 	rows := slices.Collect(slices.Chunk(f.Panels, columns))
-	heights, total := make([]vg.Length, len(rows)), vg.Length(0)
+	heights := make([]vg.Length, len(rows))
+	total := vg.Length(0)
 	for k, row := range rows {
 		for _, panel := range row {
 			if panel != nil {

@@ -94,7 +94,8 @@ func (f frame) placesBeside(at vg.Point, label string) (fitted string, places []
 	fitted = canvas.Fit(label, tickSize, f.Size().X/2-gap)
 	width := textWidth(fitted)
 	right, left := vg.Point{X: gap}, vg.Point{X: -gap - width}
-	below, above := vg.Point{X: -width / 2, Y: -gap - half}, vg.Point{X: -width / 2, Y: gap + half}
+	below := vg.Point{X: -width / 2, Y: -gap - half}
+	above := vg.Point{X: -width / 2, Y: gap + half}
 	for _, shift := range []vg.Point{right, left, below, above} {
 		if p := at.Add(shift); f.Contains(p) && f.ContainsX(p.X+width) {
 			places = append(places, box(p.X, p.Y-half, p.X+width, p.Y+half))
@@ -116,7 +117,8 @@ type key struct {
 // withLegend draws up to three lines of named keys, and returns the room below.
 func withLegend(c draw.Canvas, keys []key) draw.Canvas {
 	const swatch, gap, lines = 8, 7, 3
-	pen, top := vg.Point{X: c.Max.X, Y: c.Max.Y + rowPitch/2}, c.Max.Y
+	pen := vg.Point{X: c.Max.X, Y: c.Max.Y + rowPitch/2}
+	top := c.Max.Y
 	for k, entry := range keys {
 		if entry.name == "" {
 			continue

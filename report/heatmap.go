@@ -87,7 +87,8 @@ func scaleOf(values mat.Matrix, z Axis, bands int) colorScale {
 
 // arranged returns an axis of n cells in a tree's order, and that order.
 func arranged(a Axis, n int, tree *cluster.Tree) (Axis, []int) {
-	order, names := numbers.Below(n), tensor.Axis{Labels: a.Labels}
+	order := numbers.Below(n)
+	names := tensor.Axis{Labels: a.Labels}
 	if tree != nil {
 		order, a.Labels = tree.Order(), []string{} // a sample of many labels would mislead
 	}

@@ -53,7 +53,8 @@ func newPageView(p *Page) (pageView, error) {
 					return page, err
 				}
 				figures++
-				view.Number, view.SVG = figures, template.HTML(svg.String()) // the canvas escapes its text
+				view.Number = figures
+				view.SVG = template.HTML(svg.String()) // the canvas escapes its text
 			}
 			blocks = append(blocks, view)
 		}

@@ -237,7 +237,8 @@ func (f frame) drawWhiskers(s Series, shade color.Color, shift float64) {
 func (f frame) drawColumns(s Series, shade color.NRGBA, shift, width float64) {
 	var path vg.Path
 	for _, st := range f.stretches(s, s.Y) {
-		unit, base := f.Size().X/vg.Length(f.x.hi-f.x.lo), f.at(f.x.lo, 0).Y
+		unit := f.Size().X / vg.Length(f.x.hi-f.x.lo)
+		base := f.at(f.x.lo, 0).Y
 		left := st.low.X + unit*vg.Length(shift)
 		right := left + max(sliver, unit*vg.Length(width))
 		path = append(path, box(left, min(base, st.low.Y), right, max(base, st.high.Y)).Path()...)

@@ -85,7 +85,8 @@ func (m mode) column(r int) []float64 { return mat.Col(nil, r, m.factor) }
 // union returns up to n distinct indices, taking turns among the lists. They
 // stay grouped by list.
 func union(lists [][]int, n int) []int {
-	taken, parts := map[int]bool{}, make([][]int, len(lists))
+	taken := map[int]bool{}
+	parts := make([][]int, len(lists))
 	for turn := range n {
 		for k, list := range lists {
 			if turn < len(list) && !taken[list[turn]] && len(taken) < n {
@@ -203,9 +204,11 @@ func (m mode) heatMap() HeatMap {
 		}
 		return HeatMap{X: x, Y: components, Z: loading, Values: numbers.PickRows(m.factor, m.inOrder()).T()}
 	}
-	rows, y := numbers.Below(min(m.size, maxMapRows)), Axis{Title: m.name}
+	rows := numbers.Below(min(m.size, maxMapRows))
+	y := Axis{Title: m.name}
 	if m.size > maxMapRows {
-		rows, y.Title = union(m.leading, maxMapRows*2/3), m.name+", leading"
+		rows = union(m.leading, maxMapRows*2/3)
+		y.Title = m.name + ", leading"
 	}
 	if len(rows) == 0 {
 		rows = []int{0}

@@ -46,7 +46,8 @@ func (s *subject) profiles() Section {
 // profileOf returns a component's profile in a sample, times its amount, at the points where
 // the model is not zero throughout, as it is past the sample's end.
 func (s *subject) profileOf(sample, r int) (series Series) {
-	profiles, coords := s.Profile(sample), s.modes[model.VaryingMode].axis.Coords
+	profiles := s.Profile(sample)
+	coords := s.modes[model.VaryingMode].axis.Coords
 	amount := s.Weights[r] * s.Factors[model.SampleMode].At(sample, r)
 	for j := range s.modes[model.VaryingMode].size {
 		if slices.ContainsFunc(profiles.RawRowView(j), func(v float64) bool { return v != 0 }) {

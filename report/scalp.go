@@ -61,7 +61,8 @@ func (s Scalp) draw(c draw.Canvas) {
 		reach = max(reach, 1.02*math.Hypot(x, s.Y[k]))
 	}
 	half := min(room.Size().X, room.Size().Y) / 2
-	centre, unit := room.Center(), half/vg.Length(max(reach, 1.14))
+	centre := room.Center()
+	unit := half / vg.Length(max(reach, 1.14))
 	at := func(x, y float64) vg.Point { return centre.Add(vg.Point{X: vg.Length(x), Y: vg.Length(y)}.Scale(unit)) }
 	scale.paintLevels(c, scale.levels(s.disc(reach, at)))
 	drawHead(c, at)
@@ -72,9 +73,11 @@ func (s Scalp) draw(c draw.Canvas) {
 // disc samples the map on a square grid bent to fill a disc.
 func (s Scalp) disc(radius float64, at func(x, y float64) vg.Point) grid {
 	surface := s.spline()
-	places, values := make([]vg.Point, scalpSide*scalpSide), make([]float64, scalpSide*scalpSide)
+	places := make([]vg.Point, scalpSide*scalpSide)
+	values := make([]float64, scalpSide*scalpSide)
 	for k := range values {
-		u, v := 2*float64(k%scalpSide)/(scalpSide-1)-1, 2*float64(k/scalpSide)/(scalpSide-1)-1
+		u := 2*float64(k%scalpSide)/(scalpSide-1) - 1
+		v := 2*float64(k/scalpSide)/(scalpSide-1) - 1
 		x, y := radius*u*math.Sqrt(1-v*v/2), radius*v*math.Sqrt(1-u*u/2)
 		places[k], values[k] = at(x, y), surface(x, y)
 	}
@@ -99,7 +102,8 @@ func (s Scalp) spline() func(x, y float64) float64 {
 		}
 		return append(terms, 1, x, y)
 	}
-	system, values := mat.NewDense(n+3, n+3, nil), mat.NewVecDense(n+3, nil)
+	system := mat.NewDense(n+3, n+3, nil)
+	values := mat.NewVecDense(n+3, nil)
 	for row, k := range known {
 		terms := basis(s.X[k], s.Y[k])
 		terms[row] = smoothing
@@ -132,7 +136,8 @@ func (s Scalp) drawElectrodes(c draw.Canvas, at func(x, y float64) vg.Point) {
 	strongest := rising(len(s.Labels), func(k int) float64 { return -math.Abs(s.Values[k]) })
 	strongest = slices.DeleteFunc(strongest, func(k int) bool { return !numbers.Finite(s.Values[k]) })
 	for _, k := range strongest[:min(namedPeaks, len(strongest))] {
-		label, p := canvas.Fit(s.Labels[k], tickSize, 4*tickSize), at(s.X[k], s.Y[k]).Add(vg.Point{Y: 5})
+		label := canvas.Fit(s.Labels[k], tickSize, 4*tickSize)
+		p := at(s.X[k], s.Y[k]).Add(vg.Point{Y: 5})
 		near := func(q vg.Point) bool {
 			return math.Abs(float64(p.X-q.X)) < 4*tickSize && math.Abs(float64(p.Y-q.Y)) < rowPitch
 		}

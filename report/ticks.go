@@ -51,7 +51,8 @@ func tickLabel(v, step float64, exponent bool) string {
 // logTicks returns round values within a positive span.
 func logTicks(s span, count int) (ticks []plot.Tick) {
 	first, last := int(math.Floor(math.Log10(s.lo))), int(math.Ceil(math.Log10(s.hi)))
-	decades, multiples := math.Log10(s.hi)-math.Log10(s.lo), []float64{1}
+	decades := math.Log10(s.hi) - math.Log10(s.lo)
+	multiples := []float64{1}
 	switch {
 	case decades < 1:
 		return linearTicks(s, count, false)

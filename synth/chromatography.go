@@ -14,7 +14,8 @@ func chromatography(rng *rand.Rand) (*Problem, error) {
 	const samples, scans, masses, compounds = 16, 90, 50, 3
 	const width, mostShift = 3.0, 9.0 // in scans
 	centres := [compounds]float64{33, 40, 49}
-	time, mass := tensor.Axis{Name: "time", Unit: "s"}, tensor.Axis{Name: "mass", Unit: "m/z"}
+	time := tensor.Axis{Name: "time", Unit: "s"}
+	mass := tensor.Axis{Name: "mass", Unit: "m/z"}
 	for j := range scans {
 		time.Coords = append(time.Coords, 300+float64(j)/2)
 	}

@@ -19,7 +19,8 @@ func company(rng *rand.Rand) (*Problem, error) {
 	entities := slices.Concat(codes("", "person", people).Labels, codes("", "team", teams).Labels,
 		codes("", "city", cities).Labels, codes("", "skill", skills).Labels)
 	relations := []string{"works_with", "member_of", "lives_in", "has_skill", "based_in"}
-	shape, rank := []int{len(entities), len(relations), len(entities)}, teams*len(relations)
+	shape := []int{len(entities), len(relations), len(entities)}
+	rank := teams * len(relations)
 
 	// Each component joins some heads, by one relation, to some tails.
 	factors := []*mat.Dense{
@@ -47,7 +48,8 @@ func company(rng *rand.Rand) (*Problem, error) {
 		}
 	}
 	for team, members := range slices.Collect(slices.Chunk(rng.Perm(people), people/teams)) {
-		city, skill := firstCity+team%cities, rng.Perm(skills)
+		city := firstCity + team%cities
+		skill := rng.Perm(skills)
 		link(members, 0, members...)
 		link(members, 1, firstTeam+team)
 		link(members, 2, city)

@@ -59,7 +59,8 @@ func Example(name string) (*Problem, error) {
 // fluorescence mixes three compounds whose bands overlap.
 func fluorescence(rng *rand.Rand) (*Problem, error) {
 	const samples = 12
-	emission, excitation := wavelengths("emission", 280, 480, 2), wavelengths("excitation", 240, 340, 2)
+	emission := wavelengths("emission", 280, 480, 2)
+	excitation := wavelengths("excitation", 240, 340, 2)
 	amounts := matrix(samples, 3, func(_, _ int) float64 { return 0.05 + rng.Float64() })
 	truth, err := model.NewCP([]float64{900, 700, 500}, amounts,
 		bands(emission, []float64{355, 310, 410}, []float64{24, 14, 28}),

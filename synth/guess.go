@@ -34,7 +34,8 @@ func Perturb(truth *model.Model, level float64, seed uint64) (*model.Model, erro
 	if err := truth.Validate(); err != nil {
 		return nil, err
 	}
-	rng, guess := newRand(seed, guessStream), truth.Clone()
+	rng := newRand(seed, guessStream)
+	guess := truth.Clone()
 	guess.Run = nil
 	guess.Forget()
 	for _, f := range guess.Factors {

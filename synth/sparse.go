@@ -118,7 +118,8 @@ func drawEvents(rng *rand.Rand, m *model.Model, n float64) (*tensor.Sparse, erro
 	if err != nil {
 		return nil, err
 	}
-	counts, component := make([]int, len(m.Weights)), newSampler(slices.Clone(m.Weights))
+	counts := make([]int, len(m.Weights))
+	component := newSampler(slices.Clone(m.Weights))
 	for range int(n) {
 		counts[component.draw(rng)]++
 		cells.Values = append(cells.Values, 1)

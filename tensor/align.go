@@ -129,7 +129,8 @@ func (a *Alignment) matchCoordinates(from, to []float64) error {
 	if !numbers.AllFinite(from) || !numbers.AllFinite(to) {
 		return errors.New("the coordinates are not all finite")
 	}
-	sorted, order := slices.Clone(from), make([]int, len(from))
+	sorted := slices.Clone(from)
+	order := make([]int, len(from))
 	floats.Argsort(sorted, order)
 	for k := 1; k < len(sorted); k++ {
 		if sorted[k] == sorted[k-1] {

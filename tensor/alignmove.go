@@ -89,7 +89,8 @@ func (a Alignment) moveDense(values []float64, f frame, mode int) (Tensor, error
 		return nil, err
 	}
 	run := numbers.Product(f.shape[mode+1:])
-	missing, rest := slices.Repeat([]float64{math.NaN()}, run), y.values
+	missing := slices.Repeat([]float64{math.NaN()}, run)
+	rest := y.values
 	for block := range slices.Chunk(values, len(a.Places)*run) {
 		source := func(i int) []float64 { return block[i*run:][:run] }
 		for place := range a.Sources {

@@ -78,7 +78,8 @@ func newContraction(x, y *Sparse, shared int) (*contraction, error) {
 func (c *contraction) all() iter.Seq2[[]int, float64] {
 	return func(yield func([]int, float64) bool) {
 		sums := make([]float64, max(1, c.columns.Len()))
-		index, link := make([]int, len(c.rows.Index)+len(c.columns.Index)), make([]int, len(c.links.Index))
+		index := make([]int, len(c.rows.Index)+len(c.columns.Index))
+		link := make([]int, len(c.links.Index))
 		var touched []int
 		for e, v := range c.links.Values {
 			first, found := c.y.find(c.links.At(e, link))

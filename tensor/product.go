@@ -100,7 +100,8 @@ func timesMatrix(x Tensor, mode int, a mat.Matrix) (Tensor, error) {
 	if cols != f.shape[mode] {
 		return nil, fmt.Errorf("mode %d has size %d, but its multiplier has rows of %d", mode+1, f.shape[mode], cols)
 	}
-	f.shape[mode], f.axes[mode] = rows, Axis{Name: f.axes[mode].Name}
+	f.shape[mode] = rows
+	f.axes[mode] = Axis{Name: f.axes[mode].Name}
 	if _, ok := cellsOf(x); ok {
 		return listedTimesMatrix(f, x, mode, a)
 	}

@@ -178,7 +178,8 @@ func selectSlices(x Tensor, mode int, indices []int) (Tensor, error) {
 			return nil, fmt.Errorf("mode %d has no index %d: its indices are 1 to %d", mode+1, i+1, size)
 		}
 	}
-	f.shape[mode], f.axes[mode] = len(indices), f.axes[mode].Select(indices)
+	f.shape[mode] = len(indices)
+	f.axes[mode] = f.axes[mode].Select(indices)
 	if old, ok := cellsOf(x); ok {
 		cells, err := old.selectSlices(mode, indices)
 		if err != nil {

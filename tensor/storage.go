@@ -150,7 +150,8 @@ func (s Storage) read(dst []float64, first int, shape []int) {
 		return
 	}
 	last := len(shape) - 1
-	index, stride := make([]int, len(shape)), numbers.Product(shape[:last])
+	index := make([]int, len(shape))
+	stride := numbers.Product(shape[:last])
 	for len(dst) > 0 {
 		from := s.place(shape, Unravel(index, shape, first))
 		fibre := dst[:min(len(dst), shape[last]-index[last])]

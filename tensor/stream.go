@@ -99,7 +99,8 @@ func (s Storage) rowMajor(shape []int) []float64 {
 
 // firstStoredWhere is [FirstWhere] for the first such cell in the order of x's storage.
 func (x *Dense) firstStoredWhere(test func(float64) bool) (place int, value float64) {
-	values, buffer := x.Storage().values(), make([]float64, chunkSize)
+	values := x.Storage().values()
+	buffer := make([]float64, chunkSize)
 	for lo := 0; lo < values.Len(); lo += chunkSize {
 		block := buffer[:min(chunkSize, values.Len()-lo)]
 		values.Read(block, lo)

@@ -141,7 +141,8 @@ func (m *mirror) combine(index []int, average, skipMissing bool) (sum float64) {
 
 // cells returns the listed cells and their mirrors, once each, combined.
 func (m *mirror) cells(listed Cells, modes []int, average, skipMissing bool) Cells {
-	all, index := listed.Mirrored(modes), make([]int, len(listed.Index))
+	all := listed.Mirrored(modes)
+	index := make([]int, len(listed.Index))
 	_, _ = all.Merge(m.x.Shape(), First) // they lie within the shape
 	for e := range all.Values {
 		all.Values[e] = m.combine(all.At(e, index), average, skipMissing)

@@ -166,7 +166,8 @@ func (e *Estimator) measureSpread() {
 			skews.add(share*share, deviation(seconds, expected)/share)
 		}
 	}
-	e.noise, e.skew = max(squares.meanOr(0), leastNoise), skews.mean(0, 1)
+	e.noise = max(squares.meanOr(0), leastNoise)
+	e.skew = skews.mean(0, 1)
 }
 
 // skewShare is how much of the skew a path of that many links has. The median of a

@@ -37,7 +37,8 @@ func removeOffsets(cells tensor.Cells, shape []int, trips []Trip, features []Fea
 			}
 			prior := make([]float64, shape[mode])
 			if mode == linkMode {
-				prior, undriven = t.regression(features), t.empty()
+				prior = t.regression(features)
+				undriven = t.empty()
 			}
 			o.byMode[mode] = t.shrunkMeans(prior)
 			addOffsets(cells.Values, index, -1, o.byMode[mode])

@@ -61,7 +61,8 @@ func Replay(m *model.Model) (o Options, err error) {
 
 // settle fills in the defaults that do not depend on the data, and checks the rest.
 func (o *Options) settle() error {
-	o.Slots, o.HalfLife = cmp.Or(o.Slots, DefaultSlots), cmp.Or(o.HalfLife, DefaultHalfLife)
+	o.Slots = cmp.Or(o.Slots, DefaultSlots)
+	o.HalfLife = cmp.Or(o.HalfLife, DefaultHalfLife)
 	o.Tol, o.MaxIter = cmp.Or(o.Tol, DefaultTol), cmp.Or(o.MaxIter, DefaultMaxIter)
 	switch {
 	case o.Slots < 1 || o.Slots > mostSlots:

@@ -58,7 +58,8 @@ func (e *Estimator) Estimate(q Query) (Estimate, error) {
 	if len(q.Path) == 0 {
 		return Estimate{}, errors.New("the path has no links")
 	}
-	links, unknown := make([]int32, len(q.Path)), []string(nil)
+	links := make([]int32, len(q.Path))
+	var unknown []string
 	for k, label := range q.Path {
 		links[k] = int32(e.findLink(label))
 		if links[k] == tensor.Unseen {

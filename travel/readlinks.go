@@ -114,7 +114,8 @@ func (r *linkReader) labels(column int) ([]string, error) {
 const mostKinds = 20
 
 func (r *linkReader) addFeatures(column int) error {
-	name, chosen := r.t.Name(column), slices.Contains(r.chosen, column)
+	name := r.t.Name(column)
+	chosen := slices.Contains(r.chosen, column)
 	var filled []string
 	for _, row := range r.rows {
 		if cell := row.Cells[column]; !table.IsMissing(cell) {

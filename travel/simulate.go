@@ -112,7 +112,8 @@ func (s *simulation) buildRoads() *Links {
 				r.rush += 0.4
 			}
 			r.seconds = length / speed * math.Exp(0.1*s.rng.NormFloat64())
-			s.leaving[junction][h], s.roads = int32(len(s.roads)), append(s.roads, r)
+			s.leaving[junction][h] = int32(len(s.roads))
+			s.roads = append(s.roads, r)
 			links.IDs = append(links.IDs, fmt.Sprintf("j%d-j%d", junction+1, y*s.Side+x+1))
 			links.Regions = append(links.Regions, fmt.Sprint("r", r.region+1))
 			for k, v := range []float64{length, lanes} {
@@ -149,7 +150,8 @@ func (s *simulation) plan() (junction int, turns []int) {
 		var from, to [2]int
 		for axis := range from {
 			from[axis] = s.rng.IntN(s.Side)
-			lo, hi := max(from[axis]-tripReach, 0), min(from[axis]+tripReach, s.Side-1)
+			lo := max(from[axis]-tripReach, 0)
+			hi := min(from[axis]+tripReach, s.Side-1)
 			to[axis] = lo + s.rng.IntN(hi-lo+1)
 		}
 		first := s.rng.IntN(2)

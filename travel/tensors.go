@@ -88,7 +88,8 @@ func limitOutliers(residuals []float64) {
 // are steady.
 func precisions(x *tensor.Observed) (tensor.Tensor, error) {
 	const priorCells = 5 // for which the variance of all links counts
-	links, t := x.Cells().Index[linkMode], newTally(x.Shape()[linkMode])
+	links := x.Cells().Index[linkMode]
+	t := newTally(x.Shape()[linkMode])
 	overall := x.Norm() * x.Norm() / float64(len(links))
 	for e, v := range x.Values() {
 		t.add(links[e], v*v/overall)
@@ -173,7 +174,8 @@ func (l *Links) regions() (regionOf []int, names []string) {
 			name = l.Regions[link]
 		}
 		if _, known := numbers[name]; !known {
-			numbers[name], names = len(names), append(names, name)
+			numbers[name] = len(names)
+			names = append(names, name)
 		}
 		regionOf = append(regionOf, numbers[name])
 	}

@@ -41,7 +41,8 @@ func (j *job) newGeneral(ctx context.Context) (engine, error) {
 		return nil, err
 	}
 	term.Factors, term.Weight = numbers.Below(len(j.ranks)), 1
-	term.NonNegative, term.Fixed = j.nonNegativeCore(), j.scoring != nil
+	term.NonNegative = j.nonNegativeCore()
+	term.Fixed = j.scoring != nil
 	e := &general{job: j, ctx: ctx, scales: []float64{scale}}
 	e.mean, e.spread = j.Data.Level(j.Pool)
 	e.problem = tuckersolve.Problem{
@@ -97,7 +98,8 @@ func (e *general) addSide(side tensor.Side) error {
 	if err != nil {
 		return err
 	}
-	factors, ranks := slices.Clone(side.Modes), []int{e.ranks[side.Modes[0]], e.ranks[side.Modes[len(side.Modes)-1]]}
+	factors := slices.Clone(side.Modes)
+	ranks := []int{e.ranks[side.Modes[0]], e.ranks[side.Modes[len(side.Modes)-1]]}
 	if len(factors) == 1 {
 		ranks[1] = min(ranks[1], data.Shape()[1])
 		factors = append(factors, len(e.problem.Factors))
@@ -146,11 +148,13 @@ func (e *general) begin(start int) driver.Method {
 func (e *general) model(matrices []linalg.Matrix) (*model.Model, error) {
 	cores := matrices[len(e.problem.Factors):]
 	core := layout.NewArray(e.ranks, cores[0].Data)
-	factors, links := make([]linalg.Matrix, len(e.ranks)), make([]linalg.Matrix, len(e.ranks))
+	factors := make([]linalg.Matrix, len(e.ranks))
+	links := make([]linalg.Matrix, len(e.ranks))
 	scale := 1 / e.scales[0]
 	for mode := range factors {
 		factors[mode], links[mode] = e.standard(mode, linalg.Whole(e.split, mode, matrices[mode], 1))
-		core, scale = core.Times(e.Pool, mode, scale, links[mode], nil), 1
+		core = core.Times(e.Pool, mode, scale, links[mode], nil)
+		scale = 1
 	}
 	for mode := range factors {
 		if !e.Fixes(mode) && !e.nonNegative(mode) && e.scoring == nil {

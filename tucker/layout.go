@@ -86,7 +86,8 @@ func (j *job) newTerm(
 	scale := math.Sqrt(t.Count) / d.Norm
 	t.Values = j.project(d, c, scale, modes)
 	if masked {
-		t.Base, t.Weights = 0, layout.NewDenseProjector(j.Pool, d.Mask(), 1)
+		t.Base = 0
+		t.Weights = layout.NewDenseProjector(j.Pool, d.Mask(), 1)
 	} else if d.Missing() > 0 { // perhaps only in other processes
 		t.Weights = layout.NewTrees(j.Pool, c.Entries(d.HoleEntries()), modes, [][]float64{nil}, []float64{-1})[0]
 	}
@@ -105,7 +106,8 @@ func (j *job) listedTerm(d *fitting.Data, c fitting.Compaction) (t tuckersolve.T
 		return t, 0, err
 	}
 	entries = c.Entries(entries)
-	products, weight := entries.Values, float64(len(entries.Values))
+	products := entries.Values
+	weight := float64(len(entries.Values))
 	t.Count = d.Split.All().Total(weight)
 	if weights != nil {
 		weight = floats.Sum(weights)

@@ -141,7 +141,9 @@ func (e *orthogonal) checkMemory() error {
 		return nil
 	}
 	const copies = 4
-	cells, widest, partials := tensor.Size(e.ranks), 0.0, 0.0
+	cells := tensor.Size(e.ranks)
+	widest := 0.0
+	partials := 0.0
 	for mode, size := range e.Compaction.Shape(e.Data.Shape()) {
 		widest = max(widest, float64(size)*cells/float64(e.ranks[mode]))
 	}

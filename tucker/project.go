@@ -41,7 +41,8 @@ func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o O
 	if r == nil {
 		return nil, err
 	}
-	r.Model, r.Warnings = samples.Model(r.Model), slices.Concat(samples.Warnings, r.Warnings)
+	r.Model = samples.Model(r.Model)
+	r.Warnings = slices.Concat(samples.Warnings, r.Warnings)
 	r.Model.Run.Start = nil
 	return r, err
 }

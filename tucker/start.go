@@ -131,7 +131,8 @@ func (e *general) singularStart(mode int) linalg.Matrix {
 // dropSigns takes magnitudes, and reports whether that changed any value.
 func dropSigns(values []float64) (changed bool) {
 	for k, v := range values {
-		values[k], changed = math.Abs(v), changed || v < 0
+		values[k] = math.Abs(v)
+		changed = changed || v < 0
 	}
 	return changed
 }

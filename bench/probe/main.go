@@ -91,9 +91,11 @@ func secondsPerByte(threads int) func() float64 {
 // secondsPerFlop repeats the product kernel on operands that stay in cache.
 func secondsPerFlop(threads int) func() float64 {
 	const depth, rounds = 96, 20_000
-	p, tile := pool.New(threads), kernel.ProductOf[float64](kernel.Active)
+	p := pool.New(threads)
+	tile := kernel.ProductOf[float64](kernel.Active)
 	m, n := tile.Rows, tile.Cols
-	a, b := kernel.Strided[float64]{Data: ones(m, depth).Data, Row: depth, Col: 1}, ones(depth, n)
+	a := kernel.Strided[float64]{Data: ones(m, depth).Data, Row: depth, Col: 1}
+	b := ones(depth, n)
 	work := func(int) {
 		c := linalg.New(m, n)
 		for range rounds {

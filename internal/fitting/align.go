@@ -22,7 +22,8 @@ func (j *Job) align() error {
 	if err != nil {
 		return err
 	}
-	j.Weights, j.Warnings = weights, append(j.Warnings, warnings...)
+	j.Weights = weights
+	j.Warnings = append(j.Warnings, warnings...)
 	return j.alignStart(x)
 }
 
@@ -50,9 +51,11 @@ func AlignWeights(weights, x tensor.Tensor) (_ tensor.Tensor, warnings []string,
 		if a.Same() {
 			continue
 		}
-		if lacking := a.Lacking(); len(lacking) == len(a.Sources) {
+		lacking := a.Lacking()
+		if len(lacking) == len(a.Sources) {
 			return nil, nil, Refuse("weights", "they have none of the labels of %s, such as %q", name, axis.Label(0))
-		} else if len(lacking) > 0 {
+		}
+		if len(lacking) > 0 {
 			warnings = append(warnings,
 				fmt.Sprintf("there are no weights for %s of %s, which are left out", Labels(axis, lacking), name))
 		}
@@ -127,7 +130,9 @@ func alignRows(m *model.Model, mode int, x tensor.Tensor) (a tensor.Alignment, m
 		return a, false, nil
 	}
 	rows, _ := m.Factors[mode].Dims()
-	own, axis, size := m.Axis(mode), x.Axes()[mode], x.Shape()[mode]
+	own := m.Axis(mode)
+	axis := x.Axes()[mode]
+	size := x.Shape()[mode]
 	listed := !distributed.Is[*tensor.Dense](x)
 	grows := listed && rows < size && !own.Keyed() && !axis.Keyed()
 	if !grows && (!own.Keyed() || !axis.Keyed()) {
@@ -140,7 +145,8 @@ func alignRows(m *model.Model, mode int, x tensor.Tensor) (a tensor.Alignment, m
 // noteNewLabels warns of what the start's factor for a mode does not have, or
 // refuses it if the mode is fixed.
 func (j *Job) noteNewLabels(a tensor.Alignment, axes []tensor.Axis, mode int) error {
-	name, lacking := ModeName(axes, mode), a.Lacking()
+	name := ModeName(axes, mode)
+	lacking := a.Lacking()
 	if a.Interpolated() > 0 {
 		j.Warnings = append(j.Warnings, fmt.Sprintf("the start has %s on another grid, and is interpolated at %s",
 			name, spell.Count(a.Interpolated(), "point")))

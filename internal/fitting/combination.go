@@ -51,7 +51,8 @@ func (t *Table) Methods() (names []option.Method) {
 
 // Check refuses a fit whose options, with some further features, do not combine.
 func (t *Table) Check(o *Options, further Features) error {
-	asked, method := featuresOf(o)|further, cmp.Or(o.Method, auto)
+	asked := featuresOf(o) | further
+	method := cmp.Or(o.Method, auto)
 	if t.methods == nil {
 		return t.checkConditions(o, method, asked)
 	}

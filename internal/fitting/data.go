@@ -140,15 +140,19 @@ func (d *Data) normAndHoles(p *pool.Pool) (norm float64, holes int) {
 
 // count takes the measures of the whole tensor.
 func (d *Data) count() {
-	d.missing, d.weight = float64(d.Holes), tensor.Size(d.Shape())-float64(d.Holes)
+	d.missing = float64(d.Holes)
+	d.weight = tensor.Size(d.Shape()) - float64(d.Holes)
 	if _, observed := d.Tensor.(*tensor.Observed); observed {
-		d.missing, d.weight = d.Tensor.Missing(), float64(len(d.Values()))
+		d.missing = d.Tensor.Missing()
+		d.weight = float64(len(d.Values()))
 	}
 	if d.Weights != nil {
 		d.weight = floats.Sum(d.Weights)
 	}
 	g := d.Split.All()
-	d.Norm, d.missing, d.weight = g.Norm(d.Norm), g.Total(d.missing), g.Total(d.weight)
+	d.Norm = g.Norm(d.Norm)
+	d.missing = g.Total(d.missing)
+	d.weight = g.Total(d.weight)
 }
 
 // WholeShape returns the shape of the whole tensor.
@@ -231,7 +235,8 @@ func (d *Data) HoleEntries() layout.Entries {
 		holes := d.streamedHoles()
 		return layout.Entries{Shape: shape, Index: holes.Index, Values: holes.Values}
 	}
-	cells, index := tensor.Cells{Index: make([][]int32, len(shape))}, make([]int, len(shape))
+	cells := tensor.Cells{Index: make([][]int32, len(shape))}
+	index := make([]int, len(shape))
 	listed, _ := d.Tensor.(Listed)
 	for k, v := range d.Values() {
 		switch {

@@ -159,7 +159,8 @@ func (d *Data) AvoidsListing(cells float64) bool {
 
 // streamedHoles lists the missing cells of a stream in row-major order, with values of 0.
 func (d *Data) streamedHoles() tensor.Cells {
-	x, index := d.Tensor.(*tensor.Dense), make([]int, len(d.Shape()))
+	x := d.Tensor.(*tensor.Dense)
+	index := make([]int, len(d.Shape()))
 	memory.Require("the list of the missing cells", d.listBytes(float64(d.Holes)))
 	holes, err := tensor.NewCells(len(index), float64(d.Holes))
 	if err != nil {

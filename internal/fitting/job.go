@@ -146,7 +146,8 @@ func (j *Job) fit(ctx context.Context, x tensor.Tensor) ([][]*Outcome, error) {
 		return nil, driver.ErrDiverged
 	}
 	for _, outcome := range slices.Concat(outcomes...) {
-		outcome.Setup, outcome.Solve = time.Since(began)-solve, solve
+		outcome.Setup = time.Since(began) - solve
+		outcome.Solve = solve
 	}
 	return outcomes, stopped
 }
@@ -212,7 +213,9 @@ func (j *Job) minimise(ctx context.Context) ([]*driver.Run, time.Duration, error
 	settings.Width, settings.Together = j.plan.Width, j.plan.Together
 	var before time.Duration
 	if r := j.resumption; r != nil {
-		settings.Earlier, settings.Skip, before = r.run, r.ended(), r.solve
+		settings.Earlier = r.run
+		settings.Skip = r.ended()
+		before = r.solve
 	}
 	runs, solve, err := minimiseTimed(ctx, j.plan.Models*j.plan.Starts, j.plan.Begin, settings)
 	if err != nil {

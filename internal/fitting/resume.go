@@ -104,7 +104,8 @@ func (j *Job) sameFitAs(m *model.Model) bool {
 func (j *Job) continueSaved(ctx context.Context, x tensor.Tensor, o Options) error {
 	r := j.resumption
 	others := slices.DeleteFunc(slices.Clone(r.Pending), func(start int) bool { return start == r.Saved })
-	r.Pending, r.Converged = slices.Sorted(slices.Values(append(slices.Clone(others), r.Saved))), false
+	r.Pending = slices.Sorted(slices.Values(append(slices.Clone(others), r.Saved)))
+	r.Converged = false
 	o.Resume, o.Starts = r.saved, 1
 	if j.Checkpoint != nil {
 		o.Checkpoint = func(m *model.Model) error {
@@ -123,7 +124,8 @@ func (j *Job) continueSaved(ctx context.Context, x tensor.Tensor, o Options) err
 		r.cutShort = outcomes
 		return j.recordOptions(r.saved, &r.startsLeft)
 	}
-	r.Pending, r.Converged = others, r.saved.Run.Stop == model.Converged
+	r.Pending = others
+	r.Converged = r.saved.Run.Stop == model.Converged
 	r.compete()
 	return nil
 }

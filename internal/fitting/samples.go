@@ -104,7 +104,9 @@ func (s *Samples) takeWeights(weights tensor.Tensor) (err error) {
 // match gives the samples the model's slices in one mode. given is the data as it came.
 func (s *Samples) match(mode int, given tensor.Tensor) error {
 	own, size := s.Data.Axes()[mode], s.Data.Shape()[mode]
-	axis, want, name := s.model.Axes[mode], s.model.Shape()[mode], ModeName(s.model.Axes, mode)
+	axis := s.model.Axes[mode]
+	want := s.model.Shape()[mode]
+	name := ModeName(s.model.Axes, mode)
 	a, err := tensor.Align(own, size, axis, want)
 	switch {
 	case err != nil:

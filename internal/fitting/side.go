@@ -135,7 +135,8 @@ func (c *Coupling) admit(axis tensor.Axis, mode int) error {
 // of those modes.
 func (c *Coupling) match(side tensor.Side, modes []int) (tensor.Side, error) {
 	side.Weight = cmp.Or(side.Weight, c.defaultWeight)
-	shape, places := slices.Clone(side.Data.Shape()), make([][]int, 2)
+	shape := slices.Clone(side.Data.Shape())
+	places := make([][]int, 2)
 	for edge, mode := range modes {
 		var err error
 		places[edge], err = c.places(side, edge, mode)
@@ -175,7 +176,8 @@ func (c *Coupling) match(side tensor.Side, modes []int) (tensor.Side, error) {
 func (c *Coupling) places(side tensor.Side, edge, mode int) ([]int, error) {
 	axes, size := c.Tensor.Axes(), c.Tensor.Shape()[mode]
 	axis, count := side.Data.Axes()[edge], side.Data.Shape()[edge]
-	what, name := []string{"row", "column"}[edge], ModeName(axes, mode)
+	what := []string{"row", "column"}[edge]
+	name := ModeName(axes, mode)
 	a, err := tensor.Align(axis, count, axes[mode], size)
 	if err != nil {
 		return nil, fmt.Errorf("among the matrix's %ss, %w", what, err)

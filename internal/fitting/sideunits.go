@@ -32,7 +32,9 @@ func standardise(features tensor.Tensor) (u featureUnits) {
 		index := listed.Cells().Index[1]
 		column = func(k int) int { return int(index[k]) }
 	}
-	counts, means, norms := make([]float64, width), make([]float64, width), make([]float64, width)
+	counts := make([]float64, width)
+	means := make([]float64, width)
+	norms := make([]float64, width)
 	for k, v := range values { // Welford's updates, with no square that could overflow
 		c := column(k)
 		if numbers.Finite(v) {

@@ -29,7 +29,8 @@ func (c *Coupling) addGraph(side tensor.Side) error {
 		if v < 0 || math.IsInf(v, 0) {
 			return fmt.Errorf("the similarity at %s is %v, but must be finite, and 0 or more",
 				tensor.FormatIndex(index), v)
-		} else if v > 0 && index[0] != index[1] {
+		}
+		if v > 0 && index[0] != index[1] {
 			edges.Append(index, v)
 			edges.Append([]int{index[1], index[0]}, v)
 			total += 2 * v

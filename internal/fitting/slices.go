@@ -73,7 +73,8 @@ func countHoles(p *pool.Pool, shape []int, values []float64) [][]float64 {
 	total := linalg.New(1, rows)
 	linalg.SumInParts(p, total, len(values)/shape[last], float64(len(values)), func(sum linalg.Matrix, lo, hi int) {
 		sum.Zero()
-		counts, index := byMode(sum.Data), make([]int, last)
+		counts := byMode(sum.Data)
+		index := make([]int, last)
 		for fibre := lo; fibre < hi; fibre++ {
 			cells, across := values[fibre*shape[last]:][:shape[last]], counts[last]
 			for i, v := range cells {

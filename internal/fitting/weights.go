@@ -23,7 +23,8 @@ func (d *Data) weigh(weights tensor.Tensor, split *group.Split) error {
 		if w < 0 || math.IsInf(w, 0) {
 			return fmt.Errorf("the weight at %s is %v, but must be finite, and 0 or more",
 				distributed.Position(weights, split, k), w)
-		} else if w > d.WeightUnit {
+		}
+		if w > d.WeightUnit {
 			d.WeightUnit = w
 		}
 	}

@@ -91,7 +91,8 @@ func (s simulated) reduce(values []float64, op operation) {
 
 func (s simulated) exchange(send []uint32, sent []int, receive []uint32, _ []int) {
 	for _, part := range swap(s, func(to int) (run []uint32) {
-		run, send = append(run, send[:sent[to]]...), send[sent[to]:]
+		run = append(run, send[:sent[to]]...)
+		send = send[sent[to]:]
 		return run
 	}) {
 		receive = receive[copy(receive, part):]

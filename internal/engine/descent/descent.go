@@ -127,8 +127,10 @@ func (m *Method) newPoint(start []linalg.Matrix) *point {
 		size += start[v.Factor].Rows * start[v.Factor].Cols
 	}
 	p := &point{
-		x: memory.Make[float64](size), gradient: memory.Make[float64](size),
-		factors: slices.Clone(start), grads: make([]linalg.Matrix, len(start)),
+		x:        memory.Make[float64](size),
+		gradient: memory.Make[float64](size),
+		factors:  slices.Clone(start),
+		grads:    make([]linalg.Matrix, len(start)),
 	}
 	lo := 0
 	for _, v := range m.free {
@@ -167,7 +169,8 @@ func (m *Method) evaluate(p *point) {
 // zeroAtBounds zeroes v at the variables that their gradient presses against the bound.
 func (m *Method) zeroAtBounds(v []float64) []float64 {
 	m.eachBounded(Projected, func(_ Variable, _, lo, hi int) {
-		words, gradient := memory.Words(v[lo:hi]), m.at.gradient[lo:hi]
+		words := memory.Words(v[lo:hi])
+		gradient := m.at.gradient[lo:hi]
 		for k, x := range m.at.x[lo:hi] {
 			words[k] = unless(x == 0, gradient[k] > 0, words[k])
 		}

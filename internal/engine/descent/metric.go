@@ -38,14 +38,17 @@ func (m *Method) precondition(dst, v []float64) {
 		metric, rank := m.metrics[variable.Factor], m.at.grads[variable.Factor].Cols
 		inverse, diagonal, scales := invert(metric.G, variable.Bound == Unbounded)
 		whole := func(vector []float64) linalg.Matrix { return linalg.Wrap((end-first)/rank, rank, vector[first:]) }
-		source, roughness := whole(v), metric.Roughness.factor(whole(m.at.x))
+		source := whole(v)
+		roughness := metric.Roughness.factor(whole(m.at.x))
 		if roughness != nil {
 			source = source.Clone()
 			roughness.solve(blas.Trans, source)
 		}
 		linalg.EachBlock(m.pool, (end-first)/rank, rank, 2*float64(rank), func(lo, hi int) {
 			block := func(vector []float64) linalg.Matrix { return linalg.Wrap(hi-lo, rank, vector[first+lo*rank:]) }
-			to, from, roots := block(dst), source.RowRange(lo, hi), block(m.at.x)
+			to := block(dst)
+			from := source.RowRange(lo, hi)
+			roots := block(m.at.x)
 			switch {
 			case variable.Bound == Unbounded:
 				linalg.Mul(nil, to, from, inverse)
@@ -72,7 +75,8 @@ func (m *Method) precondition(dst, v []float64) {
 // the diagonal's inverse.
 func invert(g linalg.Matrix, whole bool) (inverse linalg.Matrix, diagonal, scales []float64) {
 	const damping = 1e-3
-	inverse, diagonal = g.Clone(), make([]float64, g.Rows)
+	inverse = g.Clone()
+	diagonal = make([]float64, g.Rows)
 	for r := range diagonal {
 		diagonal[r] = (1 + damping) * g.At(r, r)
 		inverse.Row(r)[r] = diagonal[r]

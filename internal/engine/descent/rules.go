@@ -34,7 +34,8 @@ func (r *LBFGS) direct(m *Method, d, gradient []float64) float64 {
 	if r.scratch == nil {
 		r.scratch = m.vector()
 	}
-	q, n := m.scaled(r.scratch, -1, gradient), len(r.memory)
+	q := m.scaled(r.scratch, -1, gradient)
+	n := len(r.memory)
 	if n == 0 {
 		m.precondition(d, q)
 		return 0
@@ -43,7 +44,8 @@ func (r *LBFGS) direct(m *Method, d, gradient []float64) float64 {
 	for _, p := range r.memory {
 		steps, changes = append(steps, p.s), append(changes, p.y)
 	}
-	newest, products := &r.memory[n-1], m.dots(steps, q, changes[n-1])
+	newest := &r.memory[n-1]
+	products := m.dots(steps, q, changes[n-1])
 	shares := products[:n]
 	for i := n - 1; i >= 0; i-- {
 		newest.sy[n-1-i] = products[n+i]

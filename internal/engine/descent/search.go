@@ -85,7 +85,9 @@ func (m *Method) slope(p *point) float64 {
 	slope := 0.0
 	m.each(func(v Variable, first, end int) {
 		slope += v.Group.Total(m.pool.Sum(end-first, elementCost, func(lo, hi int) (sum float64) {
-			x, gradient, direction := p.x[first:][lo:hi], p.gradient[first:][lo:hi], m.direction[first:][lo:hi]
+			x := p.x[first:][lo:hi]
+			gradient := p.gradient[first:][lo:hi]
+			direction := m.direction[first:][lo:hi]
 			if v.Bound != Projected {
 				return floats.Dot(gradient, direction)
 			}

@@ -171,14 +171,16 @@ func (q *startQueue) admit(begin func(start int) Method, s *Settings) {
 		start := q.waiting[0]
 		q.byStart[start] = newRun(start, begin(start), s.Past)
 		q.runs = append(q.runs, q.byStart[start])
-		q.active, q.waiting = append(q.active, start), q.waiting[1:]
+		q.active = append(q.active, start)
+		q.waiting = q.waiting[1:]
 	}
 }
 
 // cutShort returns a copy of the best run that says what is left of the fit.
 func (q *startQueue) cutShort(best *Run) *Run {
 	run := *best
-	run.Interrupted, run.Pending = true, slices.Concat(q.active, q.waiting)
+	run.Interrupted = true
+	run.Pending = slices.Concat(q.active, q.waiting)
 	return &run
 }
 

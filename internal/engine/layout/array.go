@@ -70,7 +70,8 @@ func (a Array) times(
 	p *pool.Pool, mode int, u linalg.Matrix, buffer []float64, by func(linalg.Matrix) multiplier,
 ) Array {
 	at := a.Place(mode)
-	out, rows := linalg.Matrix{Data: buffer}, a.Len()/a.Sizes[at]
+	out := linalg.Matrix{Data: buffer}
+	rows := a.Len() / a.Sizes[at]
 	if a.Stream == nil {
 		out.Reshape(rows, u.Cols)
 		a.multiply(p, out, at, u, false, by)
@@ -103,10 +104,12 @@ func (a Array) multiply(
 		multiply(p, linalg.Form{Add: add}, linalg.Wrap(slabs, run*u.Cols, out.Data), data)
 		return
 	}
-	multiply, form := by(u), linalg.Form{TransA: true, Add: add}
+	multiply := by(u)
+	form := linalg.Form{TransA: true, Add: add}
 	p.Split(out.Rows, float64(u.Rows)*linalg.ElementCost(u.Cols), func(_, lo, hi int) {
 		for lo < hi {
-			slab, first := a.Stored().Matrix(lo/run*u.Rows*run, u.Rows, run), lo%run
+			slab := a.Stored().Matrix(lo/run*u.Rows*run, u.Rows, run)
+			first := lo % run
 			count := min(run-first, hi-lo)
 			multiply(nil, form, out.RowRange(lo, lo+count), slab.ColRange(first, first+count))
 			lo += count
@@ -146,7 +149,8 @@ func (a Array) arrangedIn(storage *linalg.Matrix, modes []int) Array {
 	var strides []int
 	for _, mode := range modes {
 		at := a.Place(mode)
-		b.Sizes, strides = append(b.Sizes, a.Sizes[at]), append(strides, numbers.Product(a.Sizes[at+1:]))
+		b.Sizes = append(b.Sizes, a.Sizes[at])
+		strides = append(strides, numbers.Product(a.Sizes[at+1:]))
 	}
 	if a.Singles != nil {
 		gatherStrided(b.Values, a.Singles, b.Sizes, strides)

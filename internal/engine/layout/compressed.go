@@ -35,7 +35,8 @@ func NewCompressed(p *pool.Pool, bases []linalg.Matrix, core []float64, order []
 func (x *Compressed) Slices(mode, lo, hi int) *Compressed {
 	part := *x
 	part.bases = slices.Clone(x.bases)
-	part.bases[mode], part.share = x.bases[mode].RowRange(lo, hi), float64(hi-lo)/float64(x.shape[mode])
+	part.bases[mode] = x.bases[mode].RowRange(lo, hi)
+	part.share = float64(hi-lo) / float64(x.shape[mode])
 	return &part
 }
 

@@ -221,7 +221,8 @@ func reducePartial[T kernel.Float](p *pool.Pool, out, partial linalg.Mat[T], bef
 	for _, f := range after {
 		behind *= f.Rows
 	}
-	others, terms := slices.Concat(before, after), partial.Rows/out.Rows
+	others := slices.Concat(before, after)
+	terms := partial.Rows / out.Rows
 	// add sums the terms lo…hi−1, counted over (b, a), into rows top… of sums.
 	add := func(sums linalg.Mat[T], top, lo, hi int) {
 		sums.Zero()
@@ -235,7 +236,8 @@ func reducePartial[T kernel.Float](p *pool.Pool, out, partial linalg.Mat[T], bef
 				}
 				count := min(behind-a, k.Rows-t)
 				if behind == 1 {
-					count, stack.Term = min(termStreams, k.Rows-t), out.Rows*rank
+					count = min(termStreams, k.Rows-t)
+					stack.Term = out.Rows * rank
 				}
 				kernel.Contract(kernel.Active, sums.Data, sums.Stride,
 					stack, k.Data[t*k.Stride:], k.Stride, sums.Rows, rank, count, true)

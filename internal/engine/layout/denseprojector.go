@@ -52,7 +52,8 @@ func KeptShares(shape, ranks []int) []float64 {
 // allocates, with a partial tensor for each mode that it may contract. A stream's
 // projector can do without them.
 func ProjectorBytes(shape, ranks []int) (held, most float64) {
-	kept, whole := KeptShares(shape, ranks), 8*float64(numbers.Product(shape))
+	kept := KeptShares(shape, ranks)
+	whole := 8 * float64(numbers.Product(shape))
 	for k, share := range kept {
 		if k < 2 || share <= worthwhile {
 			most += whole * share * (1 + 2*kept[1])
@@ -149,7 +150,8 @@ func (x *DenseProjector) projectionBySlabs(mode int, factors []linalg.Matrix) Ar
 	sum := linalg.New(rows, width)
 	buffers := make([][]float64, len(others))
 	for slab := range x.data.Slabs(x.pool) {
-		sizes, order := slab.Shape(), slices.Clone(others)
+		sizes := slab.Shape()
+		order := slices.Clone(others)
 		kept := func(n int) float64 { return float64(factors[n].Cols) / float64(sizes[n]) }
 		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(kept(a), kept(b)) })
 		y, alpha := slab.Array, x.scale

@@ -34,7 +34,8 @@ func (x *Dense) AddMapped(out, factors []linalg.Matrix, f CellMap) float64 {
 	defer linalg.Return(byRows)
 	defer linalg.Return(byCols)
 	cost := float64(cols) * (1 + 2*linalg.ElementCost(rank))
-	sums, others := make([]float64, x.pool.Parts(rows, cost)), make([]*linalg.Matrix, x.pool.Parts(rows, cost))
+	sums := make([]float64, x.pool.Parts(rows, cost))
+	others := make([]*linalg.Matrix, x.pool.Parts(rows, cost))
 	x.pool.Split(rows, cost, func(part, top, bottom int) {
 		others[part] = byCols
 		if part > 0 {
@@ -53,7 +54,8 @@ func (x *Dense) AddMapped(out, factors []linalg.Matrix, f CellMap) float64 {
 
 // evenCut returns how many modes to count as rows for the squarest matrix.
 func (x *Dense) evenCut() int {
-	best, sides := 1, func(cut int) int { return numbers.Product(x.sizes[:cut]) + numbers.Product(x.sizes[cut:]) }
+	best := 1
+	sides := func(cut int) int { return numbers.Product(x.sizes[:cut]) + numbers.Product(x.sizes[cut:]) }
 	for cut := 2; cut < len(x.sizes); cut++ {
 		if sides(cut) <= sides(best) {
 			best = cut
@@ -66,11 +68,14 @@ func (x *Dense) evenCut() int {
 func mapRows(
 	byRows, byCols linalg.Matrix, before, after []linalg.Matrix, top, bottom, cols int, f CellMap,
 ) (sum float64) {
-	rank, panels := byRows.Cols, (cols+mappedWidth-1)/mappedWidth
+	rank := byRows.Cols
+	panels := (cols + mappedWidth - 1) / mappedWidth
 	width := min(cols, ((cols+panels-1)/panels+31)&^31)
 	height := min(bottom-top, mappedCells/width/24*24)
-	left, right := linalg.Borrow[float64](height, rank), linalg.Borrow[float64](width, rank)
-	transposed, y := linalg.Borrow[float64](rank, width), linalg.Borrow[float64](height, width)
+	left := linalg.Borrow[float64](height, rank)
+	right := linalg.Borrow[float64](width, rank)
+	transposed := linalg.Borrow[float64](rank, width)
+	y := linalg.Borrow[float64](height, width)
 	for j := 0; j < cols; j += width {
 		n := min(width, cols-j)
 		right.Reshape(n, rank)

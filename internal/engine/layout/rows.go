@@ -110,7 +110,8 @@ func (r *Rows) Runs(runs []kernel.Run, row, lo, hi int) ([]kernel.Run, int) {
 			row++
 		}
 		end := min(r.starts[row+1], hi)
-		runs, lo = append(runs, kernel.Run{Row: uint32(row), Count: uint32(end - lo)}), end
+		runs = append(runs, kernel.Run{Row: uint32(row), Count: uint32(end - lo)})
+		lo = end
 	}
 	return runs, row
 }

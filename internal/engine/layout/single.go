@@ -162,7 +162,8 @@ func (x singleProjector) Project(mode int, factors []linalg.Matrix, visit func(p
 func (x *DenseProjector) singleMultiplier(u linalg.Matrix) multiplier {
 	const blockElements = 1 << 15
 	var narrowed linalg.Mat[float32]
-	alpha, undo := passScale(x.data.Stored(), x.scale), narrowColumns(x.pool, &narrowed, u, u.Cols)
+	alpha := passScale(x.data.Stored(), x.scale)
+	undo := narrowColumns(x.pool, &narrowed, u, u.Cols)
 	floats.Scale(x.scale/alpha, undo)
 	step := max(blockElements/u.Cols/48, 1) * 48
 	return func(p *pool.Pool, form linalg.Form, out linalg.Matrix, data linalg.Stored) {

@@ -33,7 +33,8 @@ func SlabCells(cells int) int {
 
 // slabSizes returns the sizes of the first slab, which no other exceeds.
 func slabSizes(sizes []int) []int {
-	slab, room := slices.Clone(sizes), SlabCells(numbers.Product(sizes))
+	slab := slices.Clone(sizes)
+	room := SlabCells(numbers.Product(sizes))
 	for at, size := range slices.Backward(sizes) {
 		slab[at] = min(size, max(room, 1))
 		room /= size

@@ -131,7 +131,8 @@ func (t *tiled) regroup(lo, hi, end int, by tiling) []kernel.RunBatch {
 	}
 	tiles, room := make([]batcher, by.tiles), make([][]byte, by.tiles)
 	for tile, next := 0, first; tile < by.tiles; tile, next = tile+1, next+counts[tile] {
-		tiles[tile].next, room[tile] = next, t.span(next, next+counts[tile])
+		tiles[tile].next = next
+		room[tile] = t.span(next, next+counts[tile])
 	}
 	for row := lo; row < hi; row++ {
 		deal(room, &old, by.field, min(t.starts[row], end)-first, min(t.starts[row+1], end)-first)
@@ -176,7 +177,8 @@ type batcher struct {
 func (b *batcher) add(row, count int) {
 	for count > 0 {
 		if b.room == 0 {
-			b.batches, b.room = append(b.batches, kernel.RunBatch{First: b.next}), batchSize
+			b.batches = append(b.batches, kernel.RunBatch{First: b.next})
+			b.room = batchSize
 		}
 		n, last := min(count, b.room), &b.batches[len(b.batches)-1]
 		last.Runs = append(last.Runs, kernel.Run{Row: uint32(row), Count: uint32(n)})

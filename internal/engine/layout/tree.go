@@ -48,7 +48,8 @@ func NewTrees(p *pool.Pool, e Entries, modes []int, values [][]float64, scales [
 		all[k] = &Trees{pool: p, shape: e.Shape, scale: scales[k], trees: make([]tree, len(e.Shape)), entries: n}
 	}
 	leaves := Entries{Index: [][]int32{memory.Make[int32](n), memory.Make[int32](n)}, Values: memory.Make[float64](n)}
-	order, spare := memory.Make[int](n), memory.View[int](leaves.Values)[:n] // free until the sort is done
+	order := memory.Make[int](n)
+	spare := memory.View[int](leaves.Values)[:n] // free until the sort is done
 	for _, mode := range modes {
 		t := tree{others: othersBySize(e.Shape, mode)}
 		leaf := t.others[len(t.others)-1]
@@ -129,7 +130,8 @@ func (x *Trees) Project(mode int, factors []linalg.Matrix, visit func(part, firs
 
 // work is about how many nanoseconds the first rows of a projection take.
 func (t *tree) work(rows int, factors []linalg.Matrix) float64 {
-	nodes, sum := rows, 0.5*float64(rows)*float64(Width(factors, t.others))
+	nodes := rows
+	sum := 0.5 * float64(rows) * float64(Width(factors, t.others))
 	for k, l := range t.levels {
 		nodes = l.children[nodes]
 		sum += float64(nodes) * (2 + 0.03*float64(Width(factors, t.others[k:])))

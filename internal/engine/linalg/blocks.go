@@ -64,7 +64,8 @@ func (job product[T]) runAcross(by blocking[T]) {
 	const lead = 32 // elements
 	m, n, tile := job.c.Rows, job.c.Cols, job.kernel
 	if n <= narrow {
-		by.depth, by.height = evenly(job.depth, streams, 1), evenly(m, cBlock/narrow, tile.Rows)
+		by.depth = evenly(job.depth, streams, 1)
+		by.height = evenly(m, cBlock/narrow, tile.Rows)
 		by.next = func(_, _, _ int) kernel.Next { return kernel.Next{Offset: lead, Along: true} }
 	} else {
 		by.depth = evenly(job.depth, acrossDepth, 1)
@@ -73,7 +74,8 @@ func (job product[T]) runAcross(by blocking[T]) {
 	}
 	for i := 0; i < m; i += by.height {
 		band := job
-		band.c, band.a = job.c.RowRange(i, min(i+by.height, m)), from(job.a, i, 0)
+		band.c = job.c.RowRange(i, min(i+by.height, m))
+		band.a = from(job.a, i, 0)
 		band.blocks(by)
 	}
 }

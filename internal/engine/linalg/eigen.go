@@ -77,7 +77,8 @@ func (s *Spectrum) reduce() (diagonal, off []float64) {
 		floats.Scale(1/math.Sqrt(norm*math.Abs(v[0])), v)
 
 		// With w = Av − ½(vᵀAv)v, the rest of A becomes A − vwᵀ − wvᵀ.
-		rest, vwv := a.block(i+1, i+1, len(v), len(v)), work.ColRange(0, len(v))
+		rest := a.block(i+1, i+1, len(v), len(v))
+		vwv := work.ColRange(0, len(v))
 		copy(vwv.Row(0), v)
 		copy(vwv.Row(2), v)
 		Mul(nil, vwv.RowRange(1, 2), vwv.RowRange(0, 1), rest)
@@ -146,7 +147,8 @@ func (s *Spectrum) Vectors(k int) Matrix {
 	}
 	w := New(1, k)
 	for i := n - 2; i >= 0; i-- {
-		v, rest := s.reflectors.block(i, i+1, 1, n-i-1), z.RowRange(i+1, n)
+		v := s.reflectors.block(i, i+1, 1, n-i-1)
+		rest := z.RowRange(i+1, n)
 		Mul(nil, w, v, rest)
 		Product(nil, Form{TransA: true, Add: true}, rest, -1, v, w)
 	}

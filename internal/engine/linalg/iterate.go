@@ -28,7 +28,8 @@ func ConjugateGradients(
 		scales = slices.Repeat([]float64{1}, len(x))
 	}
 	scaled := floats.MulTo(make([]float64, len(x)), scales, residual)
-	direction, size := slices.Clone(scaled), floats.Dot(scaled, residual)
+	direction := slices.Clone(scaled)
+	size := floats.Dot(scaled, residual)
 	for steps := 0; goOn(steps, size); steps++ {
 		image := times(direction)
 		curvature := floats.Dot(direction, image)

@@ -38,7 +38,8 @@ func ThinSVD(a *mat.Dense) (u *mat.Dense, values []float64, v *mat.Dense, ok boo
 // thinQR returns the factors of a = q·r, for a matrix with more rows than columns.
 func thinQR(a *mat.Dense) (q, r *mat.Dense) {
 	rows, cols := a.Dims()
-	q, r = mat.DenseCopyOf(a), mat.NewDense(cols, cols, nil)
+	q = mat.DenseCopyOf(a)
+	r = mat.NewDense(cols, cols, nil)
 	tau, work := make([]float64, cols), make([]float64, cols)
 	gonum.Implementation{}.Dgeqr2(rows, cols, q.RawMatrix().Data, cols, tau, work)
 	for i := range cols {
@@ -51,7 +52,8 @@ func thinQR(a *mat.Dense) (q, r *mat.Dense) {
 // SolveSquare returns a⁻¹b by elimination, on the calling goroutine. It returns zeros if a is singular.
 func SolveSquare(a *mat.Dense, b *mat.VecDense) *mat.VecDense {
 	n := b.Len()
-	lu, pivots := mat.DenseCopyOf(a).RawMatrix().Data, make([]int, n)
+	lu := mat.DenseCopyOf(a).RawMatrix().Data
+	pivots := make([]int, n)
 	var lapack gonum.Implementation
 	if !lapack.Dgetf2(n, n, lu, n, pivots) {
 		return mat.NewVecDense(n, nil)

@@ -97,7 +97,8 @@ func (m Mat[T]) TransposeFrom(src Mat[T]) {
 			continue
 		}
 		for j := range src.Cols {
-			row, from := m.Row(j)[lo:min(lo+band, src.Rows)], lo*src.Stride+j
+			row := m.Row(j)[lo:min(lo+band, src.Rows)]
+			from := lo*src.Stride + j
 			for i := range row {
 				row[i] = src.Data[from]
 				from += src.Stride

@@ -135,7 +135,8 @@ func (job product[T]) spread(p *pool.Pool, cost float64) {
 	case n > m:
 		bands(n, job.kernel.Cols, func(lo, hi int) {
 			part := job
-			part.c, part.b = job.c.ColRange(lo, hi), from(job.b, 0, lo)
+			part.c = job.c.ColRange(lo, hi)
+			part.b = from(job.b, 0, lo)
 			part.run()
 		})
 	default:

@@ -38,7 +38,8 @@ func newPreconditioner(g, t linalg.Matrix, learnt []int) preconditioner {
 			vectors.ColRange(j, j+1).Zero()
 		}
 	}
-	basis, transposed := linalg.NewProduct(linalg.Form{}, whitening, vectors), linalg.New(k, g.Rows)
+	basis := linalg.NewProduct(linalg.Form{}, whitening, vectors)
+	transposed := linalg.New(k, g.Rows)
 	transposed.TransposeFrom(basis)
 	return preconditioner{
 		basis:      newPanels(basis),

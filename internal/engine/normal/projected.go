@@ -34,7 +34,9 @@ func newProjected(g linalg.Matrix, it Iteration) *projected {
 // improve takes a block's steps, and returns its value.
 func (p *projected) improve(b *block) float64 {
 	value := b.begin(2*b.a.Cols + 1)
-	residual, work, multiples := b.take(b.a.Cols), b.take(b.a.Cols), b.take(1).Data
+	residual := b.take(b.a.Cols)
+	work := b.take(b.a.Cols)
+	multiples := b.take(1).Data
 	residual.CopyFrom(b.product)
 	for i, weight := range b.sums {
 		multiples[i] = p.shared + weight*p.typical

@@ -22,7 +22,8 @@ func (t triangles) Work(row, rank int) float64 { return float64(row * rank * ran
 func (t triangles) Add(first int, g, b linalg.Matrix) {
 	rank := b.Cols
 	for k := range b.Rows {
-		from, to := t.packed.Row(first+k), g.Data[k*rank*rank:][:rank*rank]
+		from := t.packed.Row(first + k)
+		to := g.Data[k*rank*rank:][:rank*rank]
 		for r := range rank {
 			for s, v := range from[:r] {
 				to[r*rank+s] += v

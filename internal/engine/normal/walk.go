@@ -137,7 +137,8 @@ func (w *walk) values(c *chunk, scale float64) []float64 {
 
 // residuals returns a chunk's Weight·w·(x − m), where m = a·z, and Σ Weight·w·m·(m − 2x).
 func (w *walk) residuals(c *chunk, a linalg.Matrix) (weighted []float64, value float64) {
-	x, m := c.weigh(w.values(c, w.Weight*w.Scale)), c.predict(a)
+	x := c.weigh(w.values(c, w.Weight*w.Scale))
+	m := c.predict(a)
 	value = -floats.Dot(x, m)
 	floats.AddScaled(x, -w.Weight, c.weighCopy(m))
 	return x, value - floats.Dot(x, m)

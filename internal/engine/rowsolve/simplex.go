@@ -19,7 +19,8 @@ type simplex struct{}
 func (simplex) Solve(p *pool.Pool, b Block) {
 	rank := b.A.Cols
 	p.Split(b.A.Rows, 10*float64(rank*rank), func(_, lo, hi int) {
-		gradient, face := make([]float64, rank), newFace(rank)
+		gradient := make([]float64, rank)
+		face := newFace(rank)
 		for i := lo; i < hi; i++ {
 			a, g := b.A.Row(i), b.Gram(i)
 			projectSimplex(a)
@@ -65,7 +66,8 @@ func (f *face) solve(b Block, i int) bool {
 	f.g.Reshape(size, size)
 	f.minimum, f.slack = f.minimum[:size], f.slack[:size]
 	for k, r := range f.support {
-		f.minimum[k], f.slack[k] = b.B.At(i, r)-strength(b.L1, r), 1
+		f.minimum[k] = b.B.At(i, r) - strength(b.L1, r)
+		f.slack[k] = 1
 		for l, s := range f.support {
 			f.g.Row(k)[l] = g.At(r, s)
 		}

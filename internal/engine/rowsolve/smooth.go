@@ -114,7 +114,8 @@ func (f *smoothFit) solveFace() {
 			l[i], y[i] = [3]float64{1}, 0
 			continue
 		}
-		l[i], y[i] = [3]float64{band[0]}, f.side[i]-float64(sign(f.x[i]))*f.bounds.High
+		l[i] = [3]float64{band[0]}
+		y[i] = f.side[i] - float64(sign(f.x[i]))*f.bounds.High
 		for k := 2; k >= 1; k-- {
 			if held(i - k) {
 				continue

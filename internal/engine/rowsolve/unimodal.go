@@ -41,7 +41,8 @@ func (u *unimodalFit) solve(c column, l1 float64) {
 func (u *unimodalFit) climb(c column, l1 float64, i, step int, gains []float64) {
 	u.runs, gains[0] = u.runs[:0], 0
 	for k := 1; k < len(gains); k, i = k+1, i+step {
-		last, n := run{weight: c.weight[i], side: c.side[i] - l1, length: 1}, len(u.runs)
+		last := run{weight: c.weight[i], side: c.side[i] - l1, length: 1}
+		n := len(u.runs)
 		for ; n > 0 && u.runs[n-1].value() >= last.value(); n-- {
 			before := u.runs[n-1]
 			last = run{

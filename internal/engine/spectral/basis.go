@@ -41,7 +41,8 @@ func extend(p *pool.Pool, q linalg.Matrix, first int) int {
 		}
 		w := q.ColRange(first, first+count)
 		if first > 0 {
-			old, overlap := q.ColRange(0, first), linalg.New(first, count)
+			old := q.ColRange(0, first)
+			overlap := linalg.New(first, count)
 			linalg.MulTransA(p, overlap, old, w)
 			linalg.Product(p, linalg.Form{Add: true}, w, -1, old, overlap)
 		}

@@ -72,7 +72,8 @@ func gramBytes(side int) float64 { return 4 * 8 * float64(side) * float64(side) 
 func (y Unfolding) lowerGram(gram linalg.Matrix, terms int, block func(linalg.Matrix, int) linalg.Matrix) {
 	side := gram.Rows
 	y.sumOver(gram, terms, side, float64(side)*linalg.ElementCost(side), func(sum, scratch linalg.Matrix, first int) {
-		b, alpha := block(scratch, first), y.scale*y.scale
+		b := block(scratch, first)
+		alpha := y.scale * y.scale
 		if alpha < 1e-200 || alpha > 1e200 { // the unscaled squares would overflow or vanish
 			scratch.CopyFrom(b)
 			linalg.Scale(scratch, y.scale)

@@ -33,7 +33,8 @@ func iterate(p *pool.Pool, g operator, n, k int, effort Effort) (linalg.Matrix, 
 	width := min(searchBlocks*k, n)
 	s := search{pool: p, k: k, basis: linalg.New(n, width), image: linalg.New(n, width)}
 	effort.Start.Rows = n
-	in, out := Basis(p, effort.Start, k), linalg.New(n, k)
+	in := Basis(p, effort.Start, k)
+	out := linalg.New(n, k)
 	s.basis.ColRange(0, k).CopyFrom(in)
 	for products := 1; ; products++ {
 		g(out, in)

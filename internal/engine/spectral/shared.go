@@ -52,7 +52,8 @@ func (y Unfolding) gramTimesAcross(dst, q linalg.Matrix) {
 	first := y.split.First
 	own, q := dst.RowRange(first, first+y.rows), q.RowRange(first, first+y.rows)
 	step := min(y.cols(), max(1, batchElements*y.split.Group.Size()/y.wholeRows/8))
-	scratch, products := linalg.Borrow[float64](0, 0), linalg.New(step, q.Cols)
+	scratch := linalg.Borrow[float64](0, 0)
+	products := linalg.New(step, q.Cols)
 	defer linalg.Return(scratch)
 	for lo := 0; lo < y.cols(); lo += step {
 		count := min(step, y.cols()-lo)
@@ -117,7 +118,8 @@ func wholeFibres(p *pool.Pool, e layout.Entries, split *group.Split) (layout.Ent
 		}
 		holders[k] = int32((hash >> 32) % uint64(g.Size()))
 	}
-	counts, order := g.SortByProcess(holders), make([]int, len(holders))
+	counts := g.SortByProcess(holders)
+	order := make([]int, len(holders))
 	for k, place := range holders {
 		order[place] = k
 	}

@@ -98,7 +98,8 @@ func newFibres(p *pool.Pool, e layout.Entries, mode int, scale float64) *fibres 
 			y.diagonal[rows[lo]] += values[lo] * values[lo]
 			continue
 		}
-		y.rows, y.values = append(y.rows, rows[lo:hi]...), append(y.values, values[lo:hi]...)
+		y.rows = append(y.rows, rows[lo:hi]...)
+		y.values = append(y.values, values[lo:hi]...)
 		y.starts = append(y.starts, len(y.rows))
 		y.pairs += float64(hi-lo) * float64(hi-lo) / 2
 	}
@@ -142,7 +143,8 @@ func (y *fibres) operator(p *pool.Pool, k int) operator {
 			floats.ScaleTo(dst.Row(i), v, q.Row(i))
 		}
 		for _, block := range blocks {
-			w, term := linalg.Borrow[float64](block.Shape()[0], q.Cols), linalg.Borrow[float64](q.Rows, q.Cols)
+			w := linalg.Borrow[float64](block.Shape()[0], q.Cols)
+			term := linalg.Borrow[float64](q.Rows, q.Cols)
 			factors := []linalg.Matrix{*w, q}
 			block.MTTKRP(*w, 0, factors)
 			block.MTTKRP(*term, 1, factors)

@@ -128,7 +128,9 @@ func (m *CCD) solve(n, r int, offset bool) {
 	}
 	m.gather(n)
 	for i := range m.columns[n] {
-		side, curvature, v := ridge*level, ridge, level
+		side := ridge * level
+		curvature := ridge
+		v := level
 		for _, sums := range m.sums {
 			side, curvature = side+m.Weight*sums[i][0], curvature+m.Weight*sums[i][1]
 		}
@@ -149,7 +151,9 @@ func (m *CCD) gather(n int) {
 		clear(sums[:m.Shape[n]])
 	}
 	m.eachChunk(n, func(part, first int, z []float64) {
-		sums, index, residuals := m.sums[part], m.Index[n][first:][:len(z)], m.residuals[first:][:len(z)]
+		sums := m.sums[part]
+		index := m.Index[n][first:][:len(z)]
+		residuals := m.residuals[first:][:len(z)]
 		for e, v := range z {
 			weighted, sum := v, &sums[index[e]]
 			if m.Weights != nil {

@@ -16,7 +16,8 @@ type gathering struct {
 
 func (s gathering) Solve(p *pool.Pool, own rowsolve.Block) {
 	all, mode := own, s.split.Mode
-	all.A, all.B = linalg.Whole(s.split, mode, own.A, 1), linalg.Whole(s.split, mode, own.B, 1)
+	all.A = linalg.Whole(s.split, mode, own.A, 1)
+	all.B = linalg.Whole(s.split, mode, own.B, 1)
 	if !own.Shared() {
 		all.G = linalg.Whole(s.split, mode, own.G, own.A.Cols)
 	}

@@ -44,7 +44,8 @@ type differentiable struct {
 
 // Gradient implements descent.Objective.
 func (d *differentiable) Gradient(grads, factors []linalg.Matrix) driver.Report {
-	at, squared := d.newPoint(factors, d.pass), math.NaN()
+	at := d.newPoint(factors, d.pass)
+	squared := math.NaN()
 	for _, n := range d.Order {
 		diagonal := d.build(&d.eq, at, n)
 		sum := d.Split.OverRows(n).Total(d.differentiate(grads[n], at, n))

@@ -61,7 +61,8 @@ func (m *Hybrid) Step() driver.Report {
 	}
 	best := report.Objective
 	if last := len(m.objectives) - 1; last >= 0 {
-		best, cost = min(best, m.objectives[last]), cost+m.spent[last]
+		best = min(best, m.objectives[last])
+		cost += m.spent[last]
 	}
 	m.objectives, m.spent = append(m.objectives, best), append(m.spent, cost)
 	return report
@@ -99,5 +100,8 @@ func (m *Hybrid) turnBack() {
 	m.at = m.newton.at.Point
 	m.last = m.newton.at.report
 	m.fresh = true
-	m.newton, m.objectives, m.spent, m.wait = nil, nil, nil, 2*m.wait
+	m.newton = nil
+	m.objectives = nil
+	m.spent = nil
+	m.wait *= 2
 }

@@ -43,7 +43,8 @@ func (pr *Problem) newInexactness(rank int) inexactness {
 		if listed == nil {
 			continue
 		}
-		mode, rows := slices.Index(pr.Terms[0].Factors, n), float64(pr.Modes[n].Rows)
+		mode := slices.Index(pr.Terms[0].Factors, n)
+		rows := float64(pr.Modes[n].Rows)
 		entries := pr.Split.All().Total(float64(listed.Slices.Mode(mode).Len()))
 		x.meanWeights[n] = listed.Weight * entries / rows
 		exact := entries*normal.EntryCost(rank) + rows*normal.RowCost(rank)

@@ -13,7 +13,8 @@ func (pr *Problem) KnownShares(factors []linalg.Matrix) []float64 {
 	if _, complete := pr.Terms[0].Data.(*Complete); complete {
 		return nil
 	}
-	at, mode := pr.newPoint(factors, Direct), pr.Order[len(pr.Order)-1]
+	at := pr.newPoint(factors, Direct)
+	mode := pr.Order[len(pr.Order)-1]
 	a := factors[mode]
 	var eq normal.Equations
 	pr.collect(&eq, at, mode, pr.Terms[:1])

@@ -47,7 +47,8 @@ const firstDamping, leastDamping = 1e-3, 1e-14
 // NewNewton returns the method, which takes over the start.
 func NewNewton(pr *Problem, start []linalg.Matrix, pass Pass) *Newton {
 	m := &Newton{Problem: pr, damping: firstDamping, growth: 2}
-	m.at.Point, m.trial.Point = pr.newPoint(start, pass), pr.newPoint(linalg.CloneAll(start), pass)
+	m.at.Point = pr.newPoint(start, pass)
+	m.trial.Point = pr.newPoint(linalg.CloneAll(start), pass)
 	return m
 }
 
@@ -71,9 +72,11 @@ func (m *Newton) Step() driver.Report {
 		m.refresh(m.trial.Point, n)
 	}
 	m.evaluate(&m.trial, m.at.report.Objective)
-	gain, noise := m.at.report.Objective-m.trial.report.Objective, m.at.report.Noise
+	gain := m.at.report.Objective - m.trial.report.Objective
+	noise := m.at.report.Noise
 	if !(gain > 0) {
-		m.damping, m.growth = min(m.damping*m.growth, 1/leastDamping), 2*m.growth
+		m.damping = min(m.damping*m.growth, 1/leastDamping)
+		m.growth *= 2
 		if foreseen <= noise || m.damping == 1/leastDamping { // there is nothing left to gain
 			return m.at.report
 		}
@@ -81,7 +84,8 @@ func (m *Newton) Step() driver.Report {
 	}
 	m.at, m.trial = m.trial, m.at
 	ratio := 2*gain/foreseen - 1
-	m.damping, m.growth = max(leastDamping, m.damping*max(0.25, 1-ratio*ratio*ratio)), 2
+	m.damping = max(leastDamping, m.damping*max(0.25, 1-ratio*ratio*ratio))
+	m.growth = 2
 	// A gain that is as foreseen and does not shrink is held back by the damping.
 	held := ratio > 0.5 && gain > max(m.gain, 10*noise)
 	m.gain = gain

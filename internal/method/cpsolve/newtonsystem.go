@@ -33,7 +33,8 @@ type systemMode struct {
 func newSystem(pr *Problem, at gradientPoint, damping float64) *system {
 	rank := at.Factors[0].Cols
 	s := &system{pool: pr.Pool, rank: rank, modes: make([]systemMode, len(pr.Order))}
-	root, sizes := linalg.New(rank, rank), pr.normProducts(at.Point, 2)
+	root := linalg.New(rank, rank)
+	sizes := pr.normProducts(at.Point, 2)
 	largest := max(floats.Max(sizes), 1e-300)
 	for k, n := range pr.Order {
 		m := systemMode{
@@ -84,8 +85,7 @@ func iterationCost(rank int) float64 {
 // solve returns the C of the step for each free mode, and the gain that the
 // linear model foresees.
 func (s *system) solve() (step []linalg.Matrix, foreseen float64) {
-	size := 2 * len(s.modes) * s.rank * s.rank
-	newVector := func() vector { return make(vector, size) }
+	newVector := func() vector { return make(vector, 2*len(s.modes)*s.rank*s.rank) }
 	x := newVector()
 	residual := newVector()
 	direction := newVector()

@@ -129,7 +129,9 @@ func (pr *Problem) withOffsets(inner rowsolve.Solver, a linalg.Matrix, n int) ro
 
 // Solve implements rowsolve.Solver.
 func (s offsetSolver) Solve(p *pool.Pool, b rowsolve.Block) {
-	k, rows, grams := s.rank+1, b.A.Rows, b.G.Rows/b.G.Cols
+	k := s.rank + 1
+	rows := b.A.Rows
+	grams := b.G.Rows / b.G.Cols
 	a := linalg.Borrow[float64](rows, k)
 	side := linalg.Borrow[float64](rows, k)
 	g := linalg.Borrow[float64](grams*k, k)

@@ -25,7 +25,8 @@ func (pr *Problem) RowPenalty(factors []linalg.Matrix, n int) (penalty RowPenalt
 	if !pr.penalised() {
 		return penalty
 	}
-	at, rank := pr.newPoint(factors, Direct), pr.components(factors[n])
+	at := pr.newPoint(factors, Direct)
+	rank := pr.components(factors[n])
 	penalty.Squares = pr.ridges(at, n)[:rank]
 	for r, square := range pr.normProducts(at, 2, n)[:rank] {
 		if square > 0 {
@@ -56,7 +57,8 @@ func (m Mode) quadratic() bool { return m.Smooth > 0 || m.Similar != nil }
 
 // roughness returns the quadratic f of each column.
 func (pr *Problem) roughness(at Point, n int) []float64 {
-	m, a := pr.Modes[n], linalg.Whole(pr.Split, n, at.Factors[n], 1)
+	m := pr.Modes[n]
+	a := linalg.Whole(pr.Split, n, at.Factors[n], 1)
 	f := make([]float64, a.Cols)
 	if m.Smooth > 0 {
 		floats.AddScaled(f, m.Smooth, rowsolve.Roughness(a))
@@ -159,7 +161,8 @@ func (pr *Problem) ridges(at Point, n int) []float64 {
 		}
 		if k != n && m.L1 > 0 {
 			// ‖a‖ ≤ ‖a‖²/2‖a₀‖ + ‖a₀‖/2, with equality at the present column a₀.
-			f, rest := pr.magnitudes(at, k, m.L1), pr.normProducts(at, 1, n, k)
+			f := pr.magnitudes(at, k, m.L1)
+			rest := pr.normProducts(at, 1, n, k)
 			for r := range diagonal {
 				diagonal[r] += f[r] * rest[r] / (2 * max(math.Sqrt(at.Grams[n].At(r, r)), 1e-30))
 			}

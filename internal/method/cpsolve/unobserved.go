@@ -55,7 +55,8 @@ func rowPrior(a linalg.Matrix, unknown []int) (mean, precision linalg.Matrix) {
 	}
 	count, mean := float64(a.Rows-len(unknown)), linalg.Wrap(1, a.Cols, linalg.ColumnSums(nil, a))
 	linalg.Scale(mean, 1/count)
-	scatter, root := linalg.NewProduct(linalg.Form{TransA: true}, a, a), linalg.New(a.Cols, a.Cols)
+	scatter := linalg.NewProduct(linalg.Form{TransA: true}, a, a)
+	root := linalg.New(a.Cols, a.Cols)
 	for r := range a.Cols {
 		scatter.Row(r)[r] *= 1 + 1/count
 	}

@@ -39,7 +39,8 @@ func (m *Hybrid) Step() driver.Report {
 	}
 	_, m.swept = m.Method.(*Alternating)
 	report := m.Method.Step()
-	report.Monotone, m.best = false, min(m.best, report.Objective)
+	report.Monotone = false
+	m.best = min(m.best, report.Objective)
 	return report
 }
 

@@ -19,7 +19,8 @@ func groupedCost(order, inner int, entries, runs float64) float64 {
 // chooseInner returns the inner modes that make the gradient of some cells cheapest, or nil
 // if runs would gain nothing. It tries each mode, the best with each other, and the last two.
 func chooseInner(p *pool.Pool, index [][]int32) []int {
-	order, entries := len(index), float64(len(index[0]))
+	order := len(index)
+	entries := float64(len(index[0]))
 	const sortingToll = 1.25
 	var best []int
 	least := entries * float64(order+1)

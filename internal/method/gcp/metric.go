@@ -41,7 +41,8 @@ func (pr *Problem) gramMetrics(factors []linalg.Matrix) []descent.Metric {
 // (Févotte and Idier, Neural Computation 23, 2011), which bounds the curvature by its
 // root. Under gamma's loss that is as uneven as the data's magnitudes are.
 func (pr *Problem) exposureMetrics(factors []linalg.Matrix) []descent.Metric {
-	metrics, grads := make([]descent.Metric, len(factors)), make([]linalg.Matrix, len(factors))
+	metrics := make([]descent.Metric, len(factors))
+	grads := make([]linalg.Matrix, len(factors))
 	for _, v := range pr.Free {
 		grads[v.Factor] = linalg.New(factors[v.Factor].Rows, factors[v.Factor].Cols)
 		metrics[v.Factor].Elements = grads[v.Factor]

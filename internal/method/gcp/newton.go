@@ -36,7 +36,8 @@ func (c *Counts) update(
 	rows, a := c.Slices.Mode(mode), factors[mode]
 	var mu sync.Mutex
 	rows.Sum(p, 12*EntryCost(a.Cols), 1000, func(lo, hi int) float64 {
-		row, most := newRowProblem(rows, rows.Gatherer(factors), c.Scale, a.Cols), 0.0
+		row := newRowProblem(rows, rows.Gatherer(factors), c.Scale, a.Cols)
+		most := 0.0
 		defer linalg.Return(row.z)
 		for i := lo; i < hi; i++ {
 			most = max(most, row.solve(i, a.Row(i), exposure.Row(i), tol))
@@ -74,9 +75,18 @@ func newRowProblem(rows *layout.Rows, gather layout.Gatherer, scale float64, ran
 	n := max(chunkRows(rank), min(rows.Len(), heldElements/rank))
 	cells, vectors := linalg.New(3, n), linalg.New(4, rank)
 	return &rowProblem{
-		rows: rows, gather: gather, scale: scale, held: -1, z: linalg.Borrow[float64](n, rank),
-		x: cells.Row(0), m: cells.Row(1), q: cells.Row(2),
-		phi: vectors.Row(0), step: vectors.Row(1), trial: vectors.Row(2), right: vectors.Row(3),
+		rows:    rows,
+		gather:  gather,
+		scale:   scale,
+		held:    -1,
+		z:       linalg.Borrow[float64](n, rank),
+		x:       cells.Row(0),
+		m:       cells.Row(1),
+		q:       cells.Row(2),
+		phi:     vectors.Row(0),
+		step:    vectors.Row(1),
+		trial:   vectors.Row(2),
+		right:   vectors.Row(3),
 		hessian: linalg.New(rank, rank),
 	}
 }
@@ -85,7 +95,8 @@ func newRowProblem(rows *layout.Rows, gather layout.Gatherer, scale float64, ran
 func (p *rowProblem) each(a []float64, use func(z linalg.Matrix, x, m []float64, run []kernel.Run)) {
 	for at := p.lo; at < p.hi; at += p.z.Rows {
 		n := min(p.z.Rows, p.hi-at)
-		z, run := p.z.RowRange(0, n), []kernel.Run{{Count: uint32(n)}}
+		z := p.z.RowRange(0, n)
+		run := []kernel.Run{{Count: uint32(n)}}
 		if p.held != at {
 			p.gather(z, at)
 			p.rows.Values(p.x[:n], at)
@@ -116,7 +127,8 @@ func (p *rowProblem) differentiate(a []float64) float64 {
 		kernel.Active.Combine(p.phi, z.Data, q, run, z.Cols)
 		kernel.Active.Quotient(q, q, m, 1, kernel.Floor)
 		for lo, step := 0, chunkRows(z.Cols)/2; lo < z.Rows; lo += step {
-			part, w := z.RowRange(lo, min(lo+step, z.Rows)), &p.weighted
+			part := z.RowRange(lo, min(lo+step, z.Rows))
+			w := &p.weighted
 			w.Reshape(part.Rows, part.Cols)
 			for e, weight := range q[lo:][:part.Rows] {
 				floats.ScaleTo(w.Data[e*w.Cols:][:w.Cols], weight, part.Data[e*w.Cols:][:w.Cols])
@@ -144,7 +156,8 @@ func (p *rowProblem) solve(i int, a, exposure []float64, tol float64) (first flo
 			break
 		}
 		total, best := floats.Dot(a, exposure), floats.Dot(p.trial, exposure)
-		if far := !(math.Abs(total-best) < best/2) || violation > 1e3; far || !p.newtonStep(a, value) {
+		far := !(math.Abs(total-best) < best/2) || violation > 1e3
+		if far || !p.newtonStep(a, value) {
 			multiplyRow(a, floats.ScaleTo(p.right, -1, p.phi), exposure)
 		}
 	}

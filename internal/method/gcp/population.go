@@ -34,7 +34,8 @@ func (pop *Population) Shuffle(p *pool.Pool, seed uint64) {
 		}
 		return
 	}
-	order, index := rand.New(rand.NewPCG(seed, 0)).Perm(len(pop.Values)), renumbered(pop.Entries)
+	order := rand.New(rand.NewPCG(seed, 0)).Perm(len(pop.Values))
+	index := renumbered(pop.Entries)
 	p.Run(len(index), func(mode int) {
 		pop.shares[mode] = make([]float64, pop.Shape[mode])
 		for _, i := range index[mode] {

@@ -104,7 +104,8 @@ func (pr *Problem) addRoughnessMetrics(metrics []descent.Metric, factors []linal
 	if pr.Profiles == nil {
 		return
 	}
-	sums, squares := pr.overRows(linalg.ColumnSums, factors), pr.overRows(linalg.ColumnSquares, factors)
+	sums := pr.overRows(linalg.ColumnSums, factors)
+	squares := pr.overRows(linalg.ColumnSquares, factors)
 	for mode, penalty := range pr.Profiles {
 		if penalty.Smooth > 0 {
 			weights := linalg.Reciprocals(make([]float64, len(sums[mode])), squares[mode])

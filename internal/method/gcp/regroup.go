@@ -54,7 +54,8 @@ func (m *Regrouping) Step() driver.Report {
 	if !m.trying {
 		return report
 	}
-	m.trial, report.Verdict = append(m.trial, report.Objective), driver.Unsettled
+	m.trial = append(m.trial, report.Objective)
+	report.Verdict = driver.Unsettled
 	switch {
 	case report.Objective < m.toBeat:
 		m.trying, m.failures = false, 0
@@ -93,7 +94,8 @@ func (m *Regrouping) Escape() bool {
 func (m *Regrouping) regrouped() []linalg.Matrix {
 	const blur = 0.1
 	factors := linalg.CloneAll(m.settled)
-	sums, rank := m.problem.overRows(linalg.ColumnSums, factors), factors[0].Cols
+	sums := m.problem.overRows(linalg.ColumnSums, factors)
+	rank := factors[0].Cols
 	byMass := make([]int, rank)
 	floats.ArgsortStable(productBut(1, sums, -1), byMass)
 	light, heavy := byMass[0], byMass[rank-1]

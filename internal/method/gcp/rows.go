@@ -32,7 +32,8 @@ func addToRows(p *pool.Pool, a linalg.Matrix, v []float64) {
 // addStacked adds to a the matrices that lie one above the other in stack, whose
 // rows may be longer.
 func addStacked(p *pool.Pool, a, stack linalg.Matrix) {
-	ones, count := slices.Repeat([]float64{1}, a.Cols), stack.Rows/a.Rows
+	ones := slices.Repeat([]float64{1}, a.Cols)
+	count := stack.Rows / a.Rows
 	linalg.EachBlock(p, a.Rows, a.Cols, 0.3*float64(count*a.Cols), func(lo, hi int) {
 		terms := kernel.Terms{Data: stack.Data[lo*stack.Stride:], Row: stack.Stride, Term: a.Rows * stack.Stride}
 		kernel.Active.Contract(a.Data[lo*a.Cols:], a.Cols, terms, ones, 0, hi-lo, a.Cols, count, true)

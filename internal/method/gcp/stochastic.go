@@ -127,7 +127,8 @@ func (m *Stochastic) epoch() {
 		up.measure()
 		rows += int(up.Group.Total(float64(up.a.Rows)))
 	}
-	p, cost := m.Pool, float64(2*m.Batch*len(m.updaters))*EntryCost(factors[0].Cols)
+	p := m.Pool
+	cost := float64(2*m.Batch*len(m.updaters)) * EntryCost(factors[0].Cols)
 	if m.Split != nil {
 		p = nil // the updaters must reach their sums in the same order everywhere
 	}

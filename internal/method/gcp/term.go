@@ -90,7 +90,8 @@ func (t *Linear) Add(grads, factors []linalg.Matrix, value bool) (sum float64) {
 			linalg.AddScaled(g, 1, *b)
 		}
 		if value {
-			sum, value = sum+linalg.Inner(t.Pool, *b, factors[mode]), false
+			sum += linalg.Inner(t.Pool, *b, factors[mode])
+			value = false
 		}
 		linalg.Return(b)
 	}
@@ -113,7 +114,8 @@ type Squares struct {
 
 // Add implements Term.
 func (t *Squares) Add(grads, factors []linalg.Matrix, _ bool) float64 {
-	rank, grams := factors[0].Cols, make([][]float64, len(factors))
+	rank := factors[0].Cols
+	grams := make([][]float64, len(factors))
 	for mode, f := range factors {
 		grams[mode] = gram(t.Pool, f)
 	}

@@ -54,7 +54,8 @@ func NewALS(p *Problem, start Start) *ALS {
 }
 
 func (a *ALS) newFactor(index int, rows linalg.Matrix) *factor {
-	spec, size := &a.Factors[index], a.Split.OverRows(index).Total(float64(rows.Rows))
+	spec := &a.Factors[index]
+	size := a.Split.OverRows(index).Total(float64(rows.Rows))
 	rank, method := rows.Cols, rowsolve.Auto
 	if a.Terms[0].Fixed {
 		method = rowsolve.ActiveSet // nothing else will move, so solve to the end
@@ -104,7 +105,8 @@ func (a *ALS) newTerm(spec Term, core []float64) *term {
 		ranks = append(ranks, f.rows.Cols)
 		cells *= f.rows.Cols
 	}
-	t.core, t.variance = layout.NewArray(ranks, make([]float64, cells)), layout.NewArray(ranks, make([]float64, cells))
+	t.core = layout.NewArray(ranks, make([]float64, cells))
+	t.variance = layout.NewArray(ranks, make([]float64, cells))
 	copy(t.core.Values, core)
 	t.last = t.lastMode(a.Order)
 	return t

@@ -19,7 +19,8 @@ func (f *factor) changeBasis(ridged bool) {
 		return
 	}
 	rank := f.rows.Cols
-	squares, cores := f.gram.Clone(), linalg.New(rank, rank)
+	squares := f.gram.Clone()
+	cores := linalg.New(rank, rank)
 	for k, u := range f.uses {
 		core := u.core.Unfolding(u.mode, u.Values.Others(u.mode))
 		if k == 0 || ridged {

@@ -27,7 +27,8 @@ func (t *term) coreProblem() *coreProblem {
 	floats.Scale(t.Base, c.diagonal)
 	if t.Weights != nil {
 		c.packed = t.contract(t.Weights, mode, t.moments(), t.kept[1])
-		table, width := t.table(mode), len(c.side)/shape.Sizes[0]
+		table := t.table(mode)
+		width := len(c.side) / shape.Sizes[0]
 		for at := range c.diagonal {
 			r, j := at/width, at%width
 			c.diagonal[at] += c.packed.At(pair(r, r), int(table[j*width+j]))
@@ -75,7 +76,8 @@ func (c *coreProblem) unpackRow(row []float64, at int) []float64 {
 	width := len(row) / c.shape.Sizes[0]
 	places := c.table(c.shape.Modes[0])[at%width*width:][:width]
 	for s := range c.shape.Sizes[0] {
-		packed, part := c.packed.Row(pair(at/width, s)), row[s*width:][:len(places)]
+		packed := c.packed.Row(pair(at/width, s))
+		part := row[s*width:][:len(places)]
 		for k, place := range places {
 			part[k] = packed[place]
 		}
@@ -100,7 +102,8 @@ var mostUnpacked = 4096
 // learn, it also finds the core's variance.
 func (t *term) updateCore(learn bool) {
 	c := t.coreProblem()
-	x, variance := c.vector(t.core), make([]float64, len(c.side))
+	x := c.vector(t.core)
+	variance := make([]float64, len(c.side))
 	if n := len(x); t.Weights != nil && n <= mostUnpacked {
 		buffer := linalg.Borrow[float64](n, n)
 		defer linalg.Return(buffer)

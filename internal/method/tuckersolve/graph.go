@@ -22,7 +22,8 @@ const kinship = 10
 // NewGraph lays a graph out for factors of that rank.
 func NewGraph(p *pool.Pool, edges *normal.Graph, rank int) *Graph {
 	size := len(edges.Starts) - 1
-	g, from := &Graph{degrees: make([]float64, size)}, make([]int32, len(edges.To))
+	g := &Graph{degrees: make([]float64, size)}
+	from := make([]int32, len(edges.To))
 	for i := range size {
 		for e := edges.Starts[i]; e < edges.Starts[i+1]; e++ {
 			from[e] = int32(i)

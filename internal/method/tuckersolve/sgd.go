@@ -37,7 +37,8 @@ func NewSGD(p *Problem, start Start, step float64, random *rand.Rand) *SGD {
 	for _, k := range p.Order {
 		s.als.factors[k].changeBasis(true) // gradient steps crawl if columns are alike
 		rows := s.als.factors[k].rows
-		s.visits[k], s.pulls[k] = make([]float64, rows.Rows), linalg.New(rows.Rows, rows.Cols)
+		s.visits[k] = make([]float64, rows.Rows)
+		s.pulls[k] = linalg.New(rows.Rows, rows.Cols)
 	}
 	for n, t := range p.Terms {
 		for cell := range t.Cells.Values {
@@ -148,7 +149,8 @@ func newGradient(ranks []int) gradient {
 	for mode, rank := range ranks {
 		cells := rank * len(g.before[mode])
 		g.slopes = append(g.slopes, make([]float64, rank))
-		g.before, g.after = append(g.before, make([]float64, cells)), append(g.after, make([]float64, cells))
+		g.before = append(g.before, make([]float64, cells))
+		g.after = append(g.after, make([]float64, cells))
 	}
 	return g
 }
@@ -171,7 +173,8 @@ func (g *gradient) at(core []float64) (value, square float64) {
 			g.after[mode][l] = linalg.Dot(row, fibre)
 			floats.AddScaled(slope, v, fibre)
 		}
-		core, square = g.after[mode], square+linalg.Dot(slope, slope)
+		core = g.after[mode]
+		square += linalg.Dot(slope, slope)
 	}
 	return core[0], square
 }

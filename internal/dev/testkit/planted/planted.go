@@ -27,7 +27,8 @@ func Tensor() *tensor.Dense { return testkit.Must(Model().Dense()) }
 
 // Noisy returns a model's cells with relative noise, and that share of them NaN.
 func Noisy(m *model.Model, noise, missing float64) *tensor.Dense {
-	rng, x := rand.New(rand.NewPCG(7, 0)), testkit.Must(m.Dense())
+	rng := rand.New(rand.NewPCG(7, 0))
+	x := testkit.Must(m.Dense())
 	size := noise * x.Norm() / math.Sqrt(float64(len(x.Values())))
 	for k := range x.Values() {
 		x.Values()[k] += size * rng.NormFloat64()
