@@ -33,7 +33,7 @@ func TestConditionsComeFromEachTrialsOwnRecord(t *testing.T) {
 
 // In these exports, "left" is followed by +10 µV after two samples, and "right" by −10 µV.
 func TestMNEsExportsKeepTheirConditions(t *testing.T) {
-	for _, name := range []string{"mne_annotated", "mne_dropped", "mne_joined", "mne_raw"} {
+	for _, name := range []string{"mne_annotated", "mne_dropped", "mne_joined", "mne_raw", "mne_unordered"} {
 		r := readSample(name)
 		if name == "mne_raw" { // two recordings joined; MNE too drops the trial across the join
 			var skipped int

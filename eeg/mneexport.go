@@ -1,6 +1,7 @@
 package eeg
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -11,7 +12,9 @@ import (
 //   - One event for each trial, which happened at time 0. Its latency is that in
 //     the continuous recording, and its epoch counts from 0 among the trials before
 //     any was dropped. If an epoch would then pass the number of trials, all are
-//     renumbered from 1, and their latencies become (epoch − 1)·samples.
+//     renumbered from 1, and their latencies become (epoch − 1)·samples. Epochs, and
+//     not latencies, give the order of the data. If trials were shuffled and are not
+//     renumbered, nothing does: the file's events are those of the unshuffled trials.
 //   - The annotations of the continuous recording, at their latency there, with
 //     the epoch ⌊(latency − 1)/samples⌋ + 1. That says nothing about any trial.
 //   - An event of the type "dummy" for each epoch number that has no other.
@@ -33,6 +36,7 @@ func (l timeline) exportedEvents(stored []storedEvent) (events []Event) {
 	if len(renumbered) == l.trials {
 		stored = renumbered
 	}
+	slices.SortStableFunc(stored, func(a, b storedEvent) int { return cmp.Compare(a.epoch, b.epoch) })
 	for trial, candidates := range l.ownEvents(stored) {
 		for _, e := range candidates {
 			events = append(events, Event{Trial: trial, Fields: e.fields})
