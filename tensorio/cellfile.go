@@ -11,6 +11,7 @@ import (
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/codec/coord"
 	"github.com/polyad-go/polyad/internal/codec/table"
+	"github.com/polyad-go/polyad/internal/codec/textio"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -98,7 +99,7 @@ func (f *CellFile) read(s *source, from *format, o Options) (notes []string, err
 	case from.name == string(coord.FROSTT):
 		options := coordinateOptions(s, o)
 		options.Shape = o.Like.Shape()
-		file, err := coord.ReadCells(unmarked(s.stream, s.head), options)
+		file, err := coord.ReadCells(textio.DecodeLines(s.stream), options)
 		if err != nil {
 			return nil, err
 		}

@@ -5,20 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/runes"
-	"golang.org/x/text/transform"
 
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/codec/coord"
+	"github.com/polyad-go/polyad/internal/codec/textio"
 	"github.com/polyad-go/polyad/tensor"
 )
 
 var frosttFormat = &format{
 	name: string(coord.FROSTT), noun: "a FROSTT file", extensions: []string{".tns"},
-	resembles: coord.ResemblesFROSTT,
+	resembles: func(head []byte) bool { return coord.ResemblesFROSTT(textOf(head)) },
 	read:      readCoordinates, readFlags: []flag{flagIndexBase},
 	write: func(w io.Writer, x tensor.Tensor, o WriteOptions) error {
 		return coord.WriteFROSTT(w, x, o.IndexBase)
@@ -68,22 +64,15 @@ var matrixMarketFormat = &format{
 
 func beginsAs(want coord.Format) func([]byte) bool {
 	return func(head []byte) bool {
-		text, _ := io.ReadAll(unmarked(bytes.NewReader(head), head))
-		got, ok := coord.Detect(text)
+		got, ok := coord.Detect(textOf(head))
 		return ok && got == want
 	}
 }
 
-// unmarked decodes text by its byte-order mark, and mends lines that end in a
-// carriage return alone. Other text is spared the copy.
-func unmarked(r io.Reader, head []byte) io.Reader {
-	if len(head) > 0 && head[0] >= utf8.RuneSelf {
-		r = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-	}
-	if bytes.Count(head, []byte("\r")) > 1 && bytes.IndexByte(head, '\n') < 0 {
-		r = transform.NewReader(r, runes.Map(func(c rune) rune { return either(c == '\r', '\n', c) }))
-	}
-	return r
+// textOf returns the first bytes of a file as text.
+func textOf(head []byte) []byte {
+	text, _ := io.ReadAll(textio.DecodeLines(bytes.NewReader(head))) // no bytes fail to decode
+	return text
 }
 
 func coordinateOptions(s *source, o Options) coord.Options {
@@ -95,7 +84,7 @@ func coordinateOptions(s *source, o Options) coord.Options {
 }
 
 func readCoordinates(s *source, o Options) (*contents, error) {
-	f, err := coord.Read(unmarked(s.stream, s.head), coordinateOptions(s, o))
+	f, err := coord.Read(textio.DecodeLines(s.stream), coordinateOptions(s, o))
 	if err != nil {
 		return nil, err
 	}

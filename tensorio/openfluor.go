@@ -15,7 +15,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/internal/base/numbers"
-	"github.com/polyad-go/polyad/internal/codec/table"
+	"github.com/polyad-go/polyad/internal/codec/textio"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -27,7 +27,7 @@ const OpenFluor = "openfluor"
 
 var openFluorFormat = &format{
 	name: OpenFluor, noun: "an OpenFluor file", extensions: []string{".txt", ".csv", ".tsv"},
-	signature: openFluorTitle.Match,
+	signature: func(head []byte) bool { return openFluorTitle.Match(textOf(head)) },
 	read: func(s *source, _ Options) (*contents, error) {
 		m, err := readOpenFluor(s.stream)
 		return &contents{model: m}, err
@@ -35,16 +35,12 @@ var openFluorFormat = &format{
 }
 
 // openFluorTitle allows for the tabs with which a spreadsheet pads its lines.
-var openFluorTitle = regexp.MustCompile(`(?i)\A\x{FEFF}?[#\s]*#\s*fluorescence model`)
+var openFluorTitle = regexp.MustCompile(`(?i)\A[#\s]*#\s*fluorescence model`)
 
 func readOpenFluor(r io.Reader) (*model.Model, error) {
-	text, err := table.Decode(r, "")
-	if err != nil {
-		return nil, err
-	}
 	rows := map[string][][]float64{} // by tag, each a wavelength and its loadings
 	width := 0
-	lines := bufio.NewScanner(text)
+	lines := bufio.NewScanner(textio.DecodeLines(r))
 	lines.Buffer(nil, 1<<20)
 	for line := 1; lines.Scan(); line++ {
 		words := strings.Fields(strings.ToLower(lines.Text()))

@@ -18,7 +18,9 @@ func loadOpenFluor(text string) (*tensorio.Input, error) {
 
 func TestOpenFluorSpectraHavePeaksOfOne(t *testing.T) {
 	resaved := "\ufeff" + strings.NewReplacer("\n", "\t\t\r\n", ".", ",", "Em\t", "EM\t").Replace(openFluorFile)
-	for _, text := range []string{openFluorFile, resaved} {
+	returns := strings.ReplaceAll(openFluorFile, "\n", "\r")
+	wide := "\xff\xfe" + strings.Join(strings.Split(openFluorFile, ""), "\x00") + "\x00"
+	for _, text := range []string{openFluorFile, resaved, returns, wide} {
 		m := testkit.Must(loadOpenFluor(text)).Model
 		got := slices.Concat(m.Factors[0].RawMatrix().Data, m.Factors[1].RawMatrix().Data, m.Axes[1].Coords)
 		if want := []float64{0.5, 1, 1, 0.5, 0.5, 0, 1, 1, 250, 260}; !slices.Equal(got, want) {

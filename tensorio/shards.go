@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/polyad-go/polyad/internal/codec/coord"
+	"github.com/polyad-go/polyad/internal/codec/textio"
 	"github.com/polyad-go/polyad/internal/distributed"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -74,7 +75,9 @@ func ownPieces(paths []string, with Sharer) (pieces []piece, err error) {
 // read parses the piece. Its lines have their numbers in the file if that is asked for.
 func (p piece) read(o Options, numbered bool) (*coord.Part, error) {
 	return withSource(p.path, o, func(s *source) (*coord.Part, error) {
-		options, text, before := coordinateOptions(s, o), unmarked(s.stream, s.head), 0
+		options := coordinateOptions(s, o)
+		text := textio.DecodeLines(s.stream)
+		before := 0
 		if p.parts > 1 {
 			if s.plain == nil {
 				return nil, errNotPlain
@@ -86,7 +89,8 @@ func (p piece) read(o Options, numbered bool) (*coord.Part, error) {
 			if err != nil {
 				return nil, err
 			}
-			options.Whole, text = lines, unmarked(io.NewSectionReader(lines, 0, lines.Size()), s.head)
+			options.Whole = lines
+			text = textio.DecodeLines(io.NewSectionReader(lines, 0, lines.Size()))
 		}
 		return coord.ReadPart(text, before, options)
 	})

@@ -46,7 +46,7 @@ func tableFormat(kind table.Format, noun string, extensions []string, own ...fla
 func csvFormat() *format {
 	f := tableFormat(table.CSV, "a text table", []string{".csv", ".txt", ".dat"}, flagEncoding, flagSeparator)
 	f.resembles = func(head []byte) bool {
-		text, _ := io.ReadAll(unmarked(bytes.NewReader(head), head))
+		text := textOf(head)
 		return bytes.IndexByte(text, 0) < 0 && bytes.ContainsAny(text, ",;\t |:")
 	}
 	return f

@@ -11,6 +11,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/codec/table"
+	"github.com/polyad-go/polyad/internal/codec/textio"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -97,7 +98,7 @@ func readTenx(s *source, o Options) (*contents, error) {
 
 // tabbedRows splits lines at tabs. These files have no header and no quoting.
 func tabbedRows(s *source) (rows [][]string, err error) {
-	lines := bufio.NewScanner(unmarked(s.stream, s.head))
+	lines := bufio.NewScanner(textio.DecodeLines(s.stream))
 	for lines.Scan() {
 		if line := strings.TrimSpace(lines.Text()); line != "" {
 			rows = append(rows, strings.Split(line, "\t"))
