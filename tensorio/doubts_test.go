@@ -41,7 +41,12 @@ func TestAnEdgeThatMayBeLabelsIsNotFitted(t *testing.T) {
 		{"dose,a,b\n10%,5,9\n5%,8,2\n", none, "", "`row-labels=yes`"},
 		{",a,b\n0,5,9\n1,8,2\n0,7,3\n", none, "", "`row-labels=yes`"},
 		{",0,1\n7,5,9\n3,8,2\n", none, "2×2", "7,0=5"},
-		{",a,a,b,b\n,1,2,1,2\nx,5,6,7,8\ny,4,1,9,3\n", none, "", "line 2 may be a second row of the header"},
+		{",a,a,b,b\n,1,2,1,2\nx,5,6,7,8\ny,4,1,9,3\n", none, "", "lines 1 to 2 seem to be a header of 2 rows"},
+		{",a,a,b\n,1,2,1\nx,5,6,7\ny,4,1,9\n", none, "", "line 2 may be a second row of the header"},
+		{"site,a,a,b\nrun,1,1,2\nrep,1,2,1\nid,,,\nx,5,6,7\n", none, "", "line 2 may be a second row of the header"},
+		{"year,2020,2020,2021,2021\nrun,1,2,1,2\nx,5,6,7,8\n", none, "", "a header of 2 rows"},
+		{",a,,b,\n,x,y,x,y\np,5,6,7,8\nq,4,1,9,3\nr,2,2,1,7\n", none, "", "a header of 2 rows"},
+		{"a,a,a,a,b,b,b,b\n1,1,2,2,1,1,2,2\n5,6,5,6,5,6,5,6\n4,1,9,3,2,7,1,8\n", none, "", "a header of 3 rows"},
 		{"0,1\n0.3,0.5\n0.1,0.7\n0.9,0.2\n0.4,0.6\n", none, "", "`header=yes`"},
 		{"0,1\n1,0\n1,1\n0,0\n0,1\n", none, "5×2", "1,1=0"},
 		{"n,a,year,b\nx,5,2001,9\ny,8,2001,2\n", none, "", "`ignore=year`"},
@@ -122,7 +127,8 @@ func TestIDsAreNotFittedWhereverTheyStand(t *testing.T) {
 		{",Unnamed: 0,a,b\n0,0,5,9\n1,1,8,2\n2,2,7,3\n3,3,1,6\n", none, "", "`ignore=Unnamed:_0`"},
 		{"n,IA,ID,IL\nw,5,1,11\nx,2,7,14\ny,9,3,12\nz,4,8,9\n", none, "4×3", "w,IA=5"},
 		{"0,1,2\n5,9,4\n8,2,6\n", none, "", `the first row ("0", "1", "2")`},
-		{"n,a,b\n,mg/L,mg/L\nx,1,2\ny,5,3\n", none, "", "line 2 is a second row of the header"},
+		{"n,a,b\n,mg/L,mg/L\nx,1,2\ny,5,3\n", none, "", "lines 1 to 2 seem to be a header of 2 rows"},
+		{"n,a,b\n,Cu,Zn\n,mg,mg\nx,1,2\ny,5,3\n", none, "", "lines 1 to 3 seem to be a header of 3 rows"},
 	}...)
 }
 

@@ -78,6 +78,7 @@ func (t *Table) skipTitle() {
 	if odd > 0 {
 		t.Notes = append(t.Notes, "below a title of "+spell.Count(odd, "line"))
 	}
+	t.title = t.Head[:odd]
 	t.Head = t.Head[odd:]
 	t.start = t.Head[0].Line
 
@@ -92,18 +93,6 @@ func (t *Table) skipTitle() {
 func headsTable(row, above Row) bool {
 	cells := row.Cells[:extent(row.Cells)]
 	return textOnly(cells) || cells[0] == "" && (row.Line > above.Line+1 || len(Scale(cells[1:])) > 3)
-}
-
-// hasTwoRowsOfNames reports whether a matrix begins with two rows of text, such as
-// names and units.
-func (t *Table) hasTwoRowsOfNames() bool {
-	if t.Header != nil || len(t.Head) < 3 || t.Width < 3 {
-		return false
-	}
-	isName := func(cell string) bool { return IsText(cell) && !t.meansMissing(cell) }
-	names := t.Head[1].Cells[1:]
-	return textOnly(t.Head[0].Cells) && textOnly(names) && !slices.Contains(mapped(names, isName), false) &&
-		CountNumbers(t.Head[len(t.Head)-1].Cells) >= t.Width-1
 }
 
 // textOnly reports whether cells hold text, and no numbers.

@@ -2,7 +2,6 @@ package table
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -119,21 +118,4 @@ func (g *grid) isSymmetric() bool {
 		}
 	}
 	return true
-}
-
-// hasSecondHeader reports whether the first row of data goes on with a header whose
-// names repeat or are merged, as when pandas writes columns that have two levels.
-func (m *Matrix) hasSecondHeader() bool {
-	if m.RowLabels == nil || m.ColumnLabels == nil || m.Rows < 2 || areDistinct(m.ColumnLabels) {
-		return false
-	}
-	isKnown := func(x float64) bool { return !math.IsNaN(x) }
-	first, second := m.Values[:m.Columns], m.Values[m.Columns:2*m.Columns]
-	if m.RowLabels[0] == "" || m.RowLabels[0] == m.Corner || !slices.ContainsFunc(second, isKnown) {
-		return true
-	}
-	// The lower level starts again under each name of the upper.
-	period := 1 + slices.Index(first[1:], first[0])
-	return period > 1 && m.Columns%period == 0 && isScale(first[:period]) &&
-		slices.Equal(first[period:], first[:m.Columns-period])
 }

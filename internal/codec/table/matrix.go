@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -95,13 +96,12 @@ func (t *Table) gridMatrix(ignored []bool) (*Matrix, error) {
 	if t.Header != nil {
 		header = Yes
 	}
-	g, err := t.readGrid(ignored)
-	if err != nil && t.hasTwoRowsOfNames() {
-		return nil, fmt.Errorf("line %d is a second row of the header: join the two in one row, or delete it",
-			t.Head[1].Line)
-	}
-	if err != nil {
+	if err := t.refuseLevels(); err != nil {
 		return nil, err
+	}
+	g, err := t.readGrid(ignored)
+	if err != nil {
+		return nil, cmp.Or(t.refuseRowsOfNames(), err)
 	}
 	l, err := g.layout(header, t.options.RowLabels)
 	if err != nil {

@@ -106,6 +106,8 @@ type Table struct {
 	filler    *textio.Filler
 	start     int  // the line of the first row of data
 	named     bool // whether a row that repeats the header is none
+	// title holds the rows above the table.
+	title []Row
 	// count is a line above the table that says how many rows it has, if there is one.
 	count *Row
 }
