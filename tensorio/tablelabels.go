@@ -1,6 +1,7 @@
 package tensorio
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -23,8 +24,7 @@ func (m *tableMode) fill(g *group.Group, c table.Column, own bool, theirs tensor
 		return "", errors.New("each label stands once, above blank cells, as in a pivot table: " +
 			"fill the labels down, or write NA in the cells that have none")
 	case m.bin.Name == "":
-		m.fillLabels(c, theirs.Labels)
-		return naming.Lookalikes(c.Levels, theirs.Labels), nil
+		return m.fillLabels(c, theirs.Labels)
 	case m.bin.Step > 0:
 		return m.fillBins(g, len(c.Numbers), func(row int) int64 { return m.bin.SliceOf(c.Numbers[row]) }, own)
 	}
@@ -171,10 +171,11 @@ const (
 )
 
 // fillLabels takes a column's labels. Theirs are those of any model that it must match.
-func (m *tableMode) fillLabels(c table.Column, theirs []string) {
+func (m *tableMode) fillLabels(c table.Column, theirs []string) (warning string, err error) {
 	if m.typed.Codes != nil {
 		c.Codes = slices.Clone(c.Codes)
 	}
+	lookalikes := naming.Lookalikes(c.Levels, theirs)
 	if blank := slices.Index(c.Levels, ""); blank >= 0 {
 		m.firstBlank = slices.Index(c.Codes, int32(blank)) + 1
 		c.Levels = slices.Clone(c.Levels)
@@ -188,8 +189,12 @@ func (m *tableMode) fillLabels(c table.Column, theirs []string) {
 		}
 		c.Reorder(cycle)
 	}
+	if !m.across && m.binned.Name == "" {
+		warning, err = orderDates(&c, m.dateOrder, theirs)
+	}
 	m.axis.Labels, m.index = c.Levels, c.Codes
 	m.axis.Coords = coordinates(m.source, m.axis.Labels)
+	return cmp.Or(warning, lookalikes), err
 }
 
 // coordinates returns a column's labels as places on a scale, unless they seem

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	_ "time/tzdata" // so that --zone works on systems with no zone files
 
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/codec/table"
@@ -23,6 +22,8 @@ type tableMode struct {
 	binned table.Bin
 	// across says that the mode is not one column, but the names of a wide table's columns.
 	across bool
+	// dateOrder is the option, for a column of dates that has no bin.
+	dateOrder string
 
 	axis  tensor.Axis
 	index []int32      // of each row
@@ -172,6 +173,7 @@ func completeBins(t *table.Table, modes []*tableMode, o Options) (err error) {
 	zones := map[string]*time.Location{}
 	for mode, m := range modes {
 		m.axis.Bin = m.bin.Name
+		m.dateOrder = o.DateOrder
 		if m.bin.Step > 0 {
 			m.field.Kind = table.Numbers
 		} else if m.bin.Name != "" {
@@ -189,8 +191,7 @@ func completeBins(t *table.Table, modes []*tableMode, o Options) (err error) {
 	if len(zones) > 0 || o.Like != nil {
 		return nil
 	}
-	given := flags{flagZone: o.Zone != "", flagDateOrder: o.DateOrder != ""}
-	return given.refuse("modes that bin no times, as date:1d would")
+	return flags{flagZone: o.Zone != ""}.refuse("modes that bin no times, as date:1d would")
 }
 
 // modelColumns returns the option Modes that selects the modes of o.Like from a table,

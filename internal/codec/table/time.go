@@ -2,6 +2,7 @@ package table
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -243,6 +244,9 @@ func (p *timeParser) merge(other *timeParser) {
 	p.undated.merge(other.undated)
 }
 
+// ErrDateOrder is wrapped by the error for dates of which none shows whether the day or the month comes first.
+var ErrDateOrder = errors.New("could have the day or the month first: pass `date-order=dmy` or `date-order=mdy`")
+
 // settle decides the order of day and month for a whole column.
 func (p *timeParser) settle(times []int64, order string) error {
 	switch {
@@ -259,8 +263,7 @@ func (p *timeParser) settle(times []int64, order string) error {
 	case !p.either.seen():
 		return nil
 	case order == "" && !p.dayFirst.seen() && !p.monthFirst.seen():
-		return fmt.Errorf("%v could have the day or the month first: pass `date-order=dmy` or `date-order=mdy`",
-			&p.either)
+		return fmt.Errorf("%v %w", &p.either, ErrDateOrder)
 	}
 	swap := order == "mdy" || p.monthFirst.seen()
 	for i, seconds := range times {
