@@ -17,15 +17,7 @@ func (s *session) nameAxis(spec, path string, in *tensorio.Input) error {
 	if source == "" {
 		return usagef("the forms are MODE=FILE, MODE=FILE:COLUMN and MODE=var:NAME")
 	}
-	var (
-		axes  []tensor.Axis
-		shape []int
-	)
-	if in.Model != nil {
-		axes, shape = in.Model.Axes, in.Model.Shape()
-	} else {
-		axes, shape = in.Tensor.Axes(), in.Tensor.Shape()
-	}
+	axes, shape := axesAndShape(in)
 	mode, err := tensor.Find(axes, name)
 	if err != nil {
 		return usage(err)
@@ -39,4 +31,12 @@ func (s *session) nameAxis(spec, path string, in *tensorio.Input) error {
 	}
 	axes[mode] = axis
 	return axis.Check(shape[mode])
+}
+
+// axesAndShape returns those of a model or a tensor.
+func axesAndShape(in *tensorio.Input) ([]tensor.Axis, []int) {
+	if in.Model != nil {
+		return in.Model.Axes, in.Model.Shape()
+	}
+	return in.Tensor.Axes(), in.Tensor.Shape()
 }

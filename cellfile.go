@@ -32,6 +32,13 @@ func (s *session) loadCells(source Source, o tensorio.Options) (*tensorio.CellFi
 	return cells, nil
 }
 
+// loadTestCells is loadCells for the option test.
+func (s *session) loadTestCells(source Source, o tensorio.Options) (*tensorio.CellFile, error) {
+	return readOther(s, source.String(), o, func(o tensorio.Options) (*tensorio.CellFile, error) {
+		return s.loadCells(source, o)
+	})
+}
+
 func (s *session) warnUnseen(cells tensor.Cells, source Source) {
 	unseen := 0
 	for e := range cells.Len() {

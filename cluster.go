@@ -21,7 +21,7 @@ type Cluster struct {
 	Scaling cluster.Scaling
 	// Truth holds known classes, as FILE[:COLUMN].
 	Truth        string
-	Axis         []string
+	Axis, ReadAs []string
 	Output, Tree string
 	Drawing
 }
@@ -48,6 +48,7 @@ func (r *Cluster) declare(set *optionSet) {
 		cluster.Profile, cluster.Size)
 	declareTruth(set, &r.Truth)
 	declareAxis(set, &r.Axis)
+	declareReadAs(set, &r.ReadAs)
 	set.output(&r.Output, "output", "save the groups in `FILE` (.csv, .tsv, .xlsx or .parquet), and print a summary")
 	set.output(&r.Tree, "tree", "save the tree's merges in `FILE`")
 	r.Drawing.declare(set)
@@ -87,7 +88,7 @@ func (r *Cluster) run(ctx context.Context, s *session) error {
 		return err
 	}
 	size := models[0].Shape()[mode]
-	classes, err := s.readTruth(r.Truth, r.Models[0].Path, models[0].Axes[mode], size)
+	classes, err := s.readTruth(r.Truth, modelDataset(models[0], r.Models[0]), mode)
 	if err != nil {
 		return err
 	}

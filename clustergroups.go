@@ -11,7 +11,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/cluster"
-	"github.com/polyad-go/polyad/condition"
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/report"
@@ -49,16 +48,14 @@ func (s *session) saveGroups(option string, g *grouping) error {
 
 // score compares the groups with the classes that are known.
 func (g *grouping) score(classes []string) {
-	g.classes = slices.Clone(classes)
+	g.classes = classes
 	var groups []int
 	var known []string
 	for i, class := range classes {
-		if condition.IsUnknown(class) {
-			g.classes[i] = ""
-			continue
+		if class != "" {
+			groups = append(groups, g.Groups[i])
+			known = append(known, class)
 		}
-		groups = append(groups, g.Groups[i])
-		known = append(known, class)
 	}
 	if known != nil {
 		index, _ := cluster.AdjustedRand(groups, known) // the lengths agree

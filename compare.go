@@ -14,6 +14,8 @@ type Compare struct {
 	First, Second Source
 	IgnoreWeights bool
 	Skip          []Mode
+	// ReadAs says how to read a library, as in [Reading].
+	ReadAs []string
 	Drawing
 }
 
@@ -33,6 +35,7 @@ func (r *Compare) declare(set *optionSet) {
 	set.argument(&r.Second, "second", "the other model, or a library").required()
 	set.add(&r.IgnoreWeights, "ignore-weights", "compare the components' shapes only")
 	set.add(&r.Skip, "skip", "leave out these `MODES`, and so the weights too")
+	declareReadAs(set, &r.ReadAs)
 	r.Drawing.declare(set)
 }
 

@@ -1,7 +1,6 @@
 package polyad
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -11,11 +10,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/condition"
-	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/report"
-	"github.com/polyad-go/polyad/tensor"
 )
 
 // A modeCondition is a condition of the slices of one mode.
@@ -24,11 +21,9 @@ type modeCondition struct {
 	mode int
 }
 
-// readConditions reads the values of the option group, for data or a model of those
-// axes and that shape, which may be what an exclusion has left.
-func (s *session) readConditions(
-	specs []string, axes []tensor.Axis, shape []int, e exclusion,
-) ([]modeCondition, error) {
+// readConditions reads the values of the option group, for data or a model.
+func (s *session) readConditions(specs []string, d *dataset) ([]modeCondition, error) {
+	axes, _ := axesAndShape(d.Input)
 	var conditions []modeCondition
 	for _, spec := range specs {
 		name, source, _ := strings.Cut(spec, "=")
@@ -39,12 +34,10 @@ func (s *session) readConditions(
 		if err != nil {
 			return nil, err
 		}
-		column, err := s.readRemaining(source, axes[mode], shape[mode], mode, e)
+		c, err := s.readCondition(source, d, mode, condition.Parse)
 		if err != nil {
 			return nil, fmt.Errorf("`group` of %s: %w", modeName(axes, mode), err)
 		}
-		c := condition.Parse(cmp.Or(column.Name, "group"), column.Text)
-		s.warnOfCondition(c, source, axes[mode])
 		if err := c.Check(); err != nil {
 			return nil, fmt.Errorf("`group` of %s: %s: %w", modeName(axes, mode), source, err)
 		}
@@ -53,23 +46,12 @@ func (s *session) readConditions(
 	return conditions, nil
 }
 
-func (s *session) warnOfCondition(c condition.Condition, source string, axis tensor.Axis) {
-	for _, doubt := range c.Doubts() {
-		s.warnf("%s: %s", source, doubt)
-	}
-	if unknown := c.Unknown(); len(unknown) > 0 && len(unknown) < len(c.Values) {
-		s.warnf("%s gives no value for %s, which the test leaves out: %s",
-			source, spell.Count(len(unknown), "slice"), fitting.Labels(axis, unknown))
-	}
-}
-
 // readConditions adds those of the option group to the job's.
 func (j *fitJob) readConditions() error {
 	if j.Group == nil {
 		return nil
 	}
-	x := j.data.Tensor
-	conditions, err := j.session.readConditions(j.Group, x.Axes(), x.Shape(), j.data.exclusion)
+	conditions, err := j.session.readConditions(j.Group, j.data)
 	j.conditions = append(j.conditions, conditions...)
 	return err
 }

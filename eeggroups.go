@@ -86,9 +86,9 @@ func (r *EEG) listedGroups(s *session, members tensor.Axis, size int) ([]string,
 func (r *EEG) readGroups(s *session, members tensor.Axis, size int) (tensorio.Column, error) {
 	numbered := members
 	numbered.Labels = tensorio.LabelColumns("", members, size)[0].Text
-	column, err := s.readGroupFile(r.Group, numbered, size)
+	column, err := s.readGroups(r.Group, "", numbered, size)
 	if errors.Is(err, tensorio.ErrOtherLabels) {
-		return s.readGroupFile(r.Group, members, size)
+		return s.readGroups(r.Group, "", members, size)
 	}
 	return column, err
 }

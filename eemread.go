@@ -125,7 +125,7 @@ func (e *eemStudy) load(s *session, raw reader) (*dataset, error) {
 	corrections.ExcitationFactors = e.corrections.ExcitationFactors // those of a model, if any
 	corrections.EmissionFactors = e.corrections.EmissionFactors
 	e.corrections = corrections
-	if err := e.readTables(&e.corrections, samples, files); err != nil {
+	if err := e.readTables(s, &e.corrections, samples, files); err != nil {
 		return nil, err
 	}
 	e.corrected, err = eem.Correct(samples, e.corrections)
@@ -181,7 +181,7 @@ func (r *EEM) readFolder(s *session, files eem.ReadOptions) ([]*eem.Matrix, erro
 }
 
 // readTables reads the files that the options name.
-func (e *eemStudy) readTables(c *eem.Corrections, samples []*eem.Matrix, files eem.ReadOptions) error {
+func (e *eemStudy) readTables(s *session, c *eem.Corrections, samples []*eem.Matrix, files eem.ReadOptions) error {
 	r := e.request
 	dilutionFile := r.Dilution
 	if factor := parseNumbers(r.Dilution, ","); len(factor) == 1 {
@@ -196,21 +196,29 @@ func (e *eemStudy) readTables(c *eem.Corrections, samples []*eem.Matrix, files e
 		absorbance = ""
 	}
 	return cmp.Or(
-		readIfGiven("ex-correction", r.ExCorrection, &c.ExcitationFactors, eem.ReadSpectrum, files),
-		readIfGiven("em-correction", r.EmCorrection, &c.EmissionFactors, eem.ReadSpectrum, files),
-		readIfGiven("absorbance", absorbance, &c.Absorbance, eem.ReadAbsorbance, files),
-		readIfGiven("dilution", dilutionFile, &c.Dilution, eem.ReadDilution, files),
-		readIfGiven("standards", r.Standards, &e.analytes, eem.ReadQuantities, files),
+		readIfGiven(s, "ex-correction", r.ExCorrection, &c.ExcitationFactors, eem.ReadSpectrum, files),
+		readIfGiven(s, "em-correction", r.EmCorrection, &c.EmissionFactors, eem.ReadSpectrum, files),
+		readIfGiven(s, "absorbance", absorbance, &c.Absorbance, eem.ReadAbsorbance, files),
+		readIfGiven(s, "dilution", dilutionFile, &c.Dilution, eem.ReadDilution, files),
+		readIfGiven(s, "standards", r.Standards, &e.analytes, eem.ReadQuantities, files),
 	)
 }
 
 func readIfGiven[T any](
-	option, path string, into *T, read func(string, eem.ReadOptions) (T, error), o eem.ReadOptions,
+	s *session, option, path string, into *T, read func(string, eem.ReadOptions) (T, error), files eem.ReadOptions,
 ) (err error) {
 	if path == "" {
 		return nil
 	}
-	*into, err = read(path, o)
+	usual := tensorio.Options{Encoding: files.Encoding, Decimal: files.Decimal, MissingText: files.MissingText}
+	*into, err = readOther(s, path, usual, func(o tensorio.Options) (T, error) {
+		files.Encoding = o.Encoding
+		files.Separator = o.Separator
+		files.Sheet = o.Sheet
+		files.Decimal = o.Decimal
+		files.MissingText = o.MissingText
+		return read(path, files)
+	})
 	if err != nil {
 		return fmt.Errorf("`%s`: %w", option, err)
 	}

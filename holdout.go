@@ -34,7 +34,7 @@ func (j *fitJob) readTest() error {
 		return err
 	}
 	o.CountRows = j.reader.countsEvents()
-	file, err := j.loadCells(j.Test, o)
+	file, err := j.loadTestCells(j.Test, o)
 	if err != nil {
 		return err
 	}

@@ -14,9 +14,9 @@ type known struct{ *dataset }
 
 // loadKnown reads a model that may leave modes out, with real factors, or else a library.
 func (s *session) loadKnown(source Source) (known, error) {
-	d, err := s.load(source, reader{})
+	d, err := s.load(source, reader{besideData: true})
 	if err != nil && source.isTable() { // a library's edges are labels, even if they are numbers
-		labelled := reader{Reading: Reading{Header: tensorio.Yes, RowLabels: tensorio.Yes}}
+		labelled := reader{Reading: Reading{Header: tensorio.Yes, RowLabels: tensorio.Yes}, besideData: true}
 		if d, again := s.load(source, labelled); again == nil {
 			return known{d}, nil
 		}

@@ -22,6 +22,11 @@ type dataset struct {
 	corrections *model.Corrections
 }
 
+// modelDataset returns the dataset of a model that has been read.
+func modelDataset(m *model.Model, source Source) *dataset {
+	return &dataset{Input: &tensorio.Input{Model: m}, source: source}
+}
+
 // fromCoordinates reports whether the data is a coordinate file, whose indices decide its shape.
 func (d *dataset) fromCoordinates() bool { return d.IndexBase != "" && !d.source.isValue() }
 
@@ -72,8 +77,17 @@ func (s *session) readWhole(source Source, r reader) (*tensorio.Input, error) {
 		if err != nil {
 			return nil, err
 		}
+	case r.besideData:
+		return s.readBesideData(source, o)
 	}
 	return s.read(source, o)
+}
+
+// readBesideData is read for a file other than the data.
+func (s *session) readBesideData(source Source, o tensorio.Options) (*tensorio.Input, error) {
+	return readOther(s, source.String(), o, func(o tensorio.Options) (*tensorio.Input, error) {
+		return s.read(source, o)
+	})
 }
 
 // read returns what a source holds, and says what it understood.

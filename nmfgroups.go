@@ -52,13 +52,9 @@ func (c *Clustering) plan(j *fitJob) (_ *clusterStep, err error) {
 	if err != nil || step.groups < 1 || step.groups > size {
 		return nil, usagef("`cluster` %s: write MODE=K, with K from 1 to %d", c.Cluster, size)
 	}
-	whole := j.data.asRead().Tensor
-	classes, err := j.readTruth(c.Truth, j.source.Path, whole.Axes()[step.mode], whole.Shape()[step.mode])
+	step.classes, err = j.readTruth(c.Truth, j.data, step.mode)
 	if err != nil {
 		return nil, err
-	}
-	if classes != nil {
-		step.classes = remaining(classes, j.data.kept[step.mode])
 	}
 	return step, j.checkTableOutput(c.SaveGroups, size, mostGroupColumns)
 }

@@ -73,9 +73,9 @@ func (set *optionSet) refuse(whatTheyAreFor string, names ...string) error {
 	return nil
 }
 
-// refuseInput returns an error if an option that describes a file is given.
+// refuseInput returns an error if an option that describes the data's file is given.
 func (set *optionSet) refuseInput(whatTheyAreFor string, allowed ...string) error {
-	return set.refuse(whatTheyAreFor, set.givenIn(GroupInput, allowed...)...)
+	return set.refuse(whatTheyAreFor, set.givenIn(GroupInput, append(allowed, "read-as")...)...)
 }
 
 // sources returns the places in the request that hold a source.

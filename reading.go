@@ -1,6 +1,7 @@
 package polyad
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -43,6 +44,8 @@ type Reading struct {
 	Decimal           string
 	// Axis names the indices of modes, each element as MODE=FILE[:COLUMN].
 	Axis []string
+	// ReadAs says how to read the files other than the data, each element as FILE:OPTION=VALUE.
+	ReadAs []string
 }
 
 func (r *Reading) declare(set *optionSet) {
@@ -75,6 +78,7 @@ func (r *Reading) declare(set *optionSet) {
 	addChoice(set, &r.DateOrder, "date-order", "the order in dates such as 03/04/2020", "dmy", "mdy")
 	addChoice(set, &r.Decimal, "decimal", "the decimal mark in numbers such as 1,234", "point", "comma")
 	declareAxis(set, &r.Axis)
+	declareReadAs(set, &r.ReadAs)
 }
 
 // countsEvents reports whether the data is a long table whose rows are counted.
@@ -96,6 +100,8 @@ type reader struct {
 	// passes, if not nil, lets an array that would crowd the memory stay in its file, and is
 	// told how often that has been read.
 	passes func(passes float64)
+	// besideData says that the source is not the request's data, so that ReadAs applies to it.
+	besideData bool
 	// shards lists the files that follow the first.
 	shards []string
 	// shared is whether several processes each read their own slices.
@@ -106,44 +112,61 @@ type reader struct {
 	filteredFor *model.Model
 }
 
-// options returns the reader as tensorio takes it.
-func (r *reader) options() (tensorio.Options, error) {
-	o := tensorio.Options{
-		Var:           r.Var,
-		Shape:         r.Shape,
-		IndexBase:     r.IndexBase,
-		Absent:        r.Absent,
-		DefaultAbsent: r.defaultAbsent,
-		Repeats:       r.Repeats,
-		Modes:         r.Modes,
-		Value:         r.Value,
-		Across:        r.Across,
-		Totals:        r.Totals,
-		Separator:     r.Separator,
-		Header:        r.Header,
-		RowLabels:     r.RowLabels,
-		Ignore:        r.Ignore,
-		Sheet:         r.Sheet,
-		Encoding:      r.Encoding,
-		Zone:          r.Zone,
-		DateOrder:     r.DateOrder,
-		Decimal:       r.Decimal,
-		DeferRecords:  r.deferRecords,
-		InPlace:       r.passes != nil,
-		Passes:        r.passes,
-		Like:          r.like,
-		FreeModes:     r.freeModes,
-		Threads:       r.threads,
+// over returns o with the options that the reading gives in place of its own.
+func (r *Reading) over(o tensorio.Options) tensorio.Options {
+	o.Var = cmp.Or(r.Var, o.Var)
+	o.IndexBase = cmp.Or(r.IndexBase, o.IndexBase)
+	o.Absent = cmp.Or(r.Absent, o.Absent)
+	o.Repeats = cmp.Or(r.Repeats, o.Repeats)
+	o.Value = cmp.Or(r.Value, o.Value)
+	o.Across = cmp.Or(r.Across, o.Across)
+	o.Totals = cmp.Or(r.Totals, o.Totals)
+	o.Separator = cmp.Or(r.Separator, o.Separator)
+	o.Header = cmp.Or(r.Header, o.Header)
+	o.RowLabels = cmp.Or(r.RowLabels, o.RowLabels)
+	o.Sheet = cmp.Or(r.Sheet, o.Sheet)
+	o.Encoding = cmp.Or(r.Encoding, o.Encoding)
+	o.Zone = cmp.Or(r.Zone, o.Zone)
+	o.DateOrder = cmp.Or(r.DateOrder, o.DateOrder)
+	o.Decimal = cmp.Or(r.Decimal, o.Decimal)
+	if r.Modes != nil {
+		o.Modes = r.Modes
 	}
-	o.UnequalLengths = r.unequalLengths
-	for _, word := range r.Missing {
-		word = strings.TrimSpace(word)
-		if code, err := strconv.ParseFloat(word, 64); err == nil {
-			o.Missing = append(o.Missing, code)
+	if r.Ignore != nil {
+		o.Ignore = r.Ignore
+	}
+	if r.Missing != nil {
+		o.Missing, o.MissingText = splitMissing(r.Missing)
+	}
+	return o
+}
+
+// splitMissing parts the numbers that mean "missing" from the words.
+func splitMissing(values []string) (codes []float64, words []string) {
+	for _, value := range values {
+		value = strings.TrimSpace(value)
+		if code, err := strconv.ParseFloat(value, 64); err == nil {
+			codes = append(codes, code)
 		} else {
-			o.MissingText = append(o.MissingText, word)
+			words = append(words, value)
 		}
 	}
+	return codes, words
+}
+
+// options returns the reader as tensorio takes it.
+func (r *reader) options() (tensorio.Options, error) {
+	o := r.over(tensorio.Options{
+		Shape:          r.Shape,
+		DefaultAbsent:  r.defaultAbsent,
+		UnequalLengths: r.unequalLengths,
+		DeferRecords:   r.deferRecords,
+		InPlace:        r.passes != nil,
+		Passes:         r.passes,
+		Like:           r.like,
+		FreeModes:      r.freeModes,
+		Threads:        r.threads,
+	})
 	united, err := r.unitedColumns()
 	if united != nil {
 		o.SameLabels = [][]int{united}

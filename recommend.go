@@ -140,7 +140,7 @@ func (r *Recommend) load(s *session) (*model.Model, error) {
 
 // cellReader reads the files of test and seen.
 func (r *Recommend) cellReader(m *model.Model) reader {
-	cells := reader{Reading: r.Reading, like: m}
+	cells := reader{Reading: r.Reading, like: m, besideData: true}
 	cells.Axis = nil // those were for the model
 	return cells
 }
@@ -178,7 +178,7 @@ func (r *Recommend) evaluate(ctx context.Context, s *session, m *model.Model, by
 	if err != nil {
 		return err
 	}
-	file, err := s.loadCells(r.Test, o)
+	file, err := s.loadTestCells(r.Test, o)
 	if err != nil {
 		return err
 	}

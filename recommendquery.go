@@ -67,8 +67,9 @@ func (s *session) withLabelsIn(spec, mode string, labels []string) ([]string, er
 	if spec == "" {
 		return labels, nil
 	}
-	_, located, o := s.locateColumn(spec)
-	more, err := tensorio.ReadLabels(located, mode, o)
+	more, err := readColumnFile(s, spec, func(located string, o tensorio.Options) ([]string, error) {
+		return tensorio.ReadLabels(located, mode, o)
+	})
 	return append(append([]string{}, labels...), more...), err
 }
 

@@ -47,7 +47,7 @@ func (r *Report) run(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	conditions, err := s.readConditions(r.Group, m.Axes, m.Shape(), exclusion{})
+	conditions, err := s.readConditions(r.Group, modelDataset(m, r.Model))
 	if err != nil {
 		return err
 	}

@@ -79,6 +79,10 @@ func (s *session) run(ctx context.Context, request Request) (err error) {
 	if err != nil {
 		return err
 	}
+	s.readings, err = parseReadAs(s.options)
+	if err != nil {
+		return err
+	}
 	defer pool.Limit(s.options.threads())()
 	defer s.closeInputs()
 	s.inputs = s.options.inputFiles()

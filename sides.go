@@ -166,7 +166,9 @@ func (j *fitJob) readSide(source Source, edges []int) (tensor.Tensor, error) {
 		return d.Tensor, nil
 	}
 	path, o := source.locate(tensorio.Options{})
-	in, err := tensorio.LoadSide(path, o, j.data.Tensor, edges...)
+	in, err := readOther(j.session, source.String(), o, func(o tensorio.Options) (*tensorio.Input, error) {
+		return tensorio.LoadSide(path, o, j.data.Tensor, edges...)
+	})
 	if err != nil {
 		return nil, err
 	}

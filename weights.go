@@ -30,7 +30,7 @@ func (s *session) loadWeights(source Source, data *dataset, r reader) (tensor.Te
 	if r.shared {
 		in, err = s.readShards([]string{source.Path}, o)
 	} else {
-		in, err = s.read(source, o)
+		in, err = s.readBesideData(source, o)
 	}
 	if err == nil && in.Tensor == nil {
 		err = notData(source)

@@ -30,6 +30,8 @@ type ReadOptions struct {
 	Encoding string
 	// Decimal is "point" or "comma", for files in which 1,234 could be either.
 	Decimal string
+	// Separator and Sheet are those of [tensorio.Options].
+	Separator, Sheet string
 	// MissingText lists words that mean "missing", such as "Over", besides NA and
 	// the like.
 	MissingText []string
@@ -39,7 +41,14 @@ type ReadOptions struct {
 }
 
 func (o ReadOptions) table(format table.Format) table.Options {
-	return table.Options{Format: format, Encoding: o.Encoding, Decimal: o.Decimal, Missing: o.MissingText}
+	return table.Options{
+		Format:    format,
+		Encoding:  o.Encoding,
+		Separator: o.Separator,
+		Sheet:     o.Sheet,
+		Decimal:   o.Decimal,
+		Missing:   o.MissingText,
+	}
 }
 
 // errNoMatrix is for a file that is something else, not a damaged matrix.

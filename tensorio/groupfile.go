@@ -1,7 +1,6 @@
 package tensorio
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -20,8 +19,9 @@ var ErrOtherLabels = errors.New("no column holds the mode's labels")
 // ReadGroups returns a group or a number, as text, for each index of a mode of that
 // size. The spec is FILE:COLUMN or, if the choice is plain, FILE.
 //
-// If both have labels, rows are matched by them: the table must have all of the mode's, and
-// may have more. So too if the mode has none, and the table lists just its numbers from 1.
+// If both have labels, rows are matched by them: the table may have more than the mode, and a
+// label that it lacks gets a blank, unless the table has one that looks alike. So too if the mode
+// has none, and the table lists just its numbers from 1.
 // Otherwise the table needs a row for each index, in order.
 //
 // It uses the options that [ReadAxis] does.
@@ -44,6 +44,22 @@ func ReadGroups(spec string, axis tensor.Axis, size int, o Options) (Column, err
 		}
 		return f.columnInOrder(axis, size, o.Table)
 	})
+}
+
+// ReadVariableGroups is [ReadGroups] for a variable of a .mat or .npz file, in the mode's order.
+func ReadVariableGroups(path, name string, size int) (Column, error) {
+	axis, err := ReadVariableAxis(path, name)
+	if err != nil {
+		return Column{}, err
+	}
+	if err := axis.Check(size); err != nil {
+		return Column{}, fmt.Errorf("variable %q: %w", name, err)
+	}
+	c := Column{Name: name, Text: make([]string, size)}
+	for i := range c.Text {
+		c.Text[i] = axis.Title(i)
+	}
+	return c, nil
 }
 
 // numberColumn returns the column that lists the numbers of a mode with no labels, in any
@@ -75,9 +91,11 @@ func (f axisFile) columnByKey(key int, axis tensor.Axis, size int) (Column, erro
 	keyed := tensor.Axis{Labels: LabelColumns("", axis, size)[0].Text}
 	isListed := func(label string) bool { return listed[naming.Key(label)] }
 	lacking := slices.DeleteFunc(slices.Clone(keyed.Labels), isListed)
-	if len(lacking) > 0 {
-		return Column{}, fmt.Errorf("it gives no group for %s %s: it lacks %d of the mode's %d labels%s",
-			cmp.Or(axis.Name, "the label"), lacking[0], len(lacking), size, nearMiss(lacking, f.columns[key]))
+	find := keyed.Indexer(size)
+	isMatched := func(cell string) bool { return find(cell) != tensor.Unseen }
+	spare := slices.DeleteFunc(slices.Clone(f.columns[key]), isMatched)
+	if alike := nearMiss(lacking, spare); len(lacking) > 0 && alike != "" {
+		return Column{}, fmt.Errorf("it lacks %d of the mode's %d labels%s", len(lacking), size, alike)
 	}
 	keyed, err = f.join(keyed, key)
 	return Column{Name: f.heading(chosen), Text: keyed.Titles}, err

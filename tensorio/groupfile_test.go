@@ -17,6 +17,7 @@ func TestGroupsAreMatchedByLabelOrElseInOrder(t *testing.T) {
 		text, column, want string
 	}{
 		{labelled, "id,arm\nr,b\nz,a\np,a\nq,\n", ":arm", "a  b"},
+		{labelled, "id,arm\nr,b\np,a\n", ":arm", "a  b"},
 		{labelled, "sex,arm\nf,a\nf,a\nm,b\n", ":arm", "a a b"},
 		{labelled, `"","arm"` + "\n\"1\",a\n\"2\",a\n\"3\",b\n", ":arm", "a a b"},
 		{labelled, "treatment\na\nNA\na\n", "", "a NA a"},

@@ -1,6 +1,7 @@
 package tensorio
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/polyad-go/polyad/internal/base/naming"
@@ -19,8 +20,7 @@ func ReadSide(path string, x tensor.Tensor, modes ...int) (*Input, error) {
 	return LoadSide(path, Options{}, x, modes...)
 }
 
-// LoadSide is [ReadSide] with options. It uses those that say how a table is written,
-// and Table.
+// LoadSide is [ReadSide] with options. With Modes, the table is a long one.
 func LoadSide(path string, o Options, x tensor.Tensor, modes ...int) (_ *Input, err error) {
 	defer pool.Recover(&err)
 	if len(modes) != 1 && len(modes) != 2 {
@@ -31,7 +31,7 @@ func LoadSide(path string, o Options, x tensor.Tensor, modes ...int) (_ *Input, 
 			return nil, err
 		}
 	}
-	o.Like, o.Modes = nil, nil
+	o.Like = nil
 	in, err := loadSide(path, o, x, modes)
 	if err != nil {
 		return nil, err
@@ -46,17 +46,21 @@ func LoadSide(path string, o Options, x tensor.Tensor, modes ...int) (_ *Input, 
 
 // loadSide tries the ways in which a table may be laid out, the most telling first.
 func loadSide(path string, o Options, x tensor.Tensor, modes []int) (*Input, error) {
+	if o.Modes != nil {
+		return loadMatrix(path, o)
+	}
 	withEdges := func(header, rowLabels Choice) Options {
 		own := o
-		own.Header, own.RowLabels = header, rowLabels
-		own.Totals = "keep" // one feature may well be the sum of others
+		own.Header = cmp.Or(o.Header, header)
+		own.RowLabels = cmp.Or(o.RowLabels, rowLabels)
+		own.Totals = cmp.Or(o.Totals, "keep") // one feature may well be the sum of others
 		return own
 	}
 	in, err := loadMatrix(path, withEdges(either(len(modes) == 2, Yes, ""), Yes))
 	if err == nil && namesIndices(in.Tensor.Axes()[0].Labels, x, modes[0]) {
 		return in, nil
 	}
-	if len(modes) == 1 {
+	if len(modes) == 1 && o.RowLabels != No {
 		if in, err := loadFeatures(path, o, x, modes[0]); in != nil || err != nil {
 			return in, err
 		}
@@ -81,7 +85,7 @@ func loadFeatures(path string, o Options, x tensor.Tensor, mode int) (*Input, er
 	isTable := false
 	in, err := withTable(path, o, "a table", func(f *format, t *table.Table) (*Input, error) {
 		isTable = true
-		c, err := readFeatures(t, x, mode)
+		c, err := readFeatures(t, o, x, mode)
 		if c == nil || err != nil {
 			return nil, err
 		}

@@ -17,9 +17,9 @@ type featureTable struct {
 
 // readFeatures reads a table that has columns of categories, or the mode's labels in a
 // column other than the first. For any other table it returns nil.
-func readFeatures(t *table.Table, x tensor.Tensor, mode int) (*contents, error) {
+func readFeatures(t *table.Table, o Options, x tensor.Tensor, mode int) (*contents, error) {
 	axis, size := x.Axes()[mode], x.Shape()[mode]
-	if t.Header == nil {
+	if t.Header == nil && o.Header != No {
 		find := axis.Indexer(size)
 		first := t.Head[0].Cells
 		isLabel := func(cell string) bool { return find(cell) != tensor.Unseen }
@@ -28,6 +28,10 @@ func readFeatures(t *table.Table, x tensor.Tensor, mode int) (*contents, error) 
 				return nil, err
 			}
 		}
+	}
+	ignored, err := t.IgnoredColumns()
+	if err != nil {
+		return nil, err
 	}
 	file, err := readAxisFile(t, "")
 	if err != nil {
@@ -40,10 +44,10 @@ func readFeatures(t *table.Table, x tensor.Tensor, mode int) (*contents, error) 
 	if f.key < 0 && len(f.rows) != size {
 		return nil, nil
 	}
-	return f.contents()
+	return f.contents(ignored)
 }
 
-func (f featureTable) contents() (*contents, error) {
+func (f featureTable) contents(isIgnored []bool) (*contents, error) {
 	// A category needs a few rows to be of use, unless there are few of them anyway.
 	mostCategories := max(20, min(200, len(f.rows)/5))
 	var features []table.Feature
@@ -51,7 +55,8 @@ func (f featureTable) contents() (*contents, error) {
 	for column, cells := range f.columns {
 		name := columnName(f.Table, column)
 		isUnnamed := f.Header != nil && f.Name(column) == ""
-		if column == f.key || isUnnamed || !slices.ContainsFunc(cells, func(c string) bool { return c != "" }) {
+		isBlank := !slices.ContainsFunc(cells, func(c string) bool { return c != "" })
+		if column == f.key || isUnnamed || isBlank || isIgnored[column] {
 			continue
 		}
 		own, err := f.Features(f.rows, column, mostCategories, false)
@@ -99,7 +104,8 @@ func (f featureTable) matrix(features []table.Feature) (*tensor.Dense, error) {
 	if f.key >= 0 {
 		rows = tensor.Axis{Name: f.Name(f.key), Labels: plainLabels(f.columns[f.key])}
 		if !table.AllDistinct(rows.Labels) {
-			return nil, fmt.Errorf("%s has a label twice, but each needs one row", columnName(f.Table, f.key))
+			return nil, fmt.Errorf("%s has a label twice, but each needs one row; "+
+				"for a long table, pass `modes=%[1]s,FEATURE`", columnName(f.Table, f.key))
 		}
 	}
 	return x, setAxes(x, []tensor.Axis{rows, columns})

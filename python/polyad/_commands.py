@@ -99,6 +99,7 @@ def cp(
     date_order: Literal["dmy", "mdy"] | None = None,
     decimal: Literal["point", "comma"] | None = None,
     axis: ByMode | str | Sequence[str] | None = None,
+    read_as: Mapping[Scalar, Scalar] | Scalar | Sequence[Scalar] | None = None,
     output: Path | None = None,
     test: Data | None = None,
     checkpoint: timedelta | float | str | None = None,
@@ -269,6 +270,9 @@ def cp(
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
         are modes' names or their numbers from 0. A value in memory can take a file's place.
+    read_as
+        Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
+        groups.xlsx:sheet=2. Give a dict.
     output
         Save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV.
     test
@@ -375,6 +379,7 @@ def tucker(
     date_order: Literal["dmy", "mdy"] | None = None,
     decimal: Literal["point", "comma"] | None = None,
     axis: ByMode | str | Sequence[str] | None = None,
+    read_as: Mapping[Scalar, Scalar] | Scalar | Sequence[Scalar] | None = None,
     output: Path | None = None,
     test: Data | None = None,
     checkpoint: timedelta | float | str | None = None,
@@ -516,6 +521,9 @@ def tucker(
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
         are modes' names or their numbers from 0. A value in memory can take a file's place.
+    read_as
+        Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
+        groups.xlsx:sheet=2. Give a dict.
     output
         Save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV.
     test
@@ -626,6 +634,7 @@ def nmf(
     date_order: Literal["dmy", "mdy"] | None = None,
     decimal: Literal["point", "comma"] | None = None,
     axis: ByMode | str | Sequence[str] | None = None,
+    read_as: Mapping[Scalar, Scalar] | Scalar | Sequence[Scalar] | None = None,
     output: Path | None = None,
     test: Data | None = None,
     checkpoint: timedelta | float | str | None = None,
@@ -795,6 +804,9 @@ def nmf(
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
         are modes' names or their numbers from 0. A value in memory can take a file's place.
+    read_as
+        Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
+        groups.xlsx:sheet=2. Give a dict.
     output
         Save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV.
     test
@@ -904,6 +916,7 @@ def parafac2(
     date_order: Literal["dmy", "mdy"] | None = None,
     decimal: Literal["point", "comma"] | None = None,
     axis: ByMode | str | Sequence[str] | None = None,
+    read_as: Mapping[Scalar, Scalar] | Scalar | Sequence[Scalar] | None = None,
     output: Path | None = None,
     test: Data | None = None,
     checkpoint: timedelta | float | str | None = None,
@@ -1016,6 +1029,9 @@ def parafac2(
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
         are modes' names or their numbers from 0. A value in memory can take a file's place.
+    read_as
+        Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
+        groups.xlsx:sheet=2. Give a dict.
     output
         Save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV.
     test
@@ -1120,6 +1136,7 @@ def rank(
     date_order: Literal["dmy", "mdy"] | None = None,
     decimal: Literal["point", "comma"] | None = None,
     axis: ByMode | str | Sequence[str] | None = None,
+    read_as: Mapping[Scalar, Scalar] | Scalar | Sequence[Scalar] | None = None,
     report: Path | bool | None = None,
     figures: Path | None = None,
     figure_format: Literal["svg", "png", "pdf"] | None = None,
@@ -1266,6 +1283,9 @@ def rank(
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
         are modes' names or their numbers from 0. A value in memory can take a file's place.
+    read_as
+        Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
+        groups.xlsx:sheet=2. Give a dict.
     report
         Draw the results on one page, `FILE.html`. True puts it in the result, with no file.
     figures
@@ -1346,6 +1366,7 @@ def complete(
     date_order: Literal["dmy", "mdy"] | None = None,
     decimal: Literal["point", "comma"] | None = None,
     axis: ByMode | str | Sequence[str] | None = None,
+    read_as: Mapping[Scalar, Scalar] | Scalar | Sequence[Scalar] | None = None,
     output: Path | None = None,
     test: Data | None = None,
     checkpoint: timedelta | float | str | None = None,
@@ -1498,6 +1519,9 @@ def complete(
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
         are modes' names or their numbers from 0. A value in memory can take a file's place.
+    read_as
+        Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
+        groups.xlsx:sheet=2. Give a dict.
     output
         Save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV.
     test
@@ -1587,6 +1611,7 @@ def forecast(
     date_order: Literal["dmy", "mdy"] | None = None,
     decimal: Literal["point", "comma"] | None = None,
     axis: ByMode | str | Sequence[str] | None = None,
+    read_as: Mapping[Scalar, Scalar] | Scalar | Sequence[Scalar] | None = None,
     output: Path | None = None,
     report: Path | bool | None = None,
     figures: Path | None = None,
@@ -1680,6 +1705,9 @@ def forecast(
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
         are modes' names or their numbers from 0. A value in memory can take a file's place.
+    read_as
+        Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
+        groups.xlsx:sheet=2. Give a dict.
     output
         Save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV.
     report
@@ -1736,6 +1764,7 @@ def anomalies(
     date_order: Literal["dmy", "mdy"] | None = None,
     decimal: Literal["point", "comma"] | None = None,
     axis: ByMode | str | Sequence[str] | None = None,
+    read_as: Mapping[Scalar, Scalar] | Scalar | Sequence[Scalar] | None = None,
     output: Path | None = None,
     report: Path | bool | None = None,
     figures: Path | None = None,
@@ -1824,6 +1853,9 @@ def anomalies(
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
         are modes' names or their numbers from 0. A value in memory can take a file's place.
+    read_as
+        Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
+        groups.xlsx:sheet=2. Give a dict.
     output
         Save all of the anomalies in `FILE`: .csv, .tsv or .parquet.
     report
@@ -1872,6 +1904,7 @@ def predict(
     date_order: Literal["dmy", "mdy"] | None = None,
     decimal: Literal["point", "comma"] | None = None,
     axis: ByMode | str | Sequence[str] | None = None,
+    read_as: Mapping[Scalar, Scalar] | Scalar | Sequence[Scalar] | None = None,
     select: ByMode | str | Sequence[str] | None = None,
     output: Path | None = None,
     interval: float | None = None,
@@ -1945,6 +1978,9 @@ def predict(
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
         are modes' names or their numbers from 0. A value in memory can take a file's place.
+    read_as
+        Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
+        groups.xlsx:sheet=2. Give a dict.
     select
         Give only the slices `MODE=FROM:TO`, by label, coordinate or number, both ends included.
         Give a dict, whose keys are modes' names or their numbers from 0.
@@ -2014,6 +2050,7 @@ def project(
     date_order: Literal["dmy", "mdy"] | None = None,
     decimal: Literal["point", "comma"] | None = None,
     axis: ByMode | str | Sequence[str] | None = None,
+    read_as: Mapping[Scalar, Scalar] | Scalar | Sequence[Scalar] | None = None,
     output: Path | None = None,
     report: Path | bool | None = None,
     figures: Path | None = None,
@@ -2100,6 +2137,9 @@ def project(
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
         are modes' names or their numbers from 0. A value in memory can take a file's place.
+    read_as
+        Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
+        groups.xlsx:sheet=2. Give a dict.
     output
         Save the scores in `FILE`: .csv, .tsv or .parquet for a table, or else a model of the new
         samples.
@@ -2165,6 +2205,7 @@ def recommend(
     date_order: Literal["dmy", "mdy"] | None = None,
     decimal: Literal["point", "comma"] | None = None,
     axis: ByMode | str | Sequence[str] | None = None,
+    read_as: Mapping[Scalar, Scalar] | Scalar | Sequence[Scalar] | None = None,
     output: Path | None = None,
     test: Data | None = None,
     in_context: bool = False,
@@ -2268,6 +2309,9 @@ def recommend(
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
         are modes' names or their numbers from 0. A value in memory can take a file's place.
+    read_as
+        Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
+        groups.xlsx:sheet=2. Give a dict.
     output
         Save the list as a table in `FILE`.
     test
@@ -2299,6 +2343,7 @@ def compare(
     *,
     ignore_weights: bool = False,
     skip: Mode | Sequence[Mode] | None = None,
+    read_as: Mapping[Scalar, Scalar] | Scalar | Sequence[Scalar] | None = None,
     report: Path | bool | None = None,
     figures: Path | None = None,
     figure_format: Literal["svg", "png", "pdf"] | None = None,
@@ -2323,6 +2368,9 @@ def compare(
         Compare the components' shapes only.
     skip
         Leave out these `MODES`, and so the weights too. A mode is a name, or a number from 0.
+    read_as
+        Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
+        groups.xlsx:sheet=2. Give a dict.
     report
         Draw the results on one page, `FILE.html`. True puts it in the result, with no file.
     figures
@@ -2353,6 +2401,7 @@ def cluster(
     scaling: Literal["profile", "size"] | None = None,
     truth: Table | None = None,
     axis: ByMode | str | Sequence[str] | None = None,
+    read_as: Mapping[Scalar, Scalar] | Scalar | Sequence[Scalar] | None = None,
     output: Path | None = None,
     tree: Path | None = None,
     report: Path | bool | None = None,
@@ -2389,6 +2438,9 @@ def cluster(
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
         are modes' names or their numbers from 0. A value in memory can take a file's place.
+    read_as
+        Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
+        groups.xlsx:sheet=2. Give a dict.
     output
         Save the groups in `FILE` (.csv, .tsv, .xlsx or .parquet), and print a summary.
     tree
@@ -2442,6 +2494,7 @@ def report(
     date_order: Literal["dmy", "mdy"] | None = None,
     decimal: Literal["point", "comma"] | None = None,
     axis: ByMode | str | Sequence[str] | None = None,
+    read_as: Mapping[Scalar, Scalar] | Scalar | Sequence[Scalar] | None = None,
     output: Path | bool | None = None,
     figures: Path | None = None,
     figure_format: Literal["svg", "png", "pdf"] | None = None,
@@ -2517,6 +2570,9 @@ def report(
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
         are modes' names or their numbers from 0. A value in memory can take a file's place.
+    read_as
+        Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
+        groups.xlsx:sheet=2. Give a dict.
     output
         Draw the results on one page, `FILE.html`. True puts it in the result, with no file.
     figures
@@ -2604,6 +2660,7 @@ def eem(
     encoding: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
     axis: ByMode | str | Sequence[str] | None = None,
+    read_as: Mapping[Scalar, Scalar] | Scalar | Sequence[Scalar] | None = None,
     output: Path | None = None,
     checkpoint: timedelta | float | str | None = None,
     resume: bool = False,
@@ -2759,6 +2816,9 @@ def eem(
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
         are modes' names or their numbers from 0. A value in memory can take a file's place.
+    read_as
+        Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
+        groups.xlsx:sheet=2. Give a dict.
     output
         Save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV.
     checkpoint
@@ -2876,6 +2936,7 @@ def eeg(
     encoding: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
     axis: ByMode | str | Sequence[str] | None = None,
+    read_as: Mapping[Scalar, Scalar] | Scalar | Sequence[Scalar] | None = None,
     output: Path | None = None,
     checkpoint: timedelta | float | str | None = None,
     resume: bool = False,
@@ -3027,6 +3088,9 @@ def eeg(
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
         are modes' names or their numbers from 0. A value in memory can take a file's place.
+    read_as
+        Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
+        groups.xlsx:sheet=2. Give a dict.
     output
         Save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV.
     checkpoint
@@ -3398,6 +3462,7 @@ def info(
     date_order: Literal["dmy", "mdy"] | None = None,
     decimal: Literal["point", "comma"] | None = None,
     axis: ByMode | str | Sequence[str] | None = None,
+    read_as: Mapping[Scalar, Scalar] | Scalar | Sequence[Scalar] | None = None,
     quiet: bool = False,
 ) -> Result:
     """Describe a tensor or a model.
@@ -3463,6 +3528,9 @@ def info(
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
         are modes' names or their numbers from 0. A value in memory can take a file's place.
+    read_as
+        Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
+        groups.xlsx:sheet=2. Give a dict.
     quiet
         Show no progress bar.
     """
@@ -3505,6 +3573,7 @@ def convert(
     date_order: Literal["dmy", "mdy"] | None = None,
     decimal: Literal["point", "comma"] | None = None,
     axis: ByMode | str | Sequence[str] | None = None,
+    read_as: Mapping[Scalar, Scalar] | Scalar | Sequence[Scalar] | None = None,
     type: str | None = None,
     long: bool = False,
     fortran: bool = False,
@@ -3579,6 +3648,9 @@ def convert(
     axis
         Name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME. Give a dict, whose keys
         are modes' names or their numbers from 0. A value in memory can take a file's place.
+    read_as
+        Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
+        groups.xlsx:sheet=2. Give a dict.
     type
         The element `TYPE` of an array, by its NumPy name (default float64).
     long

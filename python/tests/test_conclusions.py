@@ -32,7 +32,7 @@ def test_a_series_is_matched_by_its_index(x):
     want = polyad.nmf(frame, rank=2, group={0: ARMS}).groups
     got = polyad.nmf(frame, rank=2, group={0: arm.sort_values()}).groups
     assert [found["effect"] for found in got] == [found["effect"] for found in want]
-    with pytest.raises(ValueError, match="no group for"):
+    with pytest.warns(match="no value for 1 slice"):
         polyad.nmf(frame, rank=2, group={0: arm[1:]})
     with pytest.raises(TypeError, match="by its mode"):
         polyad.nmf(frame, rank=2, group=arm)

@@ -53,7 +53,7 @@ func (m *Matrix) dropColumn(column int) {
 // Matrix reads the table as a matrix. It refuses one that looks like a long table, that
 // holds totals or ids, or whose first row or column could be either labels or data.
 func (t *Table) Matrix() (*Matrix, error) {
-	ignored, err := t.ignoredColumns()
+	ignored, err := t.IgnoredColumns()
 	if err != nil {
 		return nil, err
 	}
@@ -166,8 +166,8 @@ func (g *grid) matrix(l layout) *Matrix {
 	return m
 }
 
-// ignoredColumns marks the columns that the options leave out.
-func (t *Table) ignoredColumns() ([]bool, error) {
+// IgnoredColumns marks the columns that the options leave out.
+func (t *Table) IgnoredColumns() ([]bool, error) {
 	ignored := make([]bool, t.Width)
 	for _, name := range t.options.Ignore {
 		column, err := t.Find(name)

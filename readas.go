@@ -1,0 +1,90 @@
+package polyad
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/tensorio"
+)
+
+// The options of a Reading describe the data. Any other file, such as a side matrix or a table of
+// groups, has a Reading of its own, which the option read-as fills.
+
+func declareReadAs(set *optionSet, specs *[]string) {
+	set.add(specs, "read-as", "give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, "+
+		"such as groups.xlsx:sheet=2").repeatable()
+}
+
+// fileOptions lists the options that read-as takes.
+var fileOptions = []string{
+	"header", "row-labels", "separator", "sheet", "encoding", "decimal", "date-order", "zone", "missing", "ignore",
+	"totals", "modes", "value", "across", "absent", "repeats", "var", "index-base",
+}
+
+var readAsForm = regexp.MustCompile(`^(.+?):([a-z_-]+)=(.+)$`)
+
+// parseReadAs returns the readings that the option read-as gives, by file.
+func parseReadAs(set *optionSet) (map[string]*Reading, error) {
+	if !set.given("read-as") {
+		return nil, nil
+	}
+	readings := map[string]*Reading{}
+	for _, spec := range set.find("read-as").Texts() {
+		parts := readAsForm.FindStringSubmatch(spec)
+		if parts == nil {
+			return nil, usagef("`read-as` %s: write FILE:OPTION=VALUE, as in groups.xlsx:sheet=2", spec)
+		}
+		file, value := parts[1], parts[3]
+		name := strings.ReplaceAll(parts[2], "_", "-")
+		if !slices.Contains(fileOptions, name) {
+			return nil, usagef("`read-as` %s: the options are %s", spec, strings.Join(fileOptions, ", "))
+		}
+		if !set.namesOtherFile(file) {
+			return nil, usagef("`read-as` is for the files beside the data, and none is given as %s", file)
+		}
+		if readings[file] == nil {
+			readings[file] = new(Reading)
+		}
+		if err := optionsOf(readings[file]).find(name).Set(value); err != nil {
+			return nil, usagef("`read-as` %s: %w", spec, err)
+		}
+	}
+	return readings, nil
+}
+
+// namesOtherFile reports whether the file is read for an option other than the data, which may
+// name it as FILE, FILE:COLUMN or MODE=FILE.
+func (set *optionSet) namesOtherFile(file string) bool {
+	names := regexp.MustCompile(`(^|=)` + regexp.QuoteMeta(file) + `(:|$)`)
+	return slices.ContainsFunc(set.all, func(o *Option) bool {
+		isOther := !o.Writes && !slices.Contains([]string{"data", "cells", "read-as"}, o.Name)
+		return isOther && slices.ContainsFunc(o.Texts(), names.MatchString)
+	})
+}
+
+// readOther reads a file other than the data, by some options and those that the user gave for that
+// file. If its error asks for an option, it says how to give one to this file.
+func readOther[T any](s *session, file string, o tensorio.Options, read func(tensorio.Options) (T, error)) (T, error) {
+	if own := s.readings[file]; own != nil {
+		o = own.over(o)
+	}
+	result, err := read(o)
+	if err == nil {
+		return result, nil
+	}
+	message := spell.Options(err.Error(), func(name, value string) string {
+		switch {
+		case slices.Contains(fileOptions, name) && value == "":
+			return fmt.Sprintf("`read-as=%s:%s=…`", file, name)
+		case slices.Contains(fileOptions, name):
+			return fmt.Sprintf("`read-as=%s:%s=%s`", file, name, value)
+		case value == "":
+			return "`" + name + "`"
+		}
+		return "`" + name + "=" + value + "`"
+	})
+	return result, &rewordedError{message, err}
+}
