@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -48,8 +49,9 @@ func hasOwner(column []float64, counts bool) bool {
 	return len(column) >= fewest && floats.Max(column) > share*floats.Sum(column)
 }
 
-// timeMode returns the mode that is binned in time or else, of those whose size no other
-// has, the one in which neighbouring rows of the factor are most alike. It may be −1.
+// timeMode returns the mode that is binned in time or labelled by dates. Failing that it returns, of
+// those whose size no other has, the one in which neighbouring rows of the factor are most alike.
+// It may be −1.
 func timeMode(m *model.Model) int {
 	const fewest, leastCorrelation = 8, 0.1
 	shape := m.Shape()
@@ -58,7 +60,7 @@ func timeMode(m *model.Model) int {
 		if size < fewest {
 			continue
 		}
-		if m.Axes[mode].Bin != "" {
+		if m.Axes[mode].Bin != "" || table.IsDate(m.Axes[mode].Label(0)) {
 			return mode
 		}
 		if slices.Contains(slices.Delete(slices.Clone(shape), mode, mode+1), size) {

@@ -1,7 +1,6 @@
 package forecast
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -38,7 +37,7 @@ func scaleOf(axis tensor.Axis) (scale, error) {
 	moments, err := table.ReadMoments(axis.Labels, "")
 	switch {
 	case err != nil && table.IsDate(axis.Labels[0]):
-		return s, fmt.Errorf("%w, and give the column a bin, as in date:1d", err)
+		return s, err
 	case err != nil:
 		return scale{}, nil
 	case !moments.Dates:
