@@ -5,11 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/distributed"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -31,19 +27,22 @@ func (t *tuner) baselines() (all []Baseline, err error) {
 	if t.clicks {
 		return nil, nil
 	}
-	for k, name := range baselineNames {
-		rounds := k * offsetRounds
-		b := Baseline{name, additive(t.x, t.Fit.Weights, rounds), math.NaN()}
-		b.Model.Bounds = t.bounds
-		if t.train != nil {
-			b.RMSE, err = t.rmse(additive(t.train, t.Fit.Weights, rounds))
-			if err != nil {
-				return nil, err
-			}
-		}
-		all = append(all, b)
+	models, err := additiveModels(t.x, t.Fit.Weights)
+	if err != nil {
+		return nil, err
 	}
-	return all, nil
+	for k, m := range models {
+		m.Bounds = t.bounds
+		all = append(all, Baseline{baselineNames[k], m, math.NaN()})
+	}
+	if t.train == nil {
+		return all, nil
+	}
+	models, err = additiveModels(t.train, t.Fit.Weights)
+	for k := 0; err == nil && k < len(models); k++ {
+		all[k].RMSE, err = t.rmse(models[k])
+	}
+	return all, err
 }
 
 // betterBaseline returns the best baseline if it beats the best trial, and the options
@@ -92,43 +91,4 @@ func (t *tuner) baselineResult(b Baseline) (*cp.Result, error) {
 // isBaseline reports whether a model was saved for want of a better, and so has no choices to keep.
 func isBaseline(m *model.Model) bool {
 	return m.Run != nil && slices.Contains(baselineNames, m.Run.Method)
-}
-
-// Offsets are fitted in that many rounds, as if each index had that many more
-// cells with none.
-const offsetRounds, offsetCells = 8, 4
-
-// additive returns the model of the mean, and of offsets after some rounds of
-// fitting each mode's to what the rest leave.
-func additive(x, weights tensor.Tensor, rounds int) *model.Model {
-	m := &model.Model{Kind: model.CP, Weights: []float64{0}, Axes: x.Axes()}
-	for _, size := range x.Shape() {
-		m.Factors, m.Offsets = append(m.Factors, mat.NewDense(size, 1, nil)), append(m.Offsets, make([]float64, size))
-	}
-	left, w := tensor.Cells{Index: make([][]int32, len(m.Factors))}, []float64(nil)
-	for index, v := range x.All() {
-		if weight := weightAt(weights, index); weight > 0 && !math.IsNaN(v) {
-			left.Append(index, v)
-			w = append(w, weight)
-		}
-	}
-	processes := distributed.Group(x)
-	cells := processes.Total(float64(len(w)))
-	floats.Scale(cells/processes.Total(floats.Sum(w)), w)
-	m.Mean = processes.Total(floats.Dot(left.Values, w)) / cells
-	floats.AddConst(-m.Mean, left.Values)
-	for step := range rounds * len(m.Factors) {
-		offsets, index := m.Offsets[step%len(m.Factors)], left.Index[step%len(m.Factors)]
-		sums, counts := make([]float64, len(offsets)), make([]float64, len(offsets))
-		for e, i := range index {
-			left.Values[e] += offsets[i]
-			sums[i], counts[i] = sums[i]+w[e]*left.Values[e], counts[i]+w[e]
-		}
-		floats.AddConst(offsetCells, processes.Sum(counts))
-		floats.DivTo(offsets, processes.Sum(sums), counts)
-		for e, i := range index {
-			left.Values[e] -= offsets[i]
-		}
-	}
-	return m
 }
