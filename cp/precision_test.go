@@ -137,3 +137,27 @@ func TestAutoPrecisionStopsAtALooseTolerance(t *testing.T) {
 			mixed.Sweeps, mixed.Error, double.Sweeps, double.Error)
 	}
 }
+
+// With the same random numbers, the chains stay together.
+func TestTheSamplerDrawsAlikeInFloat32UnlessTheDataIsNearlyExact(t *testing.T) {
+	needFloat32Passes(t)
+	shape := []int{120, 110, 100}
+	truth := testkit.Must(synth.Create(synth.Options{Shape: shape, Ranks: []int{5}})).Truth
+	for _, noise := range []float64{0.1, 1e-4} {
+		dense := planted.Noisy(truth, noise, 0)
+		for k := range dense.Values() {
+			if k%7 != 0 {
+				dense.Values()[k] = math.NaN()
+			}
+		}
+		x := testkit.Must(tensor.ToObserved(dense))
+		o := cp.Options{Method: cp.Gibbs, Start: truth, MaxIter: 12}
+		auto := testkit.Must(cp.Fit(t.Context(), x, 5, o))
+		o.Precision = option.Float64
+		double := testkit.Must(cp.Fit(t.Context(), x, 5, o))
+		if same := slices.Equal(auto.History, double.History); same != (noise < 0.01) {
+			t.Errorf("at noise %g, the histories are %v and %v", noise, auto.History, double.History)
+		}
+		testkit.Near(t, "the error", auto.Error/double.Error, 1, 1e-4)
+	}
+}

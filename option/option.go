@@ -23,10 +23,12 @@ type Init string
 // solves, the model and its error are float64 in any case.
 type Precision string
 
-// The precisions. Only least-squares sweeps over dense or sparse data have float32 passes.
+// The precisions. Only least-squares sweeps over dense or sparse data, and the sampler's over
+// listed cells, have float32 passes.
 const (
-	// AutoPrecision, the default, takes float32 passes under the default method or on
-	// float32 data, while they save time and cannot change the answer. It ends in float64.
+	// AutoPrecision, the default, takes float32 passes under the default method, in the
+	// sampler or on float32 data, while they save time and cannot change the answer. The
+	// error is measured in float64.
 	AutoPrecision Precision = "auto"
 	Float32       Precision = "32"
 	Float64       Precision = "64"

@@ -20,7 +20,7 @@ func (j *Job) PassPrecision() driver.Precision {
 		return driver.Single
 	case j.Precision == option.Float64 || j.Data.Split != nil:
 		return driver.Double
-	case j.Method == "" || j.Method == auto || j.Data.Stored().Single():
+	case j.Method == "" || j.Method == auto || j.Method == "gibbs" || j.Data.Stored().Single():
 		return driver.Mixed
 	}
 	return driver.Double

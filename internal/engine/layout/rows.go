@@ -81,7 +81,9 @@ func (r *Rows) Index(e, mode int) int {
 type Gatherer func(z linalg.Matrix, first int)
 
 // Gatherer returns the Gatherer for some factors.
-func (r *Rows) Gatherer(factors []linalg.Matrix) Gatherer {
+func (r *Rows) Gatherer(factors []linalg.Matrix) Gatherer { return gatherer(r, factors) }
+
+func gatherer[T kernel.Float](r *Rows, factors []linalg.Mat[T]) func(z linalg.Mat[T], first int) {
 	operands := operandsOf(&r.sorted, factors)
 	records := r.records
 	gathered := 0
@@ -89,8 +91,9 @@ func (r *Rows) Gatherer(factors []linalg.Matrix) Gatherer {
 		gathered += len(factors[r.modeOf(k)].Data)
 	}
 	records.Ahead = ahead(gathered)
-	return func(z linalg.Matrix, first int) {
-		kernel.Gather(kernel.Active, z.Data, z.Stride, &records, first, z.Rows, operands, z.Cols)
+	width := factors[r.modeOf(0)].Cols
+	return func(z linalg.Mat[T], first int) {
+		kernel.Gather(kernel.Active, z.Data, z.Stride, &records, first, z.Rows, operands, width)
 	}
 }
 

@@ -21,8 +21,8 @@ func Gram(p *pool.Pool, c, a Matrix) {
 // AddLower adds alpha·aᵀ·b to the lower triangle of c, for a and b that stay in
 // cache. The sum must be symmetric. It reports whether it has set the upper triangle
 // too; if not, Mirror must mend that.
-func AddLower(c Matrix, alpha float64, a, b Matrix) (whole bool) {
-	n, tile := c.Rows, kernel.ProductOf[float64](kernel.Active)
+func AddLower[T kernel.Float](c Mat[T], alpha T, a, b Mat[T]) (whole bool) {
+	n, tile := c.Rows, kernel.ProductOf[T](kernel.Active)
 	mustAgree(c.Cols == n && a.Cols == n && b.Cols == n && a.Rows == b.Rows)
 	// add takes the rows top to end−1 of so many columns, from column j on.
 	add := func(top, end, j, columns int) {

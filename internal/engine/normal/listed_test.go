@@ -49,3 +49,37 @@ func TestListedMatchesItsFormula(t *testing.T) {
 		}
 	}
 }
+
+func TestSingleListedMatchesListed(t *testing.T) {
+	lengths, rng := []int{3, 0, 1300, 1, 0, 150}, rand.New(rand.NewPCG(1, 0))
+	e := layout.Entries{Shape: []int{len(lengths), 400, 7}, Index: make([][]int32, 3)}
+	for i, length := range lengths {
+		for j := range length {
+			for mode, index := range []int{i, j % 400, j % 7} {
+				e.Index[mode] = append(e.Index[mode], int32(index))
+			}
+			e.Values = append(e.Values, rng.NormFloat64())
+		}
+	}
+	slices := layout.NewSlices(nil, e, nil, []int{0})
+	for _, rank := range []int{1, 7, 8, 13, 16, 37, 70} {
+		var factors []linalg.Matrix
+		for _, size := range e.Shape {
+			factors = append(factors, gaussian.Matrix(rng, size, rank))
+		}
+		linalg.Scale(factors[1], 1e-30) // whose square is beyond float32
+		double := normal.Listed{Rows: slices.Mode(0), Gather: slices.Mode(0).Gatherer(factors), Weight: 2, Scale: 3}
+		single := normal.SingleListed{Listed: double, Single: slices.SingleGatherer(nil, 0, factors)}
+		var problems [2][2]linalg.Matrix
+		for k, own := range []normal.Own{double, single} {
+			g, b := linalg.New(len(lengths)*rank, rank), linalg.New(len(lengths), rank)
+			own.Add(0, g.RowRange(0, 2*rank), b.RowRange(0, 2))
+			own.Add(2, g.RowRange(2*rank, g.Rows), b.RowRange(2, b.Rows))
+			problems[k] = [2]linalg.Matrix{g, b}
+		}
+		for k, name := range []string{"G", "b"} {
+			want, got := problems[0][k].Data, problems[1][k].Data
+			testkit.Near(t, "the error in "+name, floats.Distance(got, want, 2)/floats.Norm(want, 2), 0, 5e-6)
+		}
+	}
+}

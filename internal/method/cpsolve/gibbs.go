@@ -72,7 +72,7 @@ func NewGibbs(pr *Problem, c Chain, start []linalg.Matrix, pass Pass) *Gibbs {
 			d.take(rows.Row(i), a.Row(i))
 		}
 		m.reductions = append(m.reductions, d)
-		m.priors = append(m.priors, newPrior(rows, unit, c.Counts[n], pr.Modes[n].Smooth > 0))
+		m.priors = append(m.priors, newPrior(pr.Pool, rows, unit, c.Counts[n], pr.Modes[n].Smooth > 0))
 	}
 	m.at = pr.newPoint(start, pass)
 	// A good start would be lost under the noise of a model without components.
@@ -119,7 +119,7 @@ func (m *Gibbs) Step() driver.Report {
 		}
 		m.priors[n].update(m.random(n))
 		m.eq.Reset(m.at.Factors[n].Rows, m.at.Factors[n].Cols)
-		m.Terms[0].AddRows(&m.eq, m.at, n)
+		m.addRows(n)
 		var solver rowsolve.Solver = sampler{m, n}
 		if m.priors[n].carry != nil {
 			solver = wholeSolver{solver}
@@ -136,6 +136,20 @@ func (m *Gibbs) Step() driver.Report {
 		m.kept = append(m.kept, Draw{linalg.CloneAll(m.at.Factors), m.variance})
 	}
 	return driver.Report{Objective: squared, Error: math.Sqrt(squared), Monotone: true, Verdict: driver.Unsettled}
+}
+
+// addRows adds the data's part of a factor's problems. A pass over listed cells is in float32
+// while the data's noise dwarfs that rounding, so that the priors outweigh it too.
+func (m *Gibbs) addRows(n int) {
+	const leastSquaredError = 1e-3
+	x, listed := m.Terms[0].Data.(*Listed)
+	single := listed && m.Precision != driver.Double && m.variance*m.Cells > leastSquaredError
+	if !single || x.Slices.Mode(n).Weights != nil || !x.Slices.SinglePays(m.at.Factors[n].Cols) {
+		m.Terms[0].AddRows(&m.eq, m.at, n)
+		return
+	}
+	gatherer := x.Slices.SingleGatherer(m.Pool, n, m.at.Factors)
+	m.eq.AddOwn(normal.SingleListed{Listed: x.rows(m.at, n), Single: gatherer})
 }
 
 func (m *Gibbs) random(mode int) *rand.Rand {
@@ -185,13 +199,13 @@ func (s sampler) draw(b rowsolve.Block, first, stride, count int) {
 	rng := rand.New(&source)
 	for c := range count {
 		i, g := first+c*stride, own.G.RowRange(c*k, (c+1)*k)
-		d.gram(g, b.Gram(i), 1/s.variance)
-		d.side(own.B.Row(c), b, i, 1/s.variance)
-		prior.add(g, own.B.Row(c), b.First+i)
+		d.gram(g, b.Gram(i))
+		d.side(own.B.Row(c), b, i)
+		prior.add(g, own.B.Row(c), b.First+i, s.variance)
 		source.Seed(s.Seed(s.sweep, s.mode, b.First+i), 0)
 		fillNormal(rng, own.A.Row(c))
 	}
-	linalg.Scale(own.A, math.Sqrt(1-alpha*alpha))
+	linalg.Scale(own.A, math.Sqrt((1-alpha*alpha)*s.variance))
 	linalg.Scale(own.B, 1-alpha)
 	new(rowsolve.LeastSquares).Draw(nil, own)
 	for c := range count {

@@ -53,43 +53,42 @@ func (d reduction) source(r int) int {
 	return d.own
 }
 
-// gram sets to to scale times what is left of g.
-func (d reduction) gram(to, g linalg.Matrix, scale float64) {
+// gram sets to to what is left of g.
+func (d reduction) gram(to, g linalg.Matrix) {
 	for r := range to.Rows {
-		row, from := to.Row(r), g.Row(d.source(r))
-		for s, v := range from[:d.rank] {
-			row[s] = scale * v
-		}
-		if len(row) > d.rank {
-			row[d.rank] = scale * from[d.own]
-		}
+		d.pick(to.Data[r*to.Stride:][:to.Cols], g.Data[d.source(r)*g.Stride:])
 	}
 }
 
-// side sets to to scale times the b of row i, less the constant columns' share.
-func (d reduction) side(to []float64, b rowsolve.Block, i int, scale float64) {
+// pick sets to to the columns of a row that are left.
+func (d reduction) pick(to, row []float64) {
+	copy(to, row[:d.rank])
+	if len(to) > d.rank {
+		to[d.rank] = row[d.own]
+	}
+}
+
+// side sets to to the b of row i, less the constant columns' share.
+func (d reduction) side(to []float64, b rowsolve.Block, i int) {
 	a := b.A.Row(i)
 	g := b.Gram(i)
-	side := b.B.Row(i)
-	for r := range to {
-		to[r] = scale * side[d.source(r)]
-	}
+	d.pick(to, b.B.Row(i))
 	for c := d.rank; c < len(a); c++ {
 		constant, row := a[c], g.Row(c)
 		if c == d.own {
 			constant = d.level
 		}
 		for r := range to {
-			to[r] -= scale * constant * row[d.source(r)]
+			to[r] -= constant * row[d.source(r)]
 		}
 	}
 }
 
 // take sets to to what is learnt of the factor row a.
 func (d reduction) take(to, a []float64) {
-	copy(to, a[:d.rank])
+	d.pick(to, a)
 	if len(to) > d.rank {
-		to[d.rank] = a[d.own] - d.level
+		to[d.rank] -= d.level
 	}
 }
 
@@ -139,12 +138,12 @@ func (s offsetSolver) Solve(p *pool.Pool, b rowsolve.Block) {
 	defer linalg.Return(side)
 	defer linalg.Return(g)
 	for i := range grams {
-		s.gram(g.RowRange(i*k, (i+1)*k), b.Gram(i), 1)
+		s.gram(g.RowRange(i*k, (i+1)*k), b.Gram(i))
 		g.Row(i*k + s.rank)[s.rank] += s.ridge
 	}
 	for i := range rows {
 		s.take(a.Row(i), b.A.Row(i))
-		s.side(side.Row(i), b, i, 1)
+		s.side(side.Row(i), b, i)
 	}
 	s.inner.Solve(p, rowsolve.Block{
 		First:   b.First,

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/engine/rowsolve"
 )
@@ -17,6 +18,7 @@ import (
 // no lags the rows are independent (Salakhutdinov and Mnih 2008), and with some
 // each column is an autoregression (Chen and Sun, arXiv 1910.06366).
 type prior struct {
+	pool *pool.Pool
 	// rows holds what is learnt of the factor.
 	rows linalg.Matrix
 	// unit is about the variance of each column's elements.
@@ -36,8 +38,10 @@ type prior struct {
 // smoothLags is how many earlier rows bear on one in a smooth mode.
 const smoothLags = 2
 
-func newPrior(rows linalg.Matrix, unit, counts []float64, smooth bool) *prior {
-	p := &prior{rows: rows, unit: unit, mean: make([]float64, rows.Cols), pull: make([]float64, rows.Cols)}
+func newPrior(threads *pool.Pool, rows linalg.Matrix, unit, counts []float64, smooth bool) *prior {
+	p := &prior{pool: threads, rows: rows, unit: unit}
+	p.mean = make([]float64, rows.Cols)
+	p.pull = make([]float64, rows.Cols)
 	for smooth && len(p.carry) < smoothLags {
 		p.carry = append(p.carry, make([]float64, rows.Cols))
 	}
@@ -79,9 +83,11 @@ func (p *prior) residual(e []float64, i int) {
 // fill returns a matrix with a row, which set writes, for each of the factor's.
 func (p *prior) fill(set func(row []float64, i int)) *linalg.Matrix {
 	m := linalg.Borrow[float64](p.rows.Rows, p.rows.Cols)
-	for i := range m.Rows {
-		set(m.Row(i), i)
-	}
+	p.pool.Split(m.Rows, 20+float64(m.Cols), func(_, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			set(m.Row(i), i)
+		}
+	})
 	return m
 }
 
@@ -122,7 +128,7 @@ func (p *prior) drawPrecision(rng *rand.Rand) {
 	k, e := p.rows.Cols, p.fill(p.residual)
 	defer linalg.Return(e)
 	scatter, root, triangle := linalg.New(k, k), linalg.New(k, k), linalg.New(k, k)
-	linalg.Gram(nil, scatter, *e)
+	linalg.Gram(p.pool, scatter, *e)
 	for r := range k {
 		scatter.Row(r)[r] += 2 * p.unit[r]
 		triangle.Row(r)[r] = math.Sqrt(distuv.ChiSquared{K: float64(e.Rows + k - r), Src: rng}.Rand())
@@ -141,8 +147,9 @@ func (p *prior) drawCoefficients(
 	e, x := p.fill(p.residual), p.fill(regressor)
 	defer linalg.Return(e)
 	defer linalg.Return(x)
-	g := linalg.NewProduct(linalg.Form{TransA: true}, *x, *x)
-	cross := linalg.NewProduct(linalg.Form{TransA: true}, *x, *e)
+	g, cross := linalg.New(len(c), len(c)), linalg.New(len(c), len(c))
+	linalg.Gram(p.pool, g, *x)
+	linalg.MulTransA(p.pool, cross, *x, *e)
 	floats.Mul(g.Data, p.precision.Data)
 	b := linalg.New(1, len(c))
 	for r := range c {
@@ -153,13 +160,13 @@ func (p *prior) drawCoefficients(
 	new(rowsolve.LeastSquares).Draw(nil, rowsolve.Block{A: linalg.Wrap(1, len(c), c), B: b, G: g})
 }
 
-// add adds the prior of row i, given the other rows, to its problem.
-func (p *prior) add(g linalg.Matrix, b []float64, i int) {
+// add adds the prior of row i, given the other rows, to the problem of cells with that variance.
+func (p *prior) add(g linalg.Matrix, b []float64, i int, variance float64) {
 	if p.carry == nil {
-		floats.Add(g.Data[:len(p.precision.Data)], p.precision.Data)
-		floats.Add(b, p.pull)
+		floats.AddScaled(g.Data[:len(p.precision.Data)], variance, p.precision.Data)
+		floats.AddScaled(b, variance, p.pull)
 		if p.trend != nil {
-			floats.AddScaled(b, p.popularity[i], p.trendPull)
+			floats.AddScaled(b, variance*p.popularity[i], p.trendPull)
 		}
 		return
 	}
@@ -173,7 +180,8 @@ func (p *prior) add(g linalg.Matrix, b []float64, i int) {
 			}
 			rest[r] -= slope[r] * v
 		}
-		for r, u := range slope {
+		for r := range slope {
+			u := variance * slope[r]
 			b[r] -= u * linalg.Dot(rest, p.precision.Row(r))
 			row := g.Row(r)
 			for s, v := range p.precision.Row(r) {
