@@ -24,6 +24,9 @@ var fileOptions = []string{
 	"totals", "modes", "value", "across", "absent", "repeats", "var", "index-base",
 }
 
+// readAsData lists the options whose files are read by the data's own options.
+var readAsData = []string{"data", "cells", "blank", "paths"}
+
 var readAsForm = regexp.MustCompile(`^(.+?):([a-z_-]+)=(.+)$`)
 
 // parseReadAs returns the readings that the option read-as gives, by file.
@@ -60,7 +63,7 @@ func parseReadAs(set *optionSet) (map[string]*Reading, error) {
 func (set *optionSet) namesOtherFile(file string) bool {
 	names := regexp.MustCompile(`(^|=)` + regexp.QuoteMeta(file) + `(:|$)`)
 	return slices.ContainsFunc(set.all, func(o *Option) bool {
-		isOther := !o.Writes && !slices.Contains([]string{"data", "cells", "read-as"}, o.Name)
+		isOther := !o.Writes && o.Name != "read-as" && !slices.Contains(readAsData, o.Name)
 		return isOther && slices.ContainsFunc(o.Texts(), names.MatchString)
 	})
 }

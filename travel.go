@@ -70,7 +70,7 @@ func (r *Travel) declare(set *optionSet) {
 	r.declareWith(set, travel.DefaultTol, travel.DefaultMaxIter)
 	r.declareColumns(set)
 	set.borrow(r.Reading.declare,
-		"header", "totals", "separator", "sheet", "encoding", "zone", "date-order", "decimal")
+		"header", "totals", "separator", "sheet", "encoding", "zone", "date-order", "decimal", "read-as")
 	set.borrow(r.Saving.declare, "output", "test", "checkpoint", "resume", "replay")
 	set.reword("output",
 		"save the model in `FILE`, which ends in .npz, and its trips beside it; or the table of estimates of `paths`")

@@ -3,6 +3,7 @@ package polyad
 import (
 	"strings"
 
+	"github.com/polyad-go/polyad/tensorio"
 	"github.com/polyad-go/polyad/travel"
 )
 
@@ -10,7 +11,7 @@ const exampleCity = examplePrefix + "city"
 
 // loadTrips reads a file, or takes the example's history or else its next day.
 // It returns nil if the source is not given.
-func (t *travelJob) loadTrips(source Source, history bool) (*travel.Trips, error) {
+func (t *travelJob) loadTrips(source Source, history bool) (trips *travel.Trips, err error) {
 	switch {
 	case !source.given():
 		return nil, nil
@@ -26,7 +27,12 @@ func (t *travelJob) loadTrips(source Source, history bool) (*travel.Trips, error
 		return nil, usagef("%s has no trips; %s does", source, exampleCity)
 	}
 	path, o := source.locate(t.files)
-	trips, err := travel.ReadTrips(path, t.request.Columns, o)
+	read := func(o tensorio.Options) (*travel.Trips, error) { return travel.ReadTrips(path, t.request.Columns, o) }
+	if source == t.request.Data {
+		trips, err = read(o)
+	} else {
+		trips, err = readOther(t.session, source.String(), o, read)
+	}
 	if err == nil {
 		t.notef("%s: %s", source, trips)
 	}
@@ -45,7 +51,9 @@ func (t *travelJob) loadHistory() (*travel.Trips, error) {
 	}
 	path, o := r.Links.locate(t.files)
 	o.Header, o.Sheet, o.Separator = "", "", "" // those describe the trips
-	t.links, err = travel.ReadLinks(path, r.Columns, o)
+	t.links, err = readOther(t.session, r.Links.String(), o, func(o tensorio.Options) (*travel.Links, error) {
+		return travel.ReadLinks(path, r.Columns, o)
+	})
 	if err == nil {
 		t.notef("%s: %s", r.Links, t.links)
 	}

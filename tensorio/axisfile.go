@@ -22,7 +22,7 @@ import (
 // in order: numbers that rise or fall give Coords, and anything else Labels or,
 // if they repeat or the axis has some, Titles.
 //
-// Of the options it uses Header, Separator, Sheet, Encoding, Stdin and Table.
+// Of the options it uses Header, Separator, Sheet, Encoding, Decimal, MissingText, Stdin and Table.
 func ReadAxis(spec string, axis tensor.Axis, size int, o Options) (tensor.Axis, error) {
 	axis, _, err := LoadAxis(spec, axis, size, o)
 	return axis, err
@@ -162,9 +162,18 @@ func (f axisFile) keyColumn(axis tensor.Axis) int {
 	return best
 }
 
-// names returns the chosen column, or else the first of text, or else the only
+// names returns the column that goes with the key, and settles the spelling of its numbers.
+func (f axisFile) names(key int) (column int, err error) {
+	column, err = f.choose(key)
+	if err == nil {
+		f.columns[column], err = f.SettledTexts(f.rows, column)
+	}
+	return column, err
+}
+
+// choose returns the chosen column, or else the first of text, or else the only
 // one besides the key.
-func (f axisFile) names(key int) (int, error) {
+func (f axisFile) choose(key int) (int, error) {
 	if f.chosen >= 0 {
 		return f.chosen, nil
 	}

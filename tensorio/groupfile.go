@@ -24,10 +24,10 @@ var ErrOtherLabels = errors.New("no column holds the mode's labels")
 // has none, and the table lists just its numbers from 1.
 // Otherwise the table needs a row for each index, in order.
 //
-// It uses the options that [ReadAxis] does.
+// It uses the options that [ReadAxis] does, and Missing.
 func ReadGroups(spec string, axis tensor.Axis, size int, o Options) (Column, error) {
 	path, column := SplitPath(spec)
-	return withSource(path, o, func(s *source) (Column, error) {
+	c, err := withSource(path, o, func(s *source) (Column, error) {
 		t, err := s.tableOfNames(o, column == "")
 		if err != nil {
 			return Column{}, err
@@ -44,6 +44,12 @@ func ReadGroups(spec string, axis tensor.Axis, size int, o Options) (Column, err
 		}
 		return f.columnInOrder(axis, size, o.Table)
 	})
+	for i, cell := range c.Text {
+		if number, ok := table.Number(cell); ok && slices.Contains(o.Missing, number) {
+			c.Text[i] = ""
+		}
+	}
+	return c, err
 }
 
 // ReadVariableGroups is [ReadGroups] for a variable of a .mat or .npz file, in the mode's order.

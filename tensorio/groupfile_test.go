@@ -18,6 +18,8 @@ func TestGroupsAreMatchedByLabelOrElseInOrder(t *testing.T) {
 	}{
 		{labelled, "id,arm\nr,b\nz,a\np,a\nq,\n", ":arm", "a  b"},
 		{labelled, "id,arm\nr,b\np,a\n", ":arm", "a  b"},
+		{labelled, "id;pay\np;1.200\nq;950,5\nr;2.500\n", ":pay", "refused"},
+		{labelled, "id\tpay\np\t1,200\nq\t950\nr\t2,500\n", ":pay", "refused"},
 		{labelled, "sex,arm\nf,a\nf,a\nm,b\n", ":arm", "a a b"},
 		{labelled, `"","arm"` + "\n\"1\",a\n\"2\",a\n\"3\",b\n", ":arm", "a a b"},
 		{labelled, "treatment\na\nNA\na\n", "", "a NA a"},
@@ -36,6 +38,15 @@ func TestGroupsAreMatchedByLabelOrElseInOrder(t *testing.T) {
 		if got != c.want {
 			t.Errorf("%q gives %q (%v), not %q", c.text, got, err, c.want)
 		}
+	}
+}
+
+func TestAGroupFileTakesADecimalMarkAndWordsForNoValue(t *testing.T) {
+	o := tensorio.Options{Decimal: "point", Missing: []float64{-9}, MissingText: []string{"n.d."}}
+	o.Stdin = strings.NewReader("id\tpay\np\t1,200\nq\tn.d.\nr\t-9\ns\t950\n")
+	column := testkit.Must(tensorio.ReadGroups("-:pay", tensor.Axis{}, 4, o))
+	if got := strings.Join(column.Text, "|"); got != "1200|#N/A||950" {
+		t.Errorf("the cells are %q", got)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/base/naming"
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensor"
@@ -79,6 +80,9 @@ func (f featureTable) contents(isIgnored []bool) (*contents, error) {
 		return nil, nil
 	}
 	x, err := f.matrix(features)
+	if err != nil {
+		return nil, err
+	}
 	notes := append(slices.Clip(f.Notes), spell.Count(len(features), "feature"))
 	if categorical != nil {
 		notes = append(notes, "one for each category of "+table.List(categorical))
@@ -86,7 +90,11 @@ func (f featureTable) contents(isIgnored []bool) (*contents, error) {
 	if ignored != nil {
 		notes = append(notes, "left out: "+table.List(ignored))
 	}
-	return &contents{dense: x, notes: notes}, err
+	c := &contents{dense: x, notes: notes}
+	if warning := naming.Lookalikes(x.Axes()[1].Labels); warning != "" {
+		c.warnings = []string{warning}
+	}
+	return c, nil
 }
 
 func (f featureTable) matrix(features []table.Feature) (*tensor.Dense, error) {

@@ -3316,6 +3316,7 @@ def travel(
     zone: str | None = None,
     date_order: Literal["dmy", "mdy"] | None = None,
     decimal: Literal["point", "comma"] | None = None,
+    read_as: Mapping[Scalar, Scalar] | Scalar | Sequence[Scalar] | None = None,
     output: Path | None = None,
     test: Data | None = None,
     checkpoint: timedelta | float | str | None = None,
@@ -3402,6 +3403,9 @@ def travel(
         The order in dates such as 03/04/2020: dmy, mdy.
     decimal
         The decimal mark in numbers such as 1,234: point, comma.
+    read_as
+        Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
+        groups.xlsx:sheet=2. Give a dict.
     output
         Save the model in `FILE`, which ends in .npz, and its trips beside it; or the table of
         estimates of `paths`.

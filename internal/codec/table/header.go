@@ -190,6 +190,11 @@ func (t *Table) Find(name string) (int, error) {
 			return column, nil
 		}
 	}
+	isName := func(cell string) bool { return SameName(cell, name) }
+	if len(t.Head) > 0 && slices.ContainsFunc(t.Head[0].Cells, isName) {
+		return 0, fmt.Errorf("there is no column %q among %s, but line %d has that name: "+
+			"if that line is the header, delete those above it", name, List(t.Header), t.Head[0].Line)
+	}
 	return 0, fmt.Errorf("there is no column %q among %s; a column's number also works%s",
 		name, List(t.Header), t.separatorHint())
 }

@@ -233,6 +233,28 @@ func (t *Table) Numbers(rows []Row, column int) (numbers []float64, err error) {
 	return numbers, parser.settle(t.separator)
 }
 
+// SettledTexts is [Texts], but respells a number such as 1,234 if [Number] would read it otherwise
+// than its column of numbers or the option Decimal does.
+func (t *Table) SettledTexts(rows []Row, column int) ([]string, error) {
+	cells, err := Texts(rows, column)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(cells, IsText) {
+		return cells, nil
+	}
+	values, err := t.Numbers(rows, column)
+	if err != nil {
+		return nil, err
+	}
+	for i, value := range values {
+		if alone, ok := Number(cells[i]); ok && alone != value && strings.ContainsAny(cells[i], ",.") {
+			cells[i] = string(appendNumber(nil, value))
+		}
+	}
+	return cells, nil
+}
+
 // allRows yields the rows that are not blank, whatever they hold.
 func (t *Table) allRows(yield func(Row, error) bool) {
 	var buffer []byte
