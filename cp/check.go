@@ -29,7 +29,9 @@ func (j *job) settle() (err error) {
 	if err := cmp.Or(j.checkRanks(shape), j.settleLoss()); err != nil {
 		return err
 	}
-	j.settleProjection()
+	if err := j.settleProjection(); err != nil {
+		return err
+	}
 	j.constraints, err = j.constraintsByMode(shape, j.rank())
 	if err != nil {
 		return err

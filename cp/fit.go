@@ -74,6 +74,8 @@ type job struct {
 	constraints []Constraint
 	// projected is the model against which the job scores new samples, if it does.
 	projected *model.Model
+	// original holds the penalties of the job that fitted that model, if they apply as a whole.
+	original *job
 
 	engine engine
 	starts *starter

@@ -200,6 +200,10 @@ func (e *generalised) annotate(m *model.Model, run *driver.Run, factors []linalg
 	if s, ok := run.Method.(*gcp.Stochastic); ok {
 		m.Run.State = []float64{s.Rate}
 	}
+	if e.Given != nil {
+		m.Run.Objective -= e.Given.Offset * objectiveUnit(e)
+	}
+	m.Run.ProfileSlopes = e.profileSlopes(factors)
 	return e.Prune(factors)
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
@@ -53,7 +54,7 @@ func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o O
 	}
 	r := newResult(outcomes[0][0])
 	if m.Run != nil {
-		r.RowPenalties = m.Run.RowPenalties
+		r.RowPenalties, r.ProfileSlopes = m.Run.RowPenalties, m.Run.ProfileSlopes
 	}
 	// The fit has put the scores' sizes into the weights.
 	sizes := r.Model.Weights
@@ -100,10 +101,10 @@ func projection(m *model.Model, mode int, samples *fitting.Samples, given Option
 
 // settleProjection gives a projection of the very data that was fitted the constraints that
 // tied its rows together. Where none does, it has the rows solved exactly.
-func (j *job) settleProjection() {
+func (j *job) settleProjection() (err error) {
 	m := j.projected
 	if m == nil {
-		return
+		return nil
 	}
 	_, was, _ := Replay(m) // a model with no record has no constraint
 	mode := j.FreeModes[0]
@@ -113,9 +114,13 @@ func (j *job) settleProjection() {
 		j.Start.Factors[mode] = m.Factors[mode] // such a problem may have other minima
 		if ties.Has(Smooth) {
 			j.Smoothness = was.Smoothness
+			free := numbers.BelowExcept(len(m.Factors), was.Fix...)
+			j.original = &job{Job: &fitting.Job{Options: was, Data: j.Data, FreeModes: free}}
+			j.original.constraints, err = j.original.constraintsByMode(j.Data.WholeShape(), m.Rank())
 		}
 	}
 	if j.Constraint != 0 && j.Constraint&^(NonNegative|L1) == 0 && byLeastSquares(&j.Options) {
 		j.Method = ActiveSet
 	}
+	return err
 }

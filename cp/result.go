@@ -87,6 +87,7 @@ func (j *job) Model(_ context.Context, run *driver.Run, factors []linalg.Matrix)
 	order := j.arrange(m)
 	m.Sides = sides.arranged(m, order)
 	reorder(m.Run.RowPenalties, order)
+	reorderSlopes(m.Run.ProfileSlopes, order)
 	return m, nil
 }
 

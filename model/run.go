@@ -48,6 +48,8 @@ type Run struct {
 	// RowPenalties holds, for each mode of a CP model that had penalties, what they come to
 	// for one row.
 	RowPenalties []RowPenalty `json:"row_penalties,omitempty"`
+	// ProfileSlopes holds the same for the penalties `l1` and `smooth` under a loss of amounts.
+	ProfileSlopes []ProfileSlope `json:"profile_slopes,omitempty"`
 	// Repairs lists what a default fit found wrong with its answer, and mended.
 	Repairs []Repair `json:"repairs,omitempty"`
 	// DataNorm is the norm of the preprocessed data, by which a resumed fit
@@ -68,6 +70,15 @@ type Run struct {
 type RowPenalty struct {
 	Squares    []float64 `json:"squares"`
 	Magnitudes []float64 `json:"magnitudes,omitempty"`
+}
+
+// A ProfileSlope says how the penalties on the components' shapes change with a row y of a factor,
+// which is scaled as for a [RowPenalty]. Their slope by y[r] is Levels[r] − Falls[r]·min(y[r], Limits[r]).
+// The limit is the largest y[r] of the fit.
+type ProfileSlope struct {
+	Levels []float64 `json:"levels"`
+	Falls  []float64 `json:"falls"`
+	Limits []float64 `json:"limits"`
 }
 
 // Unites reports whether the fit took two modes to list the same things. The run may be nil.

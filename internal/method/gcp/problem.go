@@ -26,6 +26,8 @@ type Problem struct {
 	// is what the objective gains if the model is off by a small share h, over h².
 	Profiles    []ProfilePenalty
 	ProfileUnit float64
+	// Given, if not nil, stands in for the profile penalties of an earlier fit.
+	Given *GivenSlope
 	// Offsets, if not nil, says that the last columns are offsets, one for each
 	// factor and constant in the others, which only Stochastic respects. Each gets
 	// that share of L2, about its mean.

@@ -59,14 +59,40 @@ func (pr *Problem) measureProfiles(factors []linalg.Matrix) *profiles {
 
 // ProfileCost returns the profile penalties' part of the objective.
 func (pr *Problem) ProfileCost(factors []linalg.Matrix) float64 {
+	if pr.Given != nil {
+		return pr.givenCost(factors)
+	}
 	if pr.Profiles == nil {
 		return 0
 	}
 	return pr.ProfileUnit * pr.measureProfiles(factors).value
 }
 
+// profileSlopes returns the slope of ProfileCost by each column a of a mode, as level + ridge·a + rough·DᵀDa.
+// D takes second differences.
+func (pr *Problem) profileSlopes(p *profiles, mode int) (level, ridge, rough []float64) {
+	penalty := pr.Profiles[mode]
+	level = productBut(pr.ProfileUnit/p.total, p.sums, mode)
+	ridge, rough = make([]float64, len(level)), make([]float64, len(level))
+	for r, square := range p.squares[mode] {
+		level[r] *= p.costs[r] - p.value // from the shares
+		if square == 0 {
+			continue
+		}
+		share := pr.ProfileUnit * p.shares[r]
+		spread := share * penalty.L1 / math.Sqrt(square)
+		level[r] += spread
+		rough[r] = 2 * share * penalty.Smooth / square
+		ridge[r] = -(spread*p.sums[mode][r] + rough[r]*p.roughness[mode][r]) / square
+	}
+	return level, ridge, rough
+}
+
 // addProfileSlopes adds the gradient of ProfileCost to those of grads that are not empty.
 func (pr *Problem) addProfileSlopes(grads, factors []linalg.Matrix) {
+	if pr.Given != nil {
+		pr.addGivenSlopes(grads, factors)
+	}
 	if pr.Profiles == nil {
 		return
 	}
@@ -76,20 +102,7 @@ func (pr *Problem) addProfileSlopes(grads, factors []linalg.Matrix) {
 		if grads[n].Cols == 0 {
 			continue
 		}
-		// The slope by a column a is level + ridge·a + rough·DᵀDa, where D takes second differences.
-		level := productBut(pr.ProfileUnit/p.total, p.sums, mode)
-		ridge, rough := make([]float64, len(level)), make([]float64, len(level))
-		for r, square := range p.squares[mode] {
-			level[r] *= p.costs[r] - p.value // from the shares
-			if square == 0 {
-				continue
-			}
-			share := pr.ProfileUnit * p.shares[r]
-			spread := share * penalty.L1 / math.Sqrt(square)
-			level[r] += spread
-			rough[r] = 2 * share * penalty.Smooth / square
-			ridge[r] = -(spread*p.sums[mode][r] + rough[r]*p.roughness[mode][r]) / square
-		}
+		level, ridge, rough := pr.profileSlopes(p, mode)
 		addToRows(pr.Pool, grads[n], level)
 		addScaledColumns(pr.Pool, grads[n], factors[n], ridge)
 		if penalty.Smooth > 0 {
