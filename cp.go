@@ -69,8 +69,13 @@ func (r *CP) run(ctx context.Context, s *session) error {
 	if err := j.readInPlace(model.CP); err != nil {
 		return err
 	}
-	fit := cpFit{rank: r.Rank, given: r.Fitting, resampling: r.Resampling, defaults: r.defaultsFor(j)}
-	fit.refitting = &r.Refitting
+	fit := cpFit{
+		rank:       r.Rank,
+		given:      r.Fitting,
+		resampling: r.Resampling,
+		refitting:  &r.Refitting,
+		defaults:   r.defaultsFor(j),
+	}
 	return fit.run(ctx, j)
 }
 

@@ -100,7 +100,9 @@ func (m *mending) exact() bool {
 // factorsOf returns the engine's factors for a model of the job's data.
 func (j *job) factorsOf(m *model.Model) []linalg.Matrix {
 	s := *j.starts
-	s.given, s.first, s.redrawn = m, nil, nil
+	s.given = m
+	s.first = nil
+	s.redrawn = nil
 	factors := j.tie(s.factors(j.Pool, 0, m.Rank()))
 	if e, ok := j.engine.(*leastSquares); ok {
 		return e.withSideFactors(factors)

@@ -37,11 +37,15 @@ func (e *leastSquares) addSides(j *job) error {
 			return fitting.BlameSide("side", side, err)
 		}
 		shape := data.Shape()
+		modes := []int{0, 1}
+		if len(shape) == 3 {
+			modes = []int{2, 0, 1} // the row of weights is updated first
+		}
 		source := source{
 			Data:     data,
 			pool:     j.Pool,
 			coverage: data.Coverage(j.Pool),
-			modes:    []int{2, 0, 1}[3-len(shape):],
+			modes:    modes,
 			rank:     j.width(j.rank()),
 		}
 		term, scale, err := source.term(side.Weight)
@@ -130,7 +134,7 @@ type fittedSides struct {
 
 func (j *job) keepSides(factors []linalg.Matrix) fittedSides {
 	order := len(j.constraints)
-	s := fittedSides{j, make([]*mat.Dense, order), factors[order:]}
+	s := fittedSides{job: j, shared: make([]*mat.Dense, order), own: factors[order:]}
 	for mode := range order {
 		if j.Coupling.Covers(mode) {
 			s.shared[mode] = linalg.Gonum(factors[mode].Clone())

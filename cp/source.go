@@ -188,10 +188,8 @@ func (s source) costs(all *layout.Dense) (byHoles, byMask, byEntries float64) {
 	byMask = pass + size*linalg.ElementCost(pairs)*2/float64(len(s.Shape()))
 	byEntries = (size - s.Missing()) * normal.EntryCost(s.rank)
 	// Subtraction loses the G of a slice that is nearly all holes.
-	if s.Weights != nil ||
-		slices.ContainsFunc(
-			slices.Concat(s.coverage...), func(share float64) bool { return share > 0 && share < 0.05 },
-		) {
+	nearlyEmpty := func(share float64) bool { return share > 0 && share < 0.05 }
+	if s.Weights != nil || slices.ContainsFunc(slices.Concat(s.coverage...), nearlyEmpty) {
 		byHoles = math.Inf(1)
 	}
 	if float64(slices.Max(s.WholeShape()))*float64(pairs) > max(size, 1<<22) {

@@ -44,9 +44,9 @@ func (j *job) warm(ctx context.Context, start []linalg.Matrix) []linalg.Matrix {
 	linalg.Scale(factors[j.starts.carrier], ratio)
 	for mode, f := range factors {
 		g := j.Data.Split.OverRows(mode)
-		linalg.AddScaled(
-			f, kept*g.Norm(linalg.Norm(j.Pool, f.Data))/g.Norm(linalg.Norm(j.Pool, start[mode].Data)), start[mode],
-		)
+		norm := g.Norm(linalg.Norm(j.Pool, f.Data))
+		startNorm := g.Norm(linalg.Norm(j.Pool, start[mode].Data))
+		linalg.AddScaled(f, kept*norm/startNorm, start[mode])
 	}
 	return factors
 }

@@ -23,7 +23,8 @@ func fibreMeans(x tensor.Tensor, mode int) []float64 {
 				if s.count == 0 {
 					s.origin = v
 				}
-				s.sum, s.count = s.sum+(v-s.origin), s.count+1
+				s.sum += v - s.origin
+				s.count++
 			}
 		}
 	})
@@ -32,7 +33,8 @@ func fibreMeans(x tensor.Tensor, mode int) []float64 {
 	var overall, total float64
 	for f, s := range sums {
 		means[f] = s.origin + s.sum/max(s.count, 1)
-		overall, total = overall+means[f]*s.count, total+s.count
+		overall += means[f] * s.count
+		total += s.count
 	}
 	for f, s := range sums {
 		if s.count == 0 {

@@ -51,9 +51,9 @@ func (f SliceFit) Outliers() []Outlier {
 		}
 	}
 	if f.Residual != nil {
-		slices.SortStableFunc(
-			found, func(a, b Outlier) int { return cmp.Compare(f.Residual[b.Index], f.Residual[a.Index]) },
-		)
+		slices.SortStableFunc(found, func(a, b Outlier) int {
+			return cmp.Compare(f.Residual[b.Index], f.Residual[a.Index])
+		})
 	}
 	return found
 }

@@ -80,7 +80,8 @@ func meanOf(value func(i, j int) float64, i0, i1, j0, j1 int) float64 {
 	for i := i0; i < i1; i++ {
 		for j := j0; j < j1; j++ {
 			if v := value(i, j); !math.IsNaN(v) {
-				sum, count = sum+v, count+1
+				sum += v
+				count++
 			}
 		}
 	}

@@ -58,8 +58,14 @@ func (s *subject) clustered(ctx context.Context) (Section, error) {
 			"The strips give each one's largest component. "+
 			"The colour scale ends at the 98th percentile of the positive values.", what),
 		Panels: []Panel{HeatMap{
-			Y: axes[0], X: axes[1], Z: robustRange(values.RawMatrix().Data), Values: values,
-			RowTree: trees[0], ColumnTree: trees[1], RowColors: colors[0], ColumnColors: colors[1],
+			Y:            axes[0],
+			X:            axes[1],
+			Z:            robustRange(values.RawMatrix().Data),
+			Values:       values,
+			RowTree:      trees[0],
+			ColumnTree:   trees[1],
+			RowColors:    colors[0],
+			ColumnColors: colors[1],
 		}},
 	}}}, nil
 }

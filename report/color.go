@@ -120,9 +120,8 @@ func (s colorScale) drawKey(area draw.Canvas, unit string) {
 	left := area.Max.X + barGap
 	margin := max(2, (area.Size().Y-barLength)/2)
 	bar := part(area, left, area.Min.Y+margin, left+barWidth, area.Max.Y-margin)
-	s.paintCells(
-		bar, s.bands, 1, func(i, _ int) float64 { return s.hi - (float64(i)+0.5)/float64(s.bands)*(s.hi-s.lo) },
-	)
+	middleOfBand := func(i, _ int) float64 { return s.hi - (float64(i)+0.5)/float64(s.bands)*(s.hi-s.lo) }
+	s.paintCells(bar, s.bands, 1, middleOfBand)
 	marks := bar.Path()
 	for _, tick := range linearTicks(s.span, 4, false) {
 		at := vg.Point{X: bar.Max.X, Y: bar.Y(s.share(tick.Value))}

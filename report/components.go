@@ -170,8 +170,8 @@ func (s *subject) columnsOf(m mode) Figure {
 	shown := min(m.rank, rowsPerFigure)
 	figure := Figure{
 		Name: "components " + m.name,
-		Caption: "The components of " + m.name + ", each with its share of the fit." + firstOf(shown, m.rank,
-			"components"),
+		Caption: "The components of " + m.name + ", each with its share of the fit." +
+			firstOf(shown, m.rank, "components"),
 	}
 	for r := range shown {
 		figure.Panels = append(figure.Panels, m.component(r, componentTitle(r, s.shares[m.index][r])))

@@ -43,7 +43,10 @@ func drawTree(c draw.Canvas, tree *cluster.Tree, colors []Color, at func(place f
 		nodes = append(nodes, joint)
 		if n-k <= maxBranches {
 			branch := polyline(
-				at(a.place, a.height), at(a.place, joint.height), at(b.place, joint.height), at(b.place, b.height),
+				at(a.place, a.height),
+				at(a.place, joint.height),
+				at(b.place, joint.height),
+				at(b.place, b.height),
 			)
 			path = append(path, branch...)
 		}

@@ -48,8 +48,8 @@ func New(ctx context.Context, m *model.Model, options Options) (_ *Page, err err
 		return nil, err
 	}
 	m = m.Real()
-	if err := memory.Check("drawing the model",
-		3*8*float64(slices.Max(m.Shape()))*float64(slices.Max(m.Ranks()))); err != nil {
+	factorBytes := 8 * float64(slices.Max(m.Shape())) * float64(slices.Max(m.Ranks()))
+	if err := memory.Check("drawing the model", 3*factorBytes); err != nil {
 		return nil, err
 	}
 	if x := options.Data; x != nil {
@@ -188,8 +188,9 @@ func (s *subject) convergence() Section {
 	}
 	sweeps := Axis{Title: "sweep"}
 	return Section{"Convergence", []Block{Figure{
-		Name: "convergence", RowHeight: 1.9,
-		Caption: "The objective after each sweep of the best start, and how far it then lay above its final value.",
+		Name:      "convergence",
+		RowHeight: 1.9,
+		Caption:   "The objective after each sweep of the best start, and how far it then lay above its final value.",
 		Panels: []Panel{
 			Lines{
 				X:      sweeps,

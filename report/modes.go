@@ -74,7 +74,8 @@ func (m mode) looksOrdered() bool {
 	for r := range min(m.rank, maxOverlaid) {
 		column := m.column(r)
 		if c := stat.Correlation(column[1:], column[:m.size-1], nil); numbers.Finite(c) {
-			sum, count = sum+c, count+1
+			sum += c
+			count++
 		}
 	}
 	return sum > smooth*count

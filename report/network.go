@@ -57,9 +57,11 @@ func (s *subject) network(ctx context.Context) Section {
 		table.Header[2] = "Most influential"
 	}
 	blocks := []Block{table}
+	first := members[0]
 	for _, m := range s.modes {
-		if first := members[0]; m.index != first.index && !m.repeats(first) && !s.Run.Unites(m.index, first.index) &&
-			!sameLabels(m, first) {
+		hasNodes := m.index == first.index || m.repeats(first) || s.Run.Unites(m.index, first.index) ||
+			sameLabels(m, first)
+		if !hasNodes {
 			blocks = append(blocks, Figure{
 				Name:    "activity " + m.name,
 				Caption: "The activity of each community by " + m.name + ".",

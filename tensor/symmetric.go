@@ -114,8 +114,8 @@ func (m *mirror) agrees() bool {
 	const rounding = 1e-6 // of single precision, with room for a sum
 	floor := 1e-12 * m.x.Norm()
 	for index := range m.x.All() {
-		if v := slices.DeleteFunc(m.at(index), math.IsNaN); len(v) > 1 &&
-			v[len(v)-1]-v[0] > max(rounding*math.Abs(v[0]), floor) {
+		v := slices.DeleteFunc(m.at(index), math.IsNaN)
+		if len(v) > 1 && v[len(v)-1]-v[0] > max(rounding*math.Abs(v[0]), floor) {
 			return false
 		}
 	}

@@ -56,7 +56,8 @@ func (r *route) gather(from int) []evidence {
 			if p.link != ahead[k] || p.trip != first.trip {
 				break
 			}
-			seconds, expected = seconds+float64(p.seconds), expected+float64(p.expected)
+			seconds += float64(p.seconds)
+			expected += float64(p.expected)
 			found[k].add(deviation(seconds, expected), closeness, freshness)
 		}
 	}
@@ -75,9 +76,8 @@ func (ev *evidence) add(deviation, closeness, freshness float64) {
 // knownPasses returns the places of the latest passes of a link that may be used.
 func (r *route) knownPasses(link int32) []int32 {
 	places := r.byLink.members(int(link))
-	n, _ := slices.BinarySearchFunc(
-		places, r.known, func(place, known int32) int { return cmp.Compare(r.passes[place].trip, known) },
-	)
+	byTrip := func(place, trip int32) int { return cmp.Compare(r.passes[place].trip, trip) }
+	n, _ := slices.BinarySearchFunc(places, r.known, byTrip)
 	return places[max(n-mostTrips, 0):n]
 }
 
@@ -96,6 +96,8 @@ func (r *route) candidate(from, to int, ev evidence) candidate {
 	variance := (scatter + tensorTrips*r.noise) / count
 	return candidate{
 		Piece: Piece{Seconds: seconds, Observed: ev.trips >= leastTrips, Trips: ev.trips, Recent: ev.recent},
-		from:  from, to: to, cost: current * current * variance / count,
+		from:  from,
+		to:    to,
+		cost:  current * current * variance / count,
 	}
 }

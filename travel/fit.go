@@ -57,8 +57,12 @@ func Fit(ctx context.Context, trips *Trips, o Options) (_ *Result, err error) {
 		return nil, err
 	}
 	return &Result{
-		Model: m, Observed: observed, Undriven: h.undriven, Warnings: h.allWarnings(r),
-		Setup: time.Since(began) - r.Solve, Solve: r.Solve,
+		Model:    m,
+		Observed: observed,
+		Undriven: h.undriven,
+		Warnings: h.allWarnings(r),
+		Setup:    time.Since(began) - r.Solve,
+		Solve:    r.Solve,
 	}, stopped
 }
 
@@ -102,7 +106,9 @@ func newHistory(trips *Trips, o Options) (*history, error) {
 			spell.Count(len(unknown), "link"), table.List(unknown))
 	}
 	h := &history{Options: o, axes: []tensor.Axis{
-		{Name: "link", Labels: o.Links.IDs}, {Name: "driver", Labels: trips.Drivers}, slotAxis(o.Slots, trips.Zone),
+		{Name: "link", Labels: o.Links.IDs},
+		{Name: "driver", Labels: trips.Drivers},
+		slotAxis(o.Slots, trips.Zone),
 	}}
 	h.warnings = trips.lookalikes(o.Links.IDs)
 	list := slices.Clone(trips.List)
@@ -196,8 +202,8 @@ func (h *history) model(residuals *model.Model) (_ *model.Model, err error) {
 // allWarnings leaves out those of empty slices, which are the rule here.
 func (h *history) allWarnings(r *tucker.Result) []string {
 	warnings := h.warnings
-	if asked, ranks := h.Ranks, r.Model.Ranks(); len(asked) > 0 &&
-		!slices.Equal(slices.Repeat(asked, len(ranks)/len(asked)), ranks) {
+	asked, ranks := h.Ranks, r.Model.Ranks()
+	if len(asked) > 0 && !slices.Equal(slices.Repeat(asked, len(ranks)/len(asked)), ranks) {
 		warnings = append(warnings,
 			fmt.Sprintf("the core is reduced to %s, the largest that a %s tensor can use",
 				tensor.FormatShape(ranks), tensor.FormatShape(r.Model.Shape())))

@@ -150,7 +150,8 @@ func clockStands(trips []Trip) bool {
 	var clock, driven float64
 	for _, t := range trips {
 		last := t.Passes[len(t.Passes)-1]
-		clock, driven = clock+float64(last.Enter-t.Start()), driven+t.Seconds()-last.Seconds
+		clock += float64(last.Enter - t.Start())
+		driven += t.Seconds() - last.Seconds
 	}
 	return margin*(clock+1) < driven
 }

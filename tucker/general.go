@@ -110,7 +110,8 @@ func (e *general) addSide(side tensor.Side) error {
 	}
 	term, scale, err := e.newTerm(data, fitting.Compaction{}, data.Coverage(e.Pool), ranks)
 	term.Factors, term.Weight = factors, side.Weight
-	e.problem.Terms, e.scales = append(e.problem.Terms, term), append(e.scales, scale)
+	e.problem.Terms = append(e.problem.Terms, term)
+	e.scales = append(e.scales, scale)
 	return err
 }
 
@@ -170,9 +171,8 @@ func (e *general) model(matrices []linalg.Matrix) (*model.Model, error) {
 		// The side is A·core·Bᵀ, where A is the model's factor times linkᵀ.
 		own := e.problem.Terms[k+1].Factors
 		left, right := links[own[0]], matrices[own[1]]
-		loadings := linalg.NewProduct(
-			linalg.Form{TransA: true}, left, linalg.Wrap(left.Rows, right.Cols, cores[k+1].Data),
-		)
+		sideCore := linalg.Wrap(left.Rows, right.Cols, cores[k+1].Data)
+		loadings := linalg.NewProduct(transA, left, sideCore)
 		if len(side.Modes) == 1 {
 			loadings = linalg.NewProduct(linalg.Form{TransB: true}, right, loadings)
 		} else {

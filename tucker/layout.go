@@ -97,8 +97,8 @@ func (j *job) newTerm(
 // listedTerm is newTerm by a list of the known cells.
 func (j *job) listedTerm(d *fitting.Data, c fitting.Compaction) (t tuckersolve.Term, scale float64, err error) {
 	modes := numbers.Below(len(d.Shape()))
-	if err := memory.Check("the data's layout",
-		float64(d.Len()-d.Holes)*float64(40+24*len(modes))); err != nil {
+	bytesPerCell := float64(40 + 24*len(modes))
+	if err := memory.Check("the data's layout", float64(d.Len()-d.Holes)*bytesPerCell); err != nil {
 		return t, 0, err
 	}
 	entries, weights, err := d.Known()
@@ -115,9 +115,8 @@ func (j *job) listedTerm(d *fitting.Data, c fitting.Compaction) (t tuckersolve.T
 	}
 	meanWeight := d.Split.All().Total(weight) / t.Count
 	scale = math.Sqrt(t.Count*meanWeight) / d.Norm
-	trees := layout.NewTrees(
-		j.Pool, entries, modes, [][]float64{products, weights}, []float64{scale / meanWeight, 1 / meanWeight},
-	)
+	scales := []float64{scale / meanWeight, 1 / meanWeight}
+	trees := layout.NewTrees(j.Pool, entries, modes, [][]float64{products, weights}, scales)
 	if weights != nil && j.method == SGD {
 		weights = floats.ScaleTo(products, 1/meanWeight, weights) // the trees have their own copy
 	}

@@ -142,8 +142,7 @@ func (e *orthogonal) checkMemory() error {
 	}
 	const copies = 4
 	cells := tensor.Size(e.ranks)
-	widest := 0.0
-	partials := 0.0
+	var widest, partials float64
 	for mode, size := range e.Compaction.Shape(e.Data.Shape()) {
 		widest = max(widest, float64(size)*cells/float64(e.ranks[mode]))
 	}

@@ -23,9 +23,9 @@ func (j *job) asGiven(mode int, a linalg.Matrix) (factor, link linalg.Matrix) {
 	unit, size := unitRMS(factor)
 	root := linalg.New(a.Cols, a.Cols)
 	linalg.InverseRoot(root, linalg.NewProduct(transA, unit, unit))
-	link = linalg.NewProduct(
-		linalg.Form{TransB: true}, linalg.NewProduct(linalg.Form{}, linalg.NewProduct(transA, a, unit), root), root,
-	)
+	link = linalg.NewProduct(transA, a, unit)
+	link = linalg.NewProduct(linalg.Form{}, link, root)
+	link = linalg.NewProduct(linalg.Form{TransB: true}, link, root)
 	linalg.Scale(link, 1/size)
 	return factor, link
 }
@@ -72,9 +72,9 @@ func (j *job) filled(mode int, a linalg.Matrix) linalg.Matrix {
 // alignCore rotates an orthonormal factor so that the core's slices in that mode
 // are orthogonal and descend in size, as in the HOSVD, and settles its signs.
 func alignCore(core layout.Array, mode int, factor, link *linalg.Matrix) layout.Array {
-	unfolding, _ := unitRMS(
-		core.Unfolding(mode, slices.Delete(slices.Clone(core.Modes), core.Place(mode), core.Place(mode)+1)),
-	)
+	place := core.Place(mode)
+	others := slices.Delete(slices.Clone(core.Modes), place, place+1)
+	unfolding, _ := unitRMS(core.Unfolding(mode, others))
 	_, rotation := linalg.Eigen(linalg.NewProduct(linalg.Form{TransB: true}, unfolding, unfolding))
 	*factor = linalg.NewProduct(linalg.Form{}, *factor, rotation)
 	linalg.ScaleColumns(nil, rotation, rotation, spectral.SettleSigns(*factor))

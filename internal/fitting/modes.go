@@ -56,11 +56,11 @@ func (j *Job) checkModes(modes int) error {
 // CheckSweep refuses an order of updates that forgets a mode, and fixed modes for
 // which the given model has no factor.
 func CheckSweep(order, fix []int, given *model.Model, modes int) error {
-	if err := cmp.Or(
-		Blame("fix", tensor.CheckModes(fix, modes)),
-		Blame("order", tensor.CheckModes(order, modes)),
-	); err != nil {
-		return err
+	if err := tensor.CheckModes(fix, modes); err != nil {
+		return Blame("fix", err)
+	}
+	if err := tensor.CheckModes(order, modes); err != nil {
+		return Blame("order", err)
 	}
 	for mode := range modes {
 		switch fixed := slices.Contains(fix, mode); {

@@ -61,7 +61,8 @@ func Couple(x tensor.Tensor, sides, similar []tensor.Side, defaultWeight float64
 			}
 			units = standardise(matched.Data)
 		}
-		c.Sides, c.units = append(c.Sides, matched), append(c.units, units)
+		c.Sides = append(c.Sides, matched)
+		c.units = append(c.units, units)
 	}
 	for _, side := range similar {
 		if err := c.addGraph(side); err != nil {

@@ -41,9 +41,8 @@ func (p platform) archive(shared []file) (name string, data []byte, err error) {
 	}
 	folder := strings.Join([]string{"polyad", version, system, cpu}, "_")
 	var packed bytes.Buffer
-	err = pack(
-		&packed, folder, append([]file{{executable, 0o755, program}, {"NOTICES.txt", 0o644, notices}}, shared...),
-	)
+	files := append([]file{{executable, 0o755, program}, {"NOTICES.txt", 0o644, notices}}, shared...)
+	err = pack(&packed, folder, files)
 	return folder + extension, packed.Bytes(), err
 }
 

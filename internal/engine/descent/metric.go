@@ -101,7 +101,8 @@ func divideStiffly(to, from, roots, diagonal, scales []float64) {
 		along := 0.0
 		norm := 0.0
 		for r, x := range u {
-			along, norm = along+x*v[r], norm+x*x*diagonal[r]
+			along += x * v[r]
+			norm += x * x * diagonal[r]
 		}
 		back := 0.0
 		if norm > 0 {

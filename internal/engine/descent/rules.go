@@ -42,7 +42,8 @@ func (r *LBFGS) direct(m *Method, d, gradient []float64) float64 {
 	}
 	var steps, changes [][]float64
 	for _, p := range r.memory {
-		steps, changes = append(steps, p.s), append(changes, p.y)
+		steps = append(steps, p.s)
+		changes = append(changes, p.y)
 	}
 	newest := &r.memory[n-1]
 	products := m.dots(steps, q, changes[n-1])

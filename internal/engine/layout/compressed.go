@@ -25,7 +25,8 @@ func NewCompressed(p *pool.Pool, bases []linalg.Matrix, core []float64, order []
 	x := &Compressed{pool: p, bases: bases, share: 1, coordinates: make([]linalg.Matrix, len(bases))}
 	var ranks []int
 	for _, basis := range bases {
-		x.shape, ranks = append(x.shape, basis.Rows), append(ranks, basis.Cols)
+		x.shape = append(x.shape, basis.Rows)
+		ranks = append(ranks, basis.Cols)
 	}
 	x.core = NewDense(p, NewArray(ranks, core), 1, order)
 	return x

@@ -140,7 +140,8 @@ func projectSimplex(x []float64) {
 		sum, count := -1.0, 0.0
 		for _, v := range x {
 			if v-top > level {
-				sum, count = sum+(v-top), count+1
+				sum += v - top
+				count++
 			}
 		}
 		if sum/count <= level {

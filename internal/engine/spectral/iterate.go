@@ -142,8 +142,8 @@ func tryIteration(
 func leadingOf(p *pool.Pool, gram linalg.Matrix, k int, effort Effort) (linalg.Matrix, []float64) {
 	n := gram.Rows
 	product := func(dst, q linalg.Matrix) { linalg.Mul(p, dst, gram, q) }
-	if vectors, values, ok := tryIteration(p, product, n, k, effort, float64(n*n)*linalg.ElementCost(k),
-		spectrumCost(n)); ok {
+	productCost := float64(n*n) * linalg.ElementCost(k)
+	if vectors, values, ok := tryIteration(p, product, n, k, effort, productCost, spectrumCost(n)); ok {
 		return vectors, values
 	}
 	spectrum := linalg.NewSpectrum(gram)

@@ -132,7 +132,8 @@ func (m *CCD) solve(n, r int, offset bool) {
 		curvature := ridge
 		v := level
 		for _, sums := range m.sums {
-			side, curvature = side+m.Weight*sums[i][0], curvature+m.Weight*sums[i][1]
+			side += m.Weight * sums[i][0]
+			curvature += m.Weight * sums[i][1]
 		}
 		if curvature > 0 {
 			v = side / curvature

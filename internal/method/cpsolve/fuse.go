@@ -86,7 +86,8 @@ func (f *Fuser) Together(active []int, step func(start int)) {
 		ready = ready[:0]
 		for _, c := range running {
 			if first := running[0].request; c.request.x == first.x && c.request.mode == first.mode {
-				ready, requests = append(ready, c), append(requests, c.request)
+				ready = append(ready, c)
+				requests = append(requests, c.request)
 			}
 		}
 		f.serve(requests)

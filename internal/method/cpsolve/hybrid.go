@@ -64,7 +64,8 @@ func (m *Hybrid) Step() driver.Report {
 		best = min(best, m.objectives[last])
 		cost += m.spent[last]
 	}
-	m.objectives, m.spent = append(m.objectives, best), append(m.spent, cost)
+	m.objectives = append(m.objectives, best)
+	m.spent = append(m.spent, cost)
 	return report
 }
 

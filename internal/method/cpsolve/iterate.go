@@ -131,7 +131,8 @@ func (m *Alternating) iterate(n int) float64 {
 	// The ridge draws the offsets toward their mean, as in offsetSolver. It is no part of the value.
 	own, ridge := rank+n, m.Offsets[n]
 	level := m.meanOffset(a, n)
-	it.Learnt, it.Origin = append(it.Learnt, own), append(it.Origin, level)
+	it.Learnt = append(it.Learnt, own)
+	it.Origin = append(it.Origin, level)
 	m.eq.G.Row(own)[own] += ridge
 	b := m.eq.B()
 	for i := range b.Rows {

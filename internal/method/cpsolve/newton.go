@@ -35,9 +35,9 @@ type gradientPoint struct {
 // no constraint or penalty.
 func (pr *Problem) SuitsNewton() bool {
 	_, complete := pr.Terms[0].Data.(*Complete)
-	constrained := slices.ContainsFunc(
-		pr.Order, func(n int) bool { return pr.Modes[n].Constraint != rowsolve.Constraint{} },
-	)
+	constrained := slices.ContainsFunc(pr.Order, func(n int) bool {
+		return pr.Modes[n].Constraint != rowsolve.Constraint{}
+	})
 	return complete && len(pr.Terms) == 1 && len(pr.Order) > 1 && !constrained && !pr.penalised()
 }
 

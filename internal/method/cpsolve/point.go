@@ -112,7 +112,8 @@ func (at Point) squaredNorm() (norm, magnitude float64) {
 		for _, gram := range at.Grams {
 			v *= gram.Data[k]
 		}
-		norm, magnitude = norm+v, magnitude+math.Abs(v)
+		norm += v
+		magnitude += math.Abs(v)
 	}
 	return norm, magnitude
 }

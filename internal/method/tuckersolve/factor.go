@@ -144,9 +144,8 @@ func (f *factor) sumMoments() {
 	}
 	// AᵀLA = Σ degreeᵢ·aᵢᵀaᵢ − AᵀSA
 	linalg.Product(f.pool, transA, f.roughness, -1, f.rows, f.Similar.times(f.rows))
-	addUnpacked(
-		f.roughness, 1, linalg.NewProduct(plain, linalg.Wrap(1, f.rows.Rows, f.Similar.degrees), f.moments).Data,
-	)
+	degrees := linalg.Wrap(1, f.rows.Rows, f.Similar.degrees)
+	addUnpacked(f.roughness, 1, linalg.NewProduct(plain, degrees, f.moments).Data)
 }
 
 // squares returns AᵀA + AᵀLA, on which the penalty acts.

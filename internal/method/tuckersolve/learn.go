@@ -96,7 +96,8 @@ func (a *ALS) learntReport() driver.Report {
 	logs, says := 0.0, 0.0
 	for _, t := range a.terms {
 		misfit, say := a.heard(t)
-		logs, says = logs+say*math.Log(misfit), says+say
+		logs += say * math.Log(misfit)
+		says += say
 	}
 	misfit, now := a.terms[0].misfit, math.Exp(logs/says)
 	objective := math.Sqrt(cmp.Or(a.last, now) * now)

@@ -31,8 +31,11 @@ type termCell struct{ term, cell int }
 // NewSGD returns the fit from a start, with a first step of that length.
 func NewSGD(p *Problem, start Start, step float64, random *rand.Rand) *SGD {
 	s := &SGD{
-		als: NewALS(p, start), step: step, random: random,
-		visits: make([][]float64, len(p.Factors)), pulls: make([]linalg.Matrix, len(p.Factors)),
+		als:    NewALS(p, start),
+		step:   step,
+		random: random,
+		visits: make([][]float64, len(p.Factors)),
+		pulls:  make([]linalg.Matrix, len(p.Factors)),
 	}
 	for _, k := range p.Order {
 		s.als.factors[k].changeBasis(true) // gradient steps crawl if columns are alike
