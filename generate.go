@@ -38,13 +38,9 @@ var generateCommand = Command{
 	New: func() Request { return new(Generate) },
 }
 
-var usualShape, usualRank = Sizes{100, 100, 100}, Sizes{2}
-
-const usualNoise = 0.1
-
 func (r *Generate) declare(set *optionSet) {
-	set.add(&r.Shape, "shape", "the `SIZES` of the modes").byDefault(usualShape)
-	set.add(&r.Rank, "rank", "the `RANK`, or for Tucker one for each mode").byDefault(usualRank)
+	set.add(&r.Shape, "shape", "the `SIZES` of the modes").byDefault(Sizes(synth.DefaultShape()))
+	set.add(&r.Rank, "rank", "the `RANK`, or for Tucker one for each mode").byDefault(synth.DefaultRank)
 	addChoice(set, &r.Model, "model", "the kind of model", model.CP, model.Tucker).byDefault(model.CP)
 	addChoice(set, &r.Factors, "factors", "how to draw factors (default randn, but rand for `events` and `guess`)",
 		synth.Normal, synth.Uniform, synth.Orthogonal, synth.Stochastic)
@@ -54,7 +50,8 @@ func (r *Generate) declare(set *optionSet) {
 		synth.Normal, synth.Uniform, synth.Ones)
 	set.add(&r.Collinearity, "collinearity", "the `COSINE` between any two columns of a factor")
 	set.add(&r.From, "from", "use this `MODEL`, not a random one")
-	set.add(&r.Noise, "noise", "the norm of the noise, as a `SHARE` of the model's").byDefault(usualNoise).atLeast(0)
+	set.add(&r.Noise, "noise", "the norm of the noise, as a `SHARE` of the model's").
+		byDefault(synth.DefaultNoise).atLeast(0)
 	set.add(&r.Missing, "missing", "leave out this `SHARE` of the cells")
 	set.add(&r.Observed, "observed", "list only the known cells, so that the whole need not fit in memory")
 	set.add(&r.Events, "events", "draw sparse counts of `N` events, or of that share of the cells if below 1").
@@ -129,8 +126,8 @@ func (r *Generate) takesOnly(set *optionSet, taken ...string) error {
 func (r *Generate) options() synth.Options {
 	o := synth.Options{
 		Kind:         cmp.Or(r.Model, model.CP),
-		Shape:        usualShape,
-		Ranks:        usualRank,
+		Shape:        synth.DefaultShape(),
+		Ranks:        []int{synth.DefaultRank},
 		Factors:      r.Factors,
 		Weights:      r.Weights,
 		Core:         r.Core,
@@ -147,7 +144,7 @@ func (r *Generate) options() synth.Options {
 		o.Ranks = r.Rank
 	}
 	if r.Events == nil {
-		o.Noise = cmp.Or(valueOr(r.Noise, usualNoise), synth.NoNoise)
+		o.Noise = cmp.Or(valueOr(r.Noise, synth.DefaultNoise), synth.NoNoise)
 	}
 	return o
 }

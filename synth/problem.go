@@ -18,7 +18,14 @@ import (
 // NoNoise is the [Options.Noise] that makes the data equal to the model.
 const NoNoise = -1
 
-const defaultNoise = 0.1
+// The defaults of a problem.
+const (
+	DefaultRank  = 2
+	DefaultNoise = 0.1
+)
+
+// DefaultShape returns the shape of a problem that is given none.
+func DefaultShape() []int { return []int{100, 100, 100} }
 
 // Options describes a problem. The zero value is a 100×100×100 tensor of CP rank
 // 2 with 10% noise.
@@ -114,10 +121,10 @@ func (o Options) plant(rng *rand.Rand) (*model.Model, error) {
 		return truth, truth.Validate()
 	}
 	if len(o.Shape) == 0 {
-		o.Shape = []int{100, 100, 100}
+		o.Shape = DefaultShape()
 	}
 	if len(o.Ranks) == 0 {
-		o.Ranks = []int{2}
+		o.Ranks = []int{DefaultRank}
 	}
 	switch {
 	case o.Events > 0:
@@ -142,7 +149,7 @@ func (o Options) plant(rng *rand.Rand) (*model.Model, error) {
 
 // measure returns the model's values at the cells that are kept, with noise.
 func (o Options) measure(rng *rand.Rand, truth *model.Model) (tensor.Tensor, error) {
-	noise := max(0, cmp.Or(o.Noise, defaultNoise))
+	noise := max(0, cmp.Or(o.Noise, DefaultNoise))
 	if o.Missing == 0 && !o.Observed {
 		x, err := truth.Dense()
 		if err != nil {

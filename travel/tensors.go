@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -167,17 +168,17 @@ func (h *history) traffic(cells tensor.Cells) (*tensor.Dense, error) {
 
 // regions numbers each link's region, and names them.
 func (l *Links) regions() (regionOf []int, names []string) {
-	numbers := map[string]int{}
+	indexOf := map[string]int{}
 	for link, name := range l.IDs {
 		name = "link " + name
 		if l.Regions != nil && l.Regions[link] != "" {
 			name = l.Regions[link]
 		}
-		if _, known := numbers[name]; !known {
-			numbers[name] = len(names)
+		if _, known := indexOf[name]; !known {
+			indexOf[name] = len(names)
 			names = append(names, name)
 		}
-		regionOf = append(regionOf, numbers[name])
+		regionOf = append(regionOf, indexOf[name])
 	}
 	return regionOf, names
 }
@@ -199,10 +200,7 @@ func standardised(features []Feature) (varying []Feature) {
 		}
 		mean, deviation := stat.PopMeanStdDev(known, nil)
 		for i, v := range values {
-			values[i] = (v - mean) / deviation
-			if math.IsNaN(values[i]) {
-				values[i] = 0
-			}
+			values[i] = numbers.ZeroIfNaN((v - mean) / deviation)
 		}
 		varying = append(varying, Feature{f.Name, values})
 	}
