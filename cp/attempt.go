@@ -19,11 +19,11 @@ const (
 // A probeGoal says how far below the objective from a probe is to go.
 type probeGoal struct {
 	from float64
-	// A gain below least is of no interest, and one above plenty tells all. Zero is no limit.
-	least, plenty float64
+	// A gain below least is of no interest, and one above enough tells all. Zero is no limit.
+	least, enough float64
 }
 
-// probe fits some components until their gain has settled, or is plenty, or grows too
+// probe fits some components until their gain has settled, or is enough, or grows too
 // slowly ever to be of interest.
 func (s *search) probe(from *components.Set, goal probeGoal) *driver.Run {
 	const settled, sweepsAhead = 0.02, 10
@@ -31,7 +31,7 @@ func (s *search) probe(from *components.Set, goal probeGoal) *driver.Run {
 		sweeps, last := len(history)/s.stride, len(history)-1
 		gain := goal.from - history[last]
 		switch {
-		case sweeps >= mostProbe, goal.plenty > 0 && gain > goal.plenty:
+		case sweeps >= mostProbe, goal.enough > 0 && gain > goal.enough:
 			return true
 		case sweeps < leastProbe:
 			return false

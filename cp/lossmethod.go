@@ -126,7 +126,7 @@ func (e *generalised) chooseMethod(j *job) error {
 }
 
 // planRegrouping bounds a start's search for better minima. Counts have many, and a fit goes
-// from one to the next. Where sweeps are dear, only the last is worth finding to many digits.
+// from one to the next. Where sweeps are costly, only the last is worth finding to many digits.
 func (e *generalised) planRegrouping(j *job) {
 	const roughTol = 1e-5 // a tenth of the gain that makes another minimum better
 	cost := e.Cost(e.cells.rank)
@@ -135,7 +135,7 @@ func (e *generalised) planRegrouping(j *job) {
 		Steps:    j.MaxIter / 2,
 		Index:    j.Compaction.Index,
 	}
-	if e.regroups() && j.checksItself() && j.Starts <= 1 && isDear(cost) {
+	if e.regroups() && j.checksItself() && j.Starts <= 1 && allowsOneStart(cost) {
 		e.roughTol = roughTol
 	}
 }

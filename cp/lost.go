@@ -39,11 +39,11 @@ type search struct {
 	// found is the largest share of the residual that a probe has fitted, or 0 if noise
 	// would explain that.
 	found float64
-	// thrifty says that the start was rehearsed, which seldom loses a component, and that
+	// costlyToProbe says that the start was rehearsed, which seldom loses a component, and that
 	// even a few more sweeps over the data would take long beside it.
-	thrifty bool
-	// regrown says that regrowing has had its turn, and putOff that a swap waits for that.
-	regrown, putOff bool
+	costlyToProbe bool
+	// regrown says that regrowing has had its turn, and swapDeferred that a swap waits for that.
+	regrown, swapDeferred bool
 	// stride is how many of the method's steps gain about as much as a sweep of alternation.
 	stride int
 }
@@ -68,23 +68,24 @@ func (m *mending) findLost() {
 	s := m.newSearch()
 	s.repeat(s.swap)
 	s.regrown = true
-	if s.repeat(s.regrow) || s.putOff {
+	if s.repeat(s.regrow) || s.swapDeferred {
 		s.repeat(s.swap)
 	}
 }
 
 func (m *mending) newSearch() *search {
-	const dearSweep = 1e5 // nanoseconds
+	const costlySweep = 1e5 // nanoseconds
 	s := &search{mending: m, allowance: searchShare * float64(m.Starts*len(m.Run.History)), stride: 1}
-	s.thrifty = m.starts.first != nil && s.allowance < mostProbe/2 && m.engine.sweepCost(m.current.Rank) > dearSweep
+	rehearsed := m.starts.first != nil
+	s.costlyToProbe = rehearsed && s.allowance < mostProbe/2 && m.engine.sweepCost(m.current.Rank) > costlySweep
 	if _, byGradient := m.engine.(*generalised); byGradient {
 		s.stride = 4
 	}
 	return s
 }
 
-// isDear reports whether sweeps of that cost leave no time for a second start.
-func isDear(sweepCost float64) bool { return fitting.DefaultStarts(sweepCost) == 1 }
+// allowsOneStart reports whether sweeps of that cost leave no time for a second start.
+func allowsOneStart(sweepCost float64) bool { return fitting.DefaultStarts(sweepCost) == 1 }
 
 // repeat makes attempts of one kind until they stop paying, and reports whether any did.
 func (s *search) repeat(attempt func() attemptResult) (paid bool) {
@@ -116,15 +117,15 @@ func (s *search) swap() attemptResult {
 	case s.spares() == 0:
 		s.found = 1 // for all that is known
 		return nothingLost
-	case s.thrifty && !canPay && !s.entangled():
+	case s.costlyToProbe && !canPay && !s.nearlyDependent():
 		return nothingLost
 	}
 	probe := s.probeResidual(weakest)
 	switch {
 	case probe == nil:
 		return failed
-	case s.found > evident && !s.regrown && !s.thrifty: // regrowing finds all of them at once
-		s.putOff = canPay
+	case s.found > evident && !s.regrown && !s.costlyToProbe: // regrowing finds all of them at once
+		s.swapDeferred = canPay
 		return nothingLost
 	case !canPay:
 		return nothingLost
@@ -145,11 +146,11 @@ func (s *search) probeResidual(weakest float64) *driver.Run {
 	before := s.Run.Best.Objective
 	aboveNoise := min(2*float64(s.spares())*s.noiseShare(), evident/2) * before
 	goal := probeGoal{from: before, least: min(nearMiss*weakest, evident/2*before)}
-	if !s.thrifty && s.entangled() {
+	if !s.costlyToProbe && s.nearlyDependent() {
 		goal.least = min(goal.least, aboveNoise)
 	}
 	if weakest >= before {
-		goal.plenty = evident * before
+		goal.enough = evident * before
 	}
 	probe := s.probe(s.widened(s.current, s.spares(), before), goal)
 	if probe != nil && before-probe.Best.Objective > aboveNoise {
@@ -167,22 +168,22 @@ func (j *job) noiseShare() float64 {
 	return roots * roots / (tensor.Size(shape) - j.Data.Missing())
 }
 
-// entangled reports whether others could make up for most of some component. Several
+// nearlyDependent reports whether others could make up for most of some component. Several
 // can share one strong component, and fit weak ones by their small differences. Then
 // none can be spared alone, though fewer would do.
-func (m *mending) entangled() bool {
+func (m *mending) nearlyDependent() bool {
 	const leastIndependence = 0.35
 	return m.current.Geometry().Independence() < leastIndependence
 }
 
 // regrow builds the model anew, the strongest components first, if its components cancel,
-// or are entangled and leave more than noise, or leave a residual that a few more would fit.
+// or are nearly dependent and leave more than noise, or leave a residual that a few more would fit.
 func (s *search) regrow() attemptResult {
-	doubtful := s.found > evident || s.found > 0 && s.entangled()
+	doubtful := s.found > evident || s.found > 0 && s.nearlyDependent()
 	switch {
-	case s.thrifty:
-		doubtful = s.found > evident && s.entangled()
-	case s.stride > 1 && isDear(s.engine.sweepCost(s.current.Rank)):
+	case s.costlyToProbe:
+		doubtful = s.found > evident && s.nearlyDependent()
+	case s.stride > 1 && allowsOneStart(s.engine.sweepCost(s.current.Rank)):
 		// By gradients it takes as long as a start, so a hint is not enough.
 		doubtful = s.found > evident
 	}

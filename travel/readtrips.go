@@ -137,15 +137,15 @@ func (r passRows) trips() (*Trips, error) {
 			first = k + 1
 		}
 	}
-	if r.enter.Numeric && clockStands(t.List) {
+	if r.enter.Numeric && entryTimesStall(t.List) {
 		return nil, errors.New("its times of entry are numbers that do not count seconds, " +
 			"as a spreadsheet's days do not: save them as dates and times")
 	}
 	return t, t.check()
 }
 
-// clockStands reports whether times of entry hardly advance while trips go on.
-func clockStands(trips []Trip) bool {
+// entryTimesStall reports whether times of entry hardly advance while trips go on.
+func entryTimesStall(trips []Trip) bool {
 	const margin = 100
 	var clock, driven float64
 	for _, t := range trips {

@@ -127,12 +127,14 @@ func (s *simulation) buildRoads() *Links {
 func (s *simulation) drive(id string, start int64) Trip {
 	const leftTurn = 8 // seconds
 	t := Trip{ID: id, Driver: int32(s.rng.IntN(s.Drivers))}
-	junction, turns := s.plan()
-	elapsed, luck := 0.0, 0.05*s.rng.NormFloat64()
-	for k, h := range turns {
+	junction, directions := s.plan()
+	tripEffect := 0.05 * s.rng.NormFloat64()
+	elapsed := 0.0
+	for k, h := range directions {
 		p := Pass{Link: s.leaving[junction][h], Enter: start + int64(elapsed)}
-		p.Seconds = s.expected(s.roads[p.Link], s.drivers[t.Driver], p.Enter) * math.Exp(luck+0.15*s.rng.NormFloat64())
-		if k+1 < len(turns) && (turns[k+1]+1)%len(headings) == h {
+		expected := s.expected(s.roads[p.Link], s.drivers[t.Driver], p.Enter)
+		p.Seconds = expected * math.Exp(tripEffect+0.15*s.rng.NormFloat64())
+		if k+1 < len(directions) && (directions[k+1]+1)%len(headings) == h {
 			p.Seconds += leftTurn * s.rng.ExpFloat64()
 		}
 		p.Seconds = math.Round(100*p.Seconds) / 100
@@ -144,7 +146,7 @@ func (s *simulation) drive(id string, start int64) Trip {
 }
 
 // plan returns a first junction and headings: along one axis, and then the other.
-func (s *simulation) plan() (junction int, turns []int) {
+func (s *simulation) plan() (junction int, directions []int) {
 	last := [2]int{s.Side - 1, s.Side - 1}
 	for {
 		var from, to [2]int
@@ -162,13 +164,13 @@ func (s *simulation) plan() (junction int, turns []int) {
 		}
 		for _, axis := range []int{first, 1 - first} {
 			steps := to[axis] - from[axis]
-			turns = slices.Concat(
-				turns,
+			directions = slices.Concat(
+				directions,
 				slices.Repeat([]int{axis}, max(steps, 0)),
 				slices.Repeat([]int{axis + 2}, max(-steps, 0)),
 			)
 		}
-		return from[0] + from[1]*s.Side, turns
+		return from[0] + from[1]*s.Side, directions
 	}
 }
 

@@ -43,11 +43,11 @@ func (a *ALS) warmUp(before float64) {
 func (a *ALS) learnNoise() {
 	share := math.Pow(firstShare, max(0, float64(warmSweeps-1-a.warmth)/(warmSweeps-1)))
 	for _, t := range a.terms {
-		misfit, say := a.heard(t)
+		misfit, count := a.misfitAndCount(t)
 		spare, redundant := a.freedom(t)
 		discount := max(0, min(redundant-spare/2, spare))
 		noise := share * misfit * t.Count / (t.Count + discount)
-		t.precision = say / t.Count / noise
+		t.precision = count / t.Count / noise
 	}
 }
 
@@ -78,28 +78,28 @@ func (f *factor) settledRank() float64 {
 	return linalg.Trace(congruent(f.gramOfMeans(), whitener))
 }
 
-// heard returns a term's misfit, and how many cells it counts for. A side has no
-// more say than its weight gives it beside the tensor, however many cells it has,
+// misfitAndCount returns a term's misfit, and how many cells it counts for. A side counts for
+// no more than its weight gives it beside the tensor, however many cells it has,
 // and is never taken for exact, which would freeze its factors.
-func (a *ALS) heard(t *term) (misfit, say float64) {
-	const sharpest = 1e-6
+func (a *ALS) misfitAndCount(t *term) (misfit, count float64) {
+	const leastMisfit = 1e-6
 	if t == a.terms[0] {
 		return t.misfit, t.Count
 	}
-	return max(t.misfit, sharpest), t.Weight * min(t.Count, a.terms[0].Count)
+	return max(t.misfit, leastMisfit), t.Weight * min(t.Count, a.terms[0].Count)
 }
 
 // learntReport gives the geometric mean of the terms' misfits, weighted by their
-// say. It takes two sweeps together, since bases and priors can settle into a tiny
+// counts. It takes two sweeps together, since bases and priors can settle into a tiny
 // swing to and fro.
 func (a *ALS) learntReport() driver.Report {
-	logs, says := 0.0, 0.0
+	logs, counts := 0.0, 0.0
 	for _, t := range a.terms {
-		misfit, say := a.heard(t)
-		logs += say * math.Log(misfit)
-		says += say
+		misfit, count := a.misfitAndCount(t)
+		logs += count * math.Log(misfit)
+		counts += count
 	}
-	misfit, now := a.terms[0].misfit, math.Exp(logs/says)
+	misfit, now := a.terms[0].misfit, math.Exp(logs/counts)
 	objective := math.Sqrt(cmp.Or(a.last, now) * now)
 	a.last = now
 	return driver.Report{
