@@ -8,34 +8,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/polyad-go/polyad/internal/base/naming"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensorio"
 )
-
-// Columns names the columns of trips and links, or gives their numbers from 1.
-// Those left empty are as in DefaultColumns.
-type Columns struct {
-	Trip, Vehicle, Link, Enter, Seconds string
-	// Region is a column of the links' table, which may lack the default one.
-	Region string
-	// Features lists the columns of the links' table that describe a link. By
-	// default all do that hold numbers or a few kinds.
-	Features []string
-}
-
-// DefaultColumns returns the usual names.
-func DefaultColumns() Columns {
-	return Columns{
-		Trip:    "trip",
-		Vehicle: "vehicle_id",
-		Link:    "link_id",
-		Enter:   "enter_time",
-		Seconds: "seconds",
-		Region:  "region",
-	}
-}
 
 // longestStop is the pause after which a trip's id stands for another trip, as in
 // files that were joined end to end.
@@ -89,31 +65,6 @@ func ReadTrips(path string, c Columns, o tensorio.Options) (trips *Trips, err er
 		return nil, err
 	}
 	return trips, nil
-}
-
-// lookalikes warns of ids that may have been meant as one, given those of all links.
-func (t *Trips) lookalikes(links []string) (warnings []string) {
-	trips := make([]string, len(t.List))
-	for k, trip := range t.List {
-		trips[k] = trip.ID
-	}
-	kinds := []string{"link", "driver", "trip"}
-	for k, ids := range [][]string{links, t.Drivers, trips} {
-		if warning := naming.Lookalikes(ids); warning != "" {
-			warnings = append(warnings, kinds[k]+": "+warning)
-		}
-	}
-	return warnings
-}
-
-// ParseTime reads a time as a table's cell would be. A time of day alone is on a
-// day with no recent trips.
-func ParseTime(text string, o tensorio.Options) (int64, error) {
-	zone, err := table.Zone(o.Zone)
-	if err != nil {
-		return 0, err
-	}
-	return table.Time(text, zone, o.DateOrder)
 }
 
 type passRows struct{ trip, vehicle, link, enter, seconds table.Column }

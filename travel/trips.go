@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"time"
 
+	"github.com/polyad-go/polyad/internal/base/naming"
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -90,9 +90,6 @@ func (t *Trips) String() string {
 		spell.Count(len(t.List), "trip"), spell.Count(len(t.Drivers), "driver"), countPasses(t.List),
 		spell.Count(len(t.Links), "link"), FormatTime(t.Start()), FormatTime(lastEnd(t.List)))
 }
-
-// FormatTime spells a clock time.
-func FormatTime(seconds int64) string { return time.Unix(seconds, 0).UTC().Format(time.DateTime) }
 
 func countPasses(trips []Trip) (n int) {
 	for _, t := range trips {
@@ -201,9 +198,17 @@ func fittedOf(trips []Trip) []Trip {
 	return slices.DeleteFunc(slices.Clone(trips), func(t Trip) bool { return !t.fitted })
 }
 
-func timeOfDay(when int64) int64 { return (when%day + day) % day }
-
-func midnight(when int64) int64 { return when - timeOfDay(when) }
-
-// slotOf returns which of a day's slots holds a time.
-func slotOf(when int64, slots int) int { return int(timeOfDay(when) * int64(slots) / day) }
+// lookalikes warns of ids that may have been meant as one, given those of all links.
+func (t *Trips) lookalikes(links []string) (warnings []string) {
+	trips := make([]string, len(t.List))
+	for k, trip := range t.List {
+		trips[k] = trip.ID
+	}
+	kinds := []string{"link", "driver", "trip"}
+	for k, ids := range [][]string{links, t.Drivers, trips} {
+		if warning := naming.Lookalikes(ids); warning != "" {
+			warnings = append(warnings, kinds[k]+": "+warning)
+		}
+	}
+	return warnings
+}
