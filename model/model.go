@@ -6,7 +6,6 @@
 package model
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
@@ -130,11 +129,8 @@ func (m *Model) LeaveOut(order int) {
 
 // SetAxis names a mode and its indices.
 func (m *Model) SetAxis(mode int, axis tensor.Axis) error {
-	if err := tensor.CheckMode(mode, len(m.Factors)); err != nil {
+	if err := tensor.CheckAxis(axis, mode, m.Shape()); err != nil {
 		return err
-	}
-	if err := axis.Check(m.Shape()[mode]); err != nil {
-		return fmt.Errorf("mode %d: %w", mode+1, err)
 	}
 	if len(m.Axes) == 0 {
 		m.Axes = make([]tensor.Axis, len(m.Factors))

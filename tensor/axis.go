@@ -65,3 +65,14 @@ func (a Axis) Select(indices []int) Axis {
 	a.Coords = numbers.Pick(a.Coords, indices)
 	return a
 }
+
+// CheckAxis returns an error unless data of that shape has the mode, and the axis suits it.
+func CheckAxis(axis Axis, mode int, shape []int) error {
+	if err := CheckMode(mode, len(shape)); err != nil {
+		return err
+	}
+	if err := axis.Check(shape[mode]); err != nil {
+		return fmt.Errorf("mode %d: %w", mode+1, err)
+	}
+	return nil
+}

@@ -63,11 +63,8 @@ func (f *frame) Axes() []Axis { return f.axes }
 
 // SetAxis names a mode and its indices.
 func (f *frame) SetAxis(mode int, axis Axis) error {
-	if err := CheckMode(mode, len(f.shape)); err != nil {
+	if err := CheckAxis(axis, mode, f.shape); err != nil {
 		return err
-	}
-	if err := axis.Check(f.shape[mode]); err != nil {
-		return fmt.Errorf("mode %d: %w", mode+1, err)
 	}
 	f.axes[mode] = axis
 	return nil

@@ -5,7 +5,6 @@
 package distributed
 
 import (
-	"fmt"
 	"iter"
 	"math"
 	"slices"
@@ -77,11 +76,8 @@ func (x *Tensor) Axes() []tensor.Axis { return x.axes }
 
 // SetAxis names a mode of the whole tensor.
 func (x *Tensor) SetAxis(mode int, axis tensor.Axis) error {
-	if err := tensor.CheckMode(mode, len(x.axes)); err != nil {
+	if err := tensor.CheckAxis(axis, mode, x.Shape()); err != nil {
 		return err
-	}
-	if err := axis.Check(x.Shape()[mode]); err != nil {
-		return fmt.Errorf("mode %d: %w", mode+1, err)
 	}
 	x.axes[mode] = axis
 	return nil
