@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/internal/method/hooi"
@@ -39,7 +40,7 @@ func (s surveyor) compress(ctx context.Context, x tensor.Tensor, size int) (*com
 	shape := x.Shape()
 	truncation := hooi.Truncation{
 		Ranks:      slices.Repeat([]int{size}, len(shape)),
-		Order:      slices.DeleteFunc(hooi.ShortestFirst(shape), func(mode int) bool { return shape[mode] <= size }),
+		Order:      slices.DeleteFunc(layout.ShortestFirst(shape), func(mode int) bool { return shape[mode] <= size }),
 		Sequential: true,
 		Rough:      true,
 	}

@@ -60,9 +60,14 @@ func Contract(p *pool.Pool, x Projector, mode int, factors []linalg.Matrix) lina
 	return sums[0]
 }
 
+// ShortestFirst lists the modes by size, which is the order in which a sequential truncation is cheapest.
+func ShortestFirst(shape []int) []int {
+	order := numbers.Below(len(shape))
+	slices.SortStableFunc(order, func(m, n int) int { return cmp.Compare(shape[m], shape[n]) })
+	return order
+}
+
 // othersBySize lists all modes but one, the shortest first.
 func othersBySize(shape []int, mode int) []int {
-	others := slices.Delete(numbers.Below(len(shape)), mode, mode+1)
-	slices.SortStableFunc(others, func(a, b int) int { return cmp.Compare(shape[a], shape[b]) })
-	return others
+	return slices.DeleteFunc(ShortestFirst(shape), func(other int) bool { return other == mode })
 }

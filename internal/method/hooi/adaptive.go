@@ -35,7 +35,7 @@ func Smallest(
 		return m, err
 	}
 	const spent = 0.1 // of the error, and so a hundredth of its square
-	roomy := Truncation{Error: spent * maxError, Order: ShortestFirst(shape), Sequential: true, Split: split}
+	roomy := Truncation{Error: spent * maxError, Order: layout.ShortestFirst(shape), Sequential: true, Split: split}
 	factors := make([]linalg.Matrix, len(a.Sizes))
 	core, err := roomy.Dense(ctx, p, a, scale, factors)
 	if err != nil {

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/base/memory"
-	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
@@ -30,13 +28,6 @@ type Truncation struct {
 	Rough bool
 	// Split says which slices this process has, if not all.
 	Split *group.Split
-}
-
-// ShortestFirst returns the order of modes in which a sequential truncation is cheapest.
-func ShortestFirst(shape []int) []int {
-	order := numbers.Below(len(shape))
-	slices.SortStableFunc(order, func(m, n int) int { return cmp.Compare(shape[m], shape[n]) })
-	return order
 }
 
 var roughEffort = spectral.Effort{Tolerance: 1e-2, Products: 3}
