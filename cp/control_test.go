@@ -61,7 +61,7 @@ func TestReplayGivesTheSameBytes(t *testing.T) {
 		},
 	)
 	rank, o, err := cp.Replay(r.Model)
-	if err != nil || !identical(fit(t, x, rank, o).Model, r.Model) {
+	if err != nil || !planted.Identical(fit(t, x, rank, o).Model, r.Model) {
 		t.Errorf("the replay with %+v differs (%v)", o, err)
 	}
 }

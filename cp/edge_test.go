@@ -100,7 +100,7 @@ func TestSignsDoNotDependOnTheSeed(t *testing.T) {
 
 func TestRunsRepeat(t *testing.T) {
 	for _, o := range []cp.Options{{}, {Init: cp.SVD}, {Start: randomModel(1, 4, 4, 3, 5)}} {
-		if !identical(fit(t, planted.Tensor(), 4, o).Model, fit(t, planted.Tensor(), 4, o).Model) {
+		if !planted.Identical(fit(t, planted.Tensor(), 4, o).Model, fit(t, planted.Tensor(), 4, o).Model) {
 			t.Errorf("two runs with %+v differ", o)
 		}
 	}
@@ -127,7 +127,7 @@ func TestProject(t *testing.T) {
 	x := testkit.Must(sample.Dense())
 	for _, x := range []tensor.Tensor{x, testkit.Must(tensor.Slice(x, 0, 0))} {
 		scores := testkit.Must(cp.Project(t.Context(), m, x, 0, cp.Options{})).Model.Factors[0]
-		if !mat.EqualApprox(scores, sample.Factors[0], 1e-12) || !identical(m, planted.Model()) {
+		if !mat.EqualApprox(scores, sample.Factors[0], 1e-12) || !planted.Identical(m, planted.Model()) {
 			t.Errorf("scores = %v", mat.Formatted(scores))
 		}
 	}
@@ -182,7 +182,7 @@ func TestWhatAMaskedCellHoldsDoesNotMatter(t *testing.T) {
 	zero, huge := planted.Tensor(), planted.Tensor()
 	zero.Set(0, 2, 2, 3)
 	huge.Set(1e6, 2, 2, 3)
-	if !identical(fit(t, zero, 2, o).Model, fit(t, huge, 2, o).Model) {
+	if !planted.Identical(fit(t, zero, 2, o).Model, fit(t, huge, 2, o).Model) {
 		t.Error("the models differ")
 	}
 }

@@ -251,7 +251,7 @@ func TestLossesWorkThroughTheDriver(t *testing.T) {
 		o.Starts = 1
 		whole := fit(t, x, 2, o)
 		rank, again, _ := cp.Replay(whole.Model)
-		if !identical(fit(t, x, rank, again).Model, whole.Model) {
+		if !planted.Identical(fit(t, x, rank, again).Model, whole.Model) {
 			t.Errorf("%v: the replay differs", o.Loss)
 		}
 		scores := testkit.Must(cp.Project(t.Context(), whole.Model, x, 0, cp.Options{})).Model.Factors[0]

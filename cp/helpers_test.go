@@ -40,11 +40,6 @@ func sameValues(t *testing.T, got, want *model.Model, tol float64) {
 	testkit.Near(t, "distance between the models", planted.Error(testkit.Must(want.Dense()), got), 0, tol)
 }
 
-func identical(a, b *model.Model) bool {
-	return slices.Equal(a.Weights, b.Weights) &&
-		slices.EqualFunc(a.Factors, b.Factors, func(f, g *mat.Dense) bool { return mat.Equal(f, g) })
-}
-
 // naiveSweep solves each row's weighted normal equations, built cell by cell.
 func naiveSweep(x *tensor.Dense, weight func(cell int) float64, factors []*mat.Dense, order []int, l2 float64) {
 	for _, mode := range order {

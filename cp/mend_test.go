@@ -206,7 +206,7 @@ func TestAMendedFitReplaysResumesAndIsShared(t *testing.T) {
 			_, replayed, err := cp.Replay(whole.Model)
 			testkit.NoError(t, err)
 			again := fit(t, x, rank, replayed)
-			if !identical(again.Model, whole.Model) || !reflect.DeepEqual(again.Repairs, whole.Repairs) {
+			if !planted.Identical(again.Model, whole.Model) || !reflect.DeepEqual(again.Repairs, whole.Repairs) {
 				t.Error("the replay differs")
 			}
 			shared := testkit.Must(fitShared(t, 3, x, rank, o))

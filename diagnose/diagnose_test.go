@@ -15,6 +15,7 @@ import (
 
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/synth"
 	"github.com/polyad-go/polyad/tensor"
@@ -32,14 +33,6 @@ func upTo(n int) (ranks []int) {
 	return ranks
 }
 
-// small returns a 4×3×5 model of rank 2.
-func small() *model.Model {
-	return testkit.Must(model.NewCP(nil,
-		mat.NewDense(4, 2, []float64{1, 0, 2, 1, 0, 3, 1, 1}),
-		mat.NewDense(3, 2, []float64{1, 2, 0, 1, 3, 1}),
-		mat.NewDense(5, 2, []float64{2, 0, 1, 1, 0, 2, 1, 3, 4, 1})))
-}
-
 // The N-way Toolbox gives 99.8686, wherever the components' sizes are kept.
 func TestCoreConsistencyOfAmino(t *testing.T) {
 	x := amino(t)
@@ -54,7 +47,7 @@ func TestCoreConsistencyOfAmino(t *testing.T) {
 }
 
 func TestCoreConsistencyFollowsScaling(t *testing.T) {
-	x := testkit.Must(small().Dense())
+	x := testkit.Must(planted.Model().Dense())
 	m := testkit.Must(cp.Fit(t.Context(), x, 2, cp.Options{Preprocess: model.Steps{Scale: []int{0}}})).Model
 	if got := testkit.Must(CoreConsistency(t.Context(), x, m)); math.Abs(got-100) > 1e-6 {
 		t.Errorf("got %v", got)
@@ -97,7 +90,7 @@ func TestCoreConsistencyWithMissingCells(t *testing.T) {
 }
 
 func TestDeadComponentScoresZero(t *testing.T) {
-	whole, dead := small(), small()
+	whole, dead := planted.Model(), planted.Model()
 	for _, f := range dead.Factors {
 		f.SetCol(1, make([]float64, f.RawMatrix().Rows))
 	}
@@ -216,7 +209,7 @@ func TestSplitHalfAcceptsOnlyTheTrueRank(t *testing.T) {
 			t.Errorf("rank %d: least congruence %v", rank, v.Least)
 		}
 	}
-	_, err := SplitHalf(t.Context(), testkit.Must(small().Dense()), small(), 0, cp.Options{})
+	_, err := SplitHalf(t.Context(), testkit.Must(planted.Model().Dense()), planted.Model(), 0, cp.Options{})
 	if !errors.Is(err, ErrNotApplicable) {
 		t.Errorf("four samples gave %v", err)
 	}
@@ -235,7 +228,7 @@ func TestMirrorCellsAreHiddenTogether(t *testing.T) {
 func TestCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	o := Options{Options: cp.Options{Progress: func(cp.Progress) { cancel() }}}
-	if _, err := Ranks(ctx, testkit.Must(small().Dense()), nil, o); !errors.Is(err, context.Canceled) {
+	if _, err := Ranks(ctx, testkit.Must(planted.Model().Dense()), nil, o); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -94,11 +94,7 @@ func (want textSample) check(t *testing.T, path string) {
 
 func loadText(t *testing.T, name, text string, o tensorio.Options) (*tensorio.Input, error) {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return tensorio.Load(path, o)
+	return tensorio.Load(saveTable(t, name, text), o)
 }
 
 func TestTextVariationsGiveOneTensor(t *testing.T) {

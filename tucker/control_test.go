@@ -60,7 +60,7 @@ func TestRepeatsReplaysAndIgnoresTheUnit(t *testing.T) {
 		before := slices.Clone(x.Values())
 		r := fit(t, x, truth.Ranks(), tucker.Options{Seed: 4, Threads: 3, Starts: 1})
 		ranks, o, err := tucker.Replay(r.Model)
-		if err != nil || !identical(fit(t, x, ranks, o).Model, r.Model) || !floats.Same(before, x.Values()) {
+		if err != nil || !planted.Identical(fit(t, x, ranks, o).Model, r.Model) || !floats.Same(before, x.Values()) {
 			t.Errorf("the replay differs, or the data changed: %v", err)
 		}
 		for _, unit := range []float64{1e-200, 1e200} {

@@ -71,8 +71,3 @@ func randomModel(shape, ranks []int, draw func() float64) *model.Model {
 	}
 	return testkit.Must(model.NewTucker(core, factors...))
 }
-
-func identical(a, b *model.Model) bool {
-	return slices.Equal(a.Core.Values(), b.Core.Values()) &&
-		slices.EqualFunc(a.Factors, b.Factors, func(f, g *mat.Dense) bool { return mat.Equal(f, g) })
-}

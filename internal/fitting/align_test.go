@@ -10,6 +10,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/option"
 	"github.com/polyad-go/polyad/tensor"
@@ -85,7 +86,7 @@ func TestProjectionMatchesLabelsAndLeavesOutUnknownOnes(t *testing.T) {
 		m := f.mustFit(t, known, option.Set{Preprocess: model.Steps{Scale: []int{1}}})
 		want := testkit.Must(f.project(t.Context(), m.Model, known, option.Set{Weights: withoutFirst(weights, 1, 2)}))
 		got := testkit.Must(f.project(t.Context(), m.Model, backward(x, 1), option.Set{Weights: backward(weights, 0)}))
-		if !sameFactors(got.Model, want.Model) || !testkit.Mentions(got.warnings, "left out 2 labels of mode 2") {
+		if !planted.Identical(got.Model, want.Model) || !testkit.Mentions(got.warnings, "left out 2 labels of mode 2") {
 			t.Errorf("the scores differ, or the warnings %q do not count the labels", got.warnings)
 		}
 	})
@@ -95,7 +96,8 @@ func TestWeightsFollowTheirLabels(t *testing.T) {
 	eachFamily(t, func(t *testing.T, f family) {
 		x, weights := labelled(0.5, f.shape...), labelled(1, f.shape...)
 		want := f.mustFit(t, x, option.Set{Weights: weights, MaxIter: 5})
-		if !sameFactors(f.mustFit(t, x, option.Set{Weights: backward(weights, 1), MaxIter: 5}).Model, want.Model) {
+		reversed := option.Set{Weights: backward(weights, 1), MaxIter: 5}
+		if !planted.Identical(f.mustFit(t, x, reversed).Model, want.Model) {
 			t.Error("the order of the weights changed the fit")
 		}
 	})

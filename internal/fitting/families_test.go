@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -117,11 +116,6 @@ func labelled(noise float64, shape ...int) *tensor.Dense {
 		}
 	}
 	return x
-}
-
-func sameFactors(a, b *model.Model) bool {
-	return slices.Equal(a.Weights, b.Weights) &&
-		slices.EqualFunc(a.Factors, b.Factors, func(f, g *mat.Dense) bool { return mat.Equal(f, g) })
 }
 
 func wantRefusal(t *testing.T, err error, name string) {

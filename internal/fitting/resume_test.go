@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/option"
 	"github.com/polyad-go/polyad/tensor"
@@ -51,7 +52,7 @@ func TestResumingManyStartsGivesTheUninterruptedResult(t *testing.T) {
 			for _, from := range []*model.Model{interrupted, saved} {
 				o.Resume = from
 				got := f.mustFit(t, x, o)
-				if !sameFactors(got.Model, want.Model) || !reflect.DeepEqual(got.Run, want.Run) {
+				if !planted.Identical(got.Model, want.Model) || !reflect.DeepEqual(got.Run, want.Run) {
 					t.Errorf("seed %d: got %+v\nwant %+v", o.Seed, got.Run, want.Run)
 				}
 			}

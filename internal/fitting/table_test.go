@@ -8,6 +8,7 @@ import (
 
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/option"
@@ -66,7 +67,7 @@ func TestBothSpellingsOfNonNegativityAgree(t *testing.T) {
 		x := labelled(3, f.shape...)
 		short := f.mustFit(t, x, option.Set{NonNegativeModes: []int{1}, MaxIter: 5})
 		long := f.mustFit(t, x, option.Set{Constraints: map[int]option.Constraint{1: cp.NonNegative}, MaxIter: 5})
-		if !sameFactors(short.Model, long.Model) || !slices.Equal(short.Run.Options, long.Run.Options) {
+		if !planted.Identical(short.Model, long.Model) || !slices.Equal(short.Run.Options, long.Run.Options) {
 			t.Errorf("%s and %s give different fits", short.Run.Options, long.Run.Options)
 		}
 	})
@@ -82,7 +83,7 @@ func TestATrueZeroIsNoPenalty(t *testing.T) {
 		{Sides: []tensor.Side{{Modes: []int{0}, Data: x, Weight: option.Zero}}},
 	} {
 		o.L2 = option.Zero
-		if got := f.mustFit(t, x, o); !sameFactors(got.Model, want.Model) {
+		if got := f.mustFit(t, x, o); !planted.Identical(got.Model, want.Model) {
 			t.Errorf("%s has an error of %g, not %g", got.Run.Options, got.Run.Error, want.Run.Error)
 		}
 	}

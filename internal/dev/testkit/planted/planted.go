@@ -5,6 +5,7 @@ package planted
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -51,4 +52,13 @@ func Error(x tensor.Tensor, m *model.Model) float64 {
 		}
 	}
 	return math.Sqrt(squares)
+}
+
+// Identical reports whether two models have the same weights or core, and factors, to the bit.
+func Identical(a, b *model.Model) bool {
+	if a.Kind.HasCore() && !slices.Equal(a.Core.Values(), b.Core.Values()) {
+		return false
+	}
+	sameFactor := func(f, g *mat.Dense) bool { return mat.Equal(f, g) }
+	return slices.Equal(a.Weights, b.Weights) && slices.EqualFunc(a.Factors, b.Factors, sameFactor)
 }
