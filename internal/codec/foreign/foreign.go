@@ -10,8 +10,8 @@ import (
 	"slices"
 )
 
-// HeadSize is how much of a file [Refuse] needs.
-const HeadSize = 4096
+// headSize is how much of a file [Refuse] needs.
+const headSize = 4096
 
 type format struct {
 	noun    string
@@ -75,7 +75,7 @@ func Refuse(head []byte) error {
 // RefuseFile is [Refuse] for an open file. It leaves a failure to read to the
 // file's own reader.
 func RefuseFile(file io.ReaderAt) error {
-	head := make([]byte, HeadSize)
+	head := make([]byte, headSize)
 	n, _ := file.ReadAt(head, 0)
 	return Refuse(head[:n])
 }

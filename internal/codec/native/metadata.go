@@ -17,7 +17,7 @@ import (
 // What stands in place of a kind of model in the files that hold none.
 const (
 	TensorKind  model.Kind = "tensor"
-	RecordsKind model.Kind = "records"
+	recordsKind model.Kind = "records"
 )
 
 // Metadata is the JSON that holds, in a .npz or .mat file, all but the arrays.

@@ -81,7 +81,7 @@ func ReadModel(archive npy.Archive, meta *Metadata) (*model.Model, error) {
 	} else if archive.Find("core") != nil {
 		m.Kind = model.Tucker
 	}
-	if m.Kind == RecordsKind {
+	if m.Kind == recordsKind {
 		return nil, errors.New("it holds a model's records of its data; name the model's own file")
 	}
 	for prefix, part := range withStarts(m) {

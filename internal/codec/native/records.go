@@ -83,7 +83,7 @@ func WriteRecords(w io.Writer, m *model.Model) error {
 	if err := writeIndex(archive, m); err != nil {
 		return err
 	}
-	meta := New(RecordsKind, m.Shape())
+	meta := New(recordsKind, m.Shape())
 	meta.Records = describeRecords(m)
 	return Close(archive, meta)
 }
@@ -94,7 +94,7 @@ func RecordsDigest(archive npy.Archive) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if meta == nil || meta.Kind != RecordsKind || meta.Records == nil {
+	if meta == nil || meta.Kind != recordsKind || meta.Records == nil {
 		return "", errors.New("it does not hold a model's records")
 	}
 	return meta.Records.Digest, nil

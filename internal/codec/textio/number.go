@@ -78,7 +78,7 @@ func Decimal(text []byte, at int) (value float64, end int, ok bool) {
 	if text[at] == '+' {
 		first++
 	}
-	if value, n := Short(Word(text, first)); n > 0 && !isExponent(text[first+n]) {
+	if value, n := shortDecimal(Word(text, first)); n > 0 && !isExponent(text[first+n]) {
 		return withSign(value, sign), first + n, true
 	}
 	// One digit before a point is so usual that it is taken without a search.
@@ -131,8 +131,8 @@ func withSign(value float64, sign uint64) float64 {
 	return math.Float64frombits(math.Float64bits(value) | sign<<63)
 }
 
-// Short reads digits and a point that end within a word, or returns a length of 0.
-func Short(word uint64) (value float64, length int) {
+// shortDecimal reads digits and a point that end within a word, or returns a length of 0.
+func shortDecimal(word uint64) (value float64, length int) {
 	// The first mark must be the point, and the second ends the number; marks&(marks−1)
 	// clears the first. Marking the last byte keeps the point within the word. Here and
 	// below, "%" changes no value, but spares the compiler a test of the range.

@@ -18,8 +18,8 @@ import (
 	"github.com/polyad-go/polyad/internal/engine/spectral"
 )
 
-// Noise is the rounding error in 1 − ‖core‖².
-const Noise = 4e-15
+// roundingNoise is the rounding error in 1 − ‖core‖².
+const roundingNoise = 4e-15
 
 // An Iteration improves a model by setting each factor in turn to the leading
 // singular vectors of the data's projection on the others.
@@ -90,8 +90,8 @@ func matrices(factors []linalg.Matrix, core layout.Array) []linalg.Matrix {
 // report describes the model that has that core.
 func report(core layout.Array) driver.Report {
 	norm := linalg.Norm(nil, core.Values)
-	objective := max((1-norm)*(1+norm), Noise)
-	return driver.Report{Objective: objective, Error: math.Sqrt(objective), Noise: Noise, Monotone: true}
+	objective := max((1-norm)*(1+norm), roundingNoise)
+	return driver.Report{Objective: objective, Error: math.Sqrt(objective), Noise: roundingNoise, Monotone: true}
 }
 
 // Direct is a model that needs no iteration, as a driver.Method.

@@ -117,7 +117,7 @@ func (t Truncation) enoughSparse(ctx context.Context, p *pool.Pool, e layout.Ent
 		if err != nil {
 			return u, err
 		}
-		lost := 1 + Noise
+		lost := 1 + roundingNoise
 		for j, s := range singular {
 			lost -= (s / norm) * (s / norm)
 			if lost <= t.Error*t.Error/float64(len(e.Shape)) {

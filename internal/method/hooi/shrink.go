@@ -56,7 +56,7 @@ func (d Direct) Shrink(p *pool.Pool, maxError float64) Direct {
 }
 
 // neededEnergy returns the squared norm of a core that is sure to meet an error.
-func neededEnergy(maxError float64) float64 { return 1 - maxError*maxError + 10*Noise }
+func neededEnergy(maxError float64) float64 { return 1 - maxError*maxError + 10*roundingNoise }
 
 func energy(core layout.Array) float64 { return math.Pow(linalg.Norm(nil, core.Values), 2) }
 
