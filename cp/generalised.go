@@ -72,7 +72,7 @@ func (j *job) newGeneralised() (*generalised, error) {
 		return nil, err
 	}
 	e.errorTerms = sync.OnceValue(func() (terms []gcp.Term) {
-		terms, e.errorIsExact = c.terms(newSquaredError(e.loss.Domain().Link), e.dataScale, e.streamed())
+		terms, e.errorIsExact = c.terms(newSquaredError(e.loss.Domain().Link), e.dataScale, e.visitableCells())
 		return terms
 	})
 	if j.TargetError > 0 {

@@ -71,8 +71,8 @@ func (j *job) emptyRowsAreZero() bool {
 // is better sampled. A method that cannot sample may take a hundred times as long.
 const wholeGradient, longestGradient = 4e8, 100 * 4e8
 
-// streamed returns how many cells of sparse data can be visited one by one.
-func (e *generalised) streamed() float64 {
+// visitableCells returns how many cells of sparse data can be visited one by one.
+func (e *generalised) visitableCells() float64 {
 	const lossCost = 3
 	if allAtOnce(e.method) {
 		return longestGradient / (lossCost + gcp.CellCost(e.cells.rank))
@@ -87,7 +87,7 @@ func (e *generalised) large() bool {
 	if c.listed() && entries*gcp.EntryCost(c.rank) > wholeGradient {
 		return true
 	}
-	return (!c.listed() || c.zeroWeight > 0) && c.wholeSize > e.streamed()
+	return (!c.listed() || c.zeroWeight > 0) && c.wholeSize > e.visitableCells()
 }
 
 // chooseMethod settles the method, and lays the data out for it.
@@ -120,7 +120,7 @@ func (e *generalised) chooseMethod(j *job) error {
 		return nil
 	}
 	if _, known := e.loss.(named); known && e.loss != Poisson && e.loss.Domain().NonNegative {
-		e.Exposure, _ = e.cells.terms(e.loss, 0, e.streamed())
+		e.Exposure, _ = e.cells.terms(e.loss, 0, e.visitableCells())
 	}
 	return j.checkMemory(e.cells.shape, descent.Vectors)
 }
@@ -142,7 +142,7 @@ func (e *generalised) planRegrouping(j *job) {
 
 func (e *generalised) addTerms() error {
 	if e.loss != Poisson {
-		terms, exact := e.cells.terms(e.loss, e.dataScale, e.streamed())
+		terms, exact := e.cells.terms(e.loss, e.dataScale, e.visitableCells())
 		e.Terms, e.estimated = terms, !exact
 		if e.estimated && allAtOnce(e.method) {
 			return fitting.Refuse("method", "%s would visit all %.3g cells, zeros included, in every step: use %s",

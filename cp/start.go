@@ -111,11 +111,7 @@ func (s *starter) factors(p *pool.Pool, start, rank int) []linalg.Matrix {
 		copy(sizes, s.given.Weights)
 	}
 	floats.Scale(s.scale, sizes)
-	for mode, size := range s.shape {
-		c, rows := s.constraints[mode], s.compaction.Kept(mode)
-		if s.madeWhole(mode) {
-			rows = nil
-		}
+	for mode, c := range s.constraints {
 		if s.gives(mode) {
 			factors[mode] = linalg.View(s.given.Factors[mode]).Clone()
 			if !c.Has(Simplex) {
@@ -124,17 +120,7 @@ func (s *starter) factors(p *pool.Pool, start, rank int) []linalg.Matrix {
 				s.redrawZeroColumns(p, factors[mode], norms, start, mode)
 			}
 		} else {
-			// Positive starts suit most real data, and centred ones the rest.
-			// Offsets take up what is positive, but for small modes such as contexts.
-			positive := start%2 == 0
-			if s.constant != nil {
-				positive = !positive || size <= rank
-			}
-			positive = positive || s.positive || c.Has(signed)
-			factors[mode] = fitting.RandomFactor(p, s.key.With(start).With(mode), size, rank, rows, positive)
-			if start == 0 && s.leading != nil {
-				insertLeading(factors[mode], s.leading[mode], c.Has(signed))
-			}
+			factors[mode] = s.draw(p, start, mode, rank)
 		}
 		forSolver(c).Project(factors[mode])
 	}
@@ -157,6 +143,28 @@ func (s *starter) factors(p *pool.Pool, start, rank int) []linalg.Matrix {
 		return s.addOffsets(factors)
 	}
 	return factors
+}
+
+// draw returns a factor that the user left out: a random one or, in the first start,
+// any singular vectors.
+func (s *starter) draw(p *pool.Pool, start, mode, rank int) linalg.Matrix {
+	size, nonnegative := s.shape[mode], s.constraints[mode].Has(signed)
+	rows := s.compaction.Kept(mode)
+	if s.madeWhole(mode) {
+		rows = nil
+	}
+	// Positive starts suit most real data, and centred ones the rest.
+	// Offsets take up what is positive, but for small modes such as contexts.
+	positive := start%2 == 0
+	if s.constant != nil {
+		positive = !positive || size <= rank
+	}
+	positive = positive || s.positive || nonnegative
+	factor := fitting.RandomFactor(p, s.key.With(start).With(mode), size, rank, rows, positive)
+	if start == 0 && s.leading != nil {
+		insertLeading(factor, s.leading[mode], nonnegative)
+	}
+	return factor
 }
 
 // redrawZeroColumns draws the columns of a given factor whose norms are zero, since no sweep

@@ -14,8 +14,27 @@ import (
 // colleagues, city and skills. Some true facts are left out, and a few false
 // ones are put in.
 func company(rng *rand.Rand) (*Problem, error) {
-	const people, teams, cities, skills, omitted, wrong = 120, 12, 4, 8, 0.08, 0.01
-	const firstTeam, firstCity, firstSkill = people, people + teams, people + teams + cities
+	const (
+		people = 120
+		teams  = 12
+		cities = 4
+		skills = 8
+
+		// The entities are listed in that order.
+		firstTeam  = people
+		firstCity  = firstTeam + teams
+		firstSkill = firstCity + cities
+
+		omitted = 0.08 // the share of facts that are left out
+		wrong   = 0.01 // the share of colleagues who are drawn at random
+	)
+	const (
+		worksWith = iota
+		memberOf
+		livesIn
+		hasSkill
+		basedIn
+	)
 	entities := slices.Concat(codes("", "person", people).Labels, codes("", "team", teams).Labels,
 		codes("", "city", cities).Labels, codes("", "skill", skills).Labels)
 	relations := []string{"works_with", "member_of", "lives_in", "has_skill", "based_in"}
@@ -38,7 +57,7 @@ func company(rng *rand.Rand) (*Problem, error) {
 		r++
 		for _, head := range heads {
 			for _, tail := range tails {
-				if relation == 0 && rng.Float64() < wrong {
+				if relation == worksWith && rng.Float64() < wrong {
 					tail = rng.IntN(people)
 				}
 				if head != tail && rng.Float64() >= omitted {
@@ -50,11 +69,11 @@ func company(rng *rand.Rand) (*Problem, error) {
 	for team, members := range slices.Collect(slices.Chunk(rng.Perm(people), people/teams)) {
 		city := firstCity + team%cities
 		skill := rng.Perm(skills)
-		link(members, 0, members...)
-		link(members, 1, firstTeam+team)
-		link(members, 2, city)
-		link(members, 3, firstSkill+skill[0], firstSkill+skill[1])
-		link([]int{firstTeam + team}, 4, city)
+		link(members, worksWith, members...)
+		link(members, memberOf, firstTeam+team)
+		link(members, livesIn, city)
+		link(members, hasSkill, firstSkill+skill[0], firstSkill+skill[1])
+		link([]int{firstTeam + team}, basedIn, city)
 	}
 
 	truth, err := model.NewCP(nil, factors...)

@@ -80,14 +80,7 @@ func readFolder(s *source, o Options) (*contents, error) {
 		return nil, fmt.Errorf("%s did not match %s, which is %s: %s", spell.Count(n, "file"), names[0],
 			tensor.FormatShape(first.Shape()), strings.Join(mismatches[:min(n, 5)], "; "))
 	}
-	samples := tensor.Axis{Name: "sample"}
-	for _, name := range names {
-		extension, packing := extensions(name)
-		samples.Labels = append(samples.Labels, table.Canonical(name[:len(name)-len(extension+packing)]))
-	}
-	if !table.AllDistinct(samples.Labels) {
-		samples.Labels = names
-	}
+	samples := sampleAxis(names)
 	if !unequal {
 		return c, setAxes(c.dense, append([]tensor.Axis{samples}, first.Axes()...))
 	}
@@ -97,6 +90,19 @@ func readFolder(s *source, o Options) (*contents, error) {
 	}
 	c.dense, c.notes = stacked, append(c.notes, notes...)
 	return c, c.dense.SetAxis(0, samples)
+}
+
+// sampleAxis labels samples by the names of their files, without extensions unless that would make two the same.
+func sampleAxis(names []string) tensor.Axis {
+	samples := tensor.Axis{Name: "sample"}
+	for _, name := range names {
+		extension, packing := extensions(name)
+		samples.Labels = append(samples.Labels, table.Canonical(name[:len(name)-len(extension+packing)]))
+	}
+	if !table.AllDistinct(samples.Labels) {
+		samples.Labels = names
+	}
+	return samples
 }
 
 func (s *source) matrix(o Options) (*tensor.Dense, error) {
