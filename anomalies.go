@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/polyad-go/polyad/anomaly"
 	"github.com/polyad-go/polyad/internal/base/spell"
@@ -186,7 +187,8 @@ func (l anomalyList) addTo(f *findings, top int) {
 			where[names[mode]] = l.label(a, mode)
 			row = append(row, shorten(title(l.Data.Axes()[mode], i, l.base)))
 		}
-		rows = append(rows, append(row, a.Observed, a.Expected, fmt.Sprintf("%.1f", a.Score), a.Reason))
+		score := strings.Replace(fmt.Sprintf("%.1f", a.Score), "-0.0", "0.0", 1)
+		rows = append(rows, append(row, a.Observed, a.Expected, score, a.Reason))
 		facts = append(facts, object{
 			"where":    where,
 			"observed": defined(a.Observed),
@@ -219,6 +221,10 @@ func (l anomalyList) caption(shown int) string {
 	if l.Counts {
 		values = "totals"
 	}
-	return fmt.Sprintf("Anomalies %s: %d shown of %d. Values are %s over each place.",
+	caption := fmt.Sprintf("Anomalies %s: %d shown of %d. Values are %s over each place.",
 		against, shown, len(l.Anomalies), values)
+	if l.Anomalies[shown-1].Score < 1 {
+		caption += " A score below 1 marks one of many like it."
+	}
+	return caption
 }

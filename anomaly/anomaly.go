@@ -37,6 +37,7 @@ type Anomaly struct {
 	// Observed and Expected are totals over its known cells for counts, and otherwise means.
 	Observed, Expected float64
 	// Score is −log₁₀ of how many places of its kind would be as surprising by chance.
+	// It is below 1, or even negative, for one of many such places in the data.
 	Score  float64
 	Reason Reason
 }
@@ -53,6 +54,9 @@ func (a Anomaly) contains(b Anomaly) bool {
 	}
 	return true
 }
+
+// isRare reports whether a stands out even among the largest deviations of its kind.
+func (a Anomaly) isRare() bool { return a.Score >= leastScore }
 
 // spans counts the modes that a runs along.
 func (a Anomaly) spans() (n int) {
@@ -91,6 +95,15 @@ func list(ctx context.Context, m *model.Model, x tensor.Tensor, counts, fitted b
 	return distinct(found, counts), ctx.Err()
 }
 
+// isStuck reports whether a repeats one value for longer than chance allows.
+func (a Anomaly) isStuck() bool { return a.Reason == Stuck && a.isRare() }
+
+// isOnlyStuckIn reports whether a is stuck, and nothing else that was found within a slice is.
+func (a Anomaly) isOnlyStuckIn(slice Anomaly, found []Anomaly) bool {
+	isOtherStuck := func(b Anomaly) bool { return b.isStuck() && slice.contains(b) && !a.contains(b) }
+	return a.isStuck() && !slices.ContainsFunc(found, isOtherStuck)
+}
+
 // distinct names each event once: a place takes in those within it, and the best of their scores.
 func distinct(found []Anomaly, counts bool) (kept []Anomaly) {
 	const most = 2000
@@ -99,12 +112,19 @@ func distinct(found []Anomaly, counts bool) (kept []Anomaly) {
 	found = found[:min(len(found), most)]
 	slices.SortStableFunc(found, func(a, b Anomaly) int { return b.spans() - a.spans() })
 	for _, a := range found {
-		k := slices.IndexFunc(kept, func(b Anomaly) bool { return b.contains(a) || counts && b.mirrors(a) })
+		k := slices.IndexFunc(kept, func(b Anomaly) bool {
+			buries := a.isRare() && !b.isRare()
+			return b.contains(a) && !buries || counts && b.mirrors(a)
+		})
 		switch {
 		case k < 0:
 			kept = append(kept, a)
-		case a.Score > 2*kept[k].Score && kept[k].contains(a) && a.spans() > 0:
+		case a.isRare() && a.Score > 2*kept[k].Score && kept[k].contains(a) && a.spans() > 0:
 			kept = append(kept, a) // a fibre that stands out even within its slice
+		case kept[k].spans() > a.spans() && a.isOnlyStuckIn(kept[k], found):
+			kept = append(kept, a) // the slice would not say which sensor is at fault
+		case kept[k].spans() == a.spans() && a.isStuck():
+			kept[k].Reason = Stuck // which says more than high or low
 		default:
 			kept[k].Score = max(kept[k].Score, a.Score)
 		}

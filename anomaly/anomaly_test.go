@@ -87,6 +87,34 @@ func TestPlantedPlaceComesFirst(t *testing.T) {
 	}
 }
 
+func TestManyBurstsDoNotHideEachOther(t *testing.T) {
+	const people, times, bursts = 200, 60, 40
+	random := rand.New(rand.NewPCG(3, 0))
+	cells := tensor.Cells{Index: make([][]int32, 3)}
+	for range 20000 {
+		cells.Append([]int{random.IntN(people), random.IntN(people), random.IntN(times)}, 1)
+	}
+	var planted [][]int
+	for k := range bursts { // of 150 receivers, and then ever fewer
+		sender, time := 5*k, random.IntN(times)
+		for _, receiver := range random.Perm(people)[:150-3*k] {
+			cells.Append([]int{sender, receiver, time}, 1)
+		}
+		planted = append(planted, []int{sender, all, time})
+	}
+	shape := []int{people, people, times}
+	testkit.Must(cells.Merge(shape, tensor.Sum))
+	found := find(t, testkit.Must(tensor.NewSparse(shape, cells)))
+	for _, where := range planted {
+		if placeOf(found, where) == 0 {
+			t.Errorf("the burst at %v is not listed", where)
+		}
+	}
+	if len(found) > bursts+3 {
+		t.Errorf("found %d for %d bursts", len(found), bursts)
+	}
+}
+
 func TestSenderWhoFallsSilentForGoodIsNamed(t *testing.T) {
 	const people, times, sender, last = 30, 20, 7, 16
 	random := rand.New(rand.NewPCG(1, 0))
