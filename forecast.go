@@ -21,6 +21,8 @@ type Forecast struct {
 	Period   *int
 	HalfLife *float64
 	Rank     Rank
+	// Top is the length of each list of a network's links.
+	Top *int
 	Fitting
 	Reading
 	Saving
@@ -48,6 +50,8 @@ func (r *Forecast) declare(set *optionSet) {
 	set.borrow(r.Fitting.declare, "loss", "nonneg", "seed", "threads")
 	r.Reading.declare(set)
 	set.borrow(r.Saving.declare, "output", "report", "figures", "figure-format")
+	set.add(&r.Top, "top", "for a network, list `N` likely links, and as many new ones").
+		byDefault(shownLinks).atLeast(1)
 	set.reword("rank", "fit `R` components (default chosen)")
 	set.reword("loss", "the `LOSS`: gaussian or poisson (default poisson for sparse counts)")
 }
@@ -73,7 +77,7 @@ func (r *Forecast) run(ctx context.Context, s *session) error {
 		f.ownComponents = true
 		addForecast(f, result, o.Time)
 		if ends := endsOfLinks(j.data, o.Time); ends != nil {
-			addLinks(j, f, result, ends)
+			addLinks(j, f, result, ends, valueOr(r.Top, shownLinks))
 		}
 		return f, nil
 	})

@@ -26,8 +26,9 @@ func endsOfLinks(d *dataset, time int) []int {
 	return ends
 }
 
-func addLinks(j *fitJob, f *fitted, r *forecast.Result, ends []int) {
-	const shownLinks = 10
+const shownLinks = 10
+
+func addLinks(j *fitJob, f *fitted, r *forecast.Result, ends []int, top int) {
 	axes, base := r.Model.Axes, j.data.IndexBase
 	from, to := ends[0], ends[1]
 	add := func(name, caption string, links []forecast.Link) {
@@ -51,7 +52,14 @@ func addLinks(j *fitJob, f *fitted, r *forecast.Result, ends []int) {
 			return []report.Section{{Title: caption, Blocks: []report.Block{tableOf("", rows)}}}
 		})
 	}
-	likely, fresh := r.Links(from, to, shownLinks, j.reader.Symmetric != nil)
+	f.add(object{"repeat_share": r.RepeatShare}, func(p *page) {
+		if r.RepeatShare > 0 {
+			p.gap()
+			p.linef("The lists give %.0f%% of the events to repeats of recent links, which the model does not hold.",
+				100*r.RepeatShare)
+		}
+	}, nil)
+	likely, fresh := r.Links(from, to, top, j.reader.Symmetric != nil)
 	add("links", "Likely links", likely)
 	if len(fresh) > 0 {
 		add("new_links", "Likely new links", fresh)

@@ -114,7 +114,7 @@ func (h *history) eventLoss(m *model.Model, origin int) float64 {
 		for e, count := range s.known.Values {
 			events += count
 			eventLogs += count * math.Log(rates[e]+tiny)
-			if h.sparse && h.since[s.keys[e]] == origin+step {
+			if h.sparse && int(h.distinct.Values[h.places[s.keys[e]]]) == origin+step {
 				fresh++
 				freshLogs += math.Log(overall[e] + tiny)
 			}

@@ -12,13 +12,15 @@ import (
 )
 
 // An adjustment suits the factors of counts to events that have not happened yet.
+// With a smoothing and a recency of 1, it leaves little but the product of the labels' recent activity.
 type adjustment struct {
 	// smoothing is the share of each component that is spread over all labels, by their
 	// activity. A Poisson fit gives a rate of zero to most cells that it has not seen.
 	smoothing float64
-	// recency is the power to which a label's recent events, over those expected of it,
-	// are raised to scale its row. People come and go sooner than their groups change.
+	// recency is the power to which a label's recent activity, over that expected of it,
+	// is raised to scale its row. People come and go sooner than their groups change.
 	recency float64
+	activityRule
 }
 
 const leastSmoothing = 0.002
@@ -88,57 +90,37 @@ func (d *decomposition) exposure(t int) []float64 {
 	return shares
 }
 
-// adjusted returns the factors under an adjustment, given the events of each component.
-func (d *decomposition) adjusted(a adjustment, events []float64) []*mat.Dense {
-	const evenShare = 0.02 // of the smoothing, for labels with no recent event
+// smoothed returns the factors with a share of each component spread over all labels,
+// by their activity, given the events of each component.
+func (d *decomposition) smoothed(share float64, events []float64) []*mat.Dense {
 	factors := slices.Clone(d.factors)
-	total := max(floats.Sum(events), math.SmallestNonzeroFloat64)
-	for mode, f := range factors {
+	for mode, f := range d.factors {
 		if f == nil {
 			continue
 		}
-		f = mat.DenseCopyOf(f)
-		size, _ := f.Dims()
-		for i := range size {
-			row := f.RawRowView(i)
-			activity := (1-evenShare)*floats.Dot(row, events)/total + evenShare/float64(size)
-			floats.Scale(1-a.smoothing, row)
-			floats.AddConst(a.smoothing*activity, row)
+		factors[mode] = new(mat.Dense)
+		factors[mode].Scale(1-share, f)
+		for i, activity := range activityOf(f, events) {
+			floats.AddConst(share*activity, factors[mode].RawRowView(i))
 		}
-		if a.recency > 0 {
-			for i, ratio := range d.recentRatios(mode) {
-				floats.Scale(math.Pow(ratio, a.recency), f.RawRowView(i))
-			}
-		}
-		factors[mode] = toShares(f)
+		toShares(factors[mode])
 	}
 	return factors
 }
 
-// recentRatios returns, for each label of a mode, its recent events over those that the
-// model expects. A slice counts half as much as the next one that has events.
-func (d *decomposition) recentRatios(mode int) []float64 {
-	const recentSlices, prior = 12, 0.25
-	end, rank := d.series.Dims()
-	f := d.factors[mode]
-	ratios := make([]float64, d.data.Shape()[mode])
-	missed := make([]float64, len(ratios))
-	events := make([]float64, rank)
-	z := make([]float64, rank)
-	times := d.active(end)
-	for age := range min(recentSlices, len(times)) {
-		t, weight := times[len(times)-1-age], math.Exp2(-float64(age))
-		s, row := d.slices[t], d.series.RawRowView(t)
-		floats.AddScaled(events, weight, row)
-		for e, count := range s.known.Values {
-			ratios[s.known.Index[mode][e]] += weight * count
+// adjusted returns the factors under an adjustment, given the events of each component.
+func (d *decomposition) adjusted(a adjustment, events []float64) []*mat.Dense {
+	factors := d.smoothed(a.smoothing, events)
+	if a.recency == 0 {
+		return factors
+	}
+	for mode, ratios := range d.recentRatios(a.activityRule) {
+		for i, ratio := range ratios {
+			floats.Scale(math.Pow(ratio, a.recency), factors[mode].RawRowView(i))
 		}
-		for e := range s.holes.Len() {
-			missed[s.holes.Index[mode][e]] += weight * floats.Dot(d.loadings(z, s.holes, e), row)
+		if ratios != nil {
+			toShares(factors[mode])
 		}
 	}
-	for i := range ratios {
-		ratios[i] = (ratios[i] + missed[i] + prior) / (floats.Dot(f.RawRowView(i), events) + prior)
-	}
-	return ratios
+	return factors
 }

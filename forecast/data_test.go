@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/integrate"
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/polyad-go/polyad/forecast"
@@ -22,22 +23,23 @@ var (
 )
 
 // heldOut returns a data set, the first slice that is held out, and the forecast from there.
-func heldOut(t *testing.T, name string, mode, ahead int) (x *tensor.Dense, origin int, predicted *tensor.Dense) {
+func heldOut(t *testing.T, name string, mode, ahead int) (x *tensor.Dense, origin int, r *forecast.Result) {
 	if !*accuracy {
 		t.Skip("needs -accuracy")
 	}
 	data := testkit.Must(tensorio.Read(testkit.Data(t, name), tensorio.Options{}))
 	origin = data.Shape()[mode] - (1+*earlier)*ahead
 	past := testkit.Must(tensor.Select(data, mode, numbers.Below(origin)))
-	r := testkit.Must(forecast.Fit(t.Context(), past, forecast.Options{Time: mode, Ahead: ahead}))
+	r = testkit.Must(forecast.Fit(t.Context(), past, forecast.Options{Time: mode, Ahead: ahead}))
 	t.Logf("rank %d, half-life %g, period %d, back-test %+v", r.Model.Rank(), r.HalfLife, r.Period, r.Backtest)
-	return testkit.Must(tensor.ToDense(data)), origin, testkit.Must(r.Model.Dense())
+	return testkit.Must(tensor.ToDense(data)), origin, r
 }
 
 func TestForecastsOfTrafficBeatRepeatedDays(t *testing.T) {
 	for name, ahead := range map[string]int{"hangzhou-metro": 5, "birmingham-parking": 7, "los-loop-speed": 1} {
 		t.Run(name, func(t *testing.T) {
-			x, origin, predicted := heldOut(t, name+"/tensor.npy", 1, ahead)
+			x, origin, r := heldOut(t, name+"/tensor.npy", 1, ahead)
+			predicted := testkit.Must(r.Model.Dense())
 			compare := func(name string, baseline func(day func(int) float64, step int) float64) {
 				var own, other, cells float64
 				for index, p := range predicted.All() {
@@ -72,7 +74,8 @@ func TestNewLinksRankAboveRecentActivity(t *testing.T) {
 	files := map[string]string{"enron-email": "emails", "primary-school": "contacts", "high-school": "contacts"}
 	for name, file := range files {
 		t.Run(name, func(t *testing.T) {
-			x, origin, predicted := heldOut(t, name+"/"+file+".tns.gz", 2, 4)
+			x, origin, r := heldOut(t, name+"/"+file+".tns.gz", 2, 4)
+			predicted := testkit.Must(r.Model.Dense())
 			n := x.Shape()[0]
 			activity := make([]float64, n)
 			for index, count := range x.All() {
@@ -102,8 +105,34 @@ func TestNewLinksRankAboveRecentActivity(t *testing.T) {
 			if !(got >= want) {
 				t.Error("the baseline is better")
 			}
+			logLikelyLinks(t, x, origin, r)
 		})
 	}
+}
+
+// logLikelyLinks says how many of the likeliest links occur, beside the links with the largest decayed counts.
+func logLikelyLinks(t *testing.T, x *tensor.Dense, origin int, r *forecast.Result) {
+	const listed = 200
+	n := x.Shape()[0]
+	decayed := mat.NewDense(n*n, 1, nil)
+	occurs := make([]int, n*n)
+	for index, count := range x.All() {
+		pair, age := index[0]*n+index[1], origin-1-index[2]
+		switch {
+		case count == 0 || index[0] == index[1]:
+		case age >= 0:
+			decayed.Set(pair, 0, decayed.At(pair, 0)+count*math.Exp(-float64(age)))
+		case age >= -r.Model.Shape()[2]:
+			occurs[pair] = 1
+		}
+	}
+	var own, baseline int
+	likely, _ := r.Links(0, 1, listed, false)
+	for k, pair := range numbers.Leading(decayed, 1, listed)[0] {
+		own += occurs[likely[k].From*n+likely[k].To]
+		baseline += occurs[pair]
+	}
+	t.Logf("%d of the %d likeliest links occur; by decayed counts %d", own, listed, baseline)
 }
 
 func auc(scores []float64, positive []bool) float64 {

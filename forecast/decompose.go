@@ -33,6 +33,8 @@ type decomposition struct {
 	series *mat.Dense
 	// gram holds the inner products of the components within a slice.
 	gram *mat.Dense
+	// ratios keeps the results of recentRatios.
+	ratios map[activityRule][][]float64
 }
 
 const (
@@ -62,9 +64,10 @@ func (h *history) decompose(ctx context.Context, end int, s structure, o cp.Opti
 	}
 	fit.Warnings = nil // they speak of the weighted slices, and of components that are not read singly
 	d := &decomposition{history: h, fit: fit, factors: slices.Clone(fit.Model.Factors)}
+	d.ratios = map[activityRule][][]float64{}
 	d.factors[h.Time] = nil
 	if h.counts {
-		d.factors = d.adjusted(adjustment{smoothing: leastSmoothing}, d.sharesOf(fit.Model))
+		d.factors = d.smoothed(leastSmoothing, d.sharesOf(fit.Model))
 	}
 	d.findGram()
 	d.series = mat.NewDense(end, s.rank, nil)

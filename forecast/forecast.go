@@ -51,6 +51,12 @@ type Result struct {
 	// Period is that of most of the forecast, or 0 if that has none.
 	Period   int
 	Backtest Backtest
+	// RepeatShare is the share of the coming events that [Result.Links] gives to the
+	// past's own links. The model holds no part of that.
+	RepeatShare float64
+
+	// repeats lists the cells that the past has had, each with its part of those events.
+	repeats tensor.Cells
 }
 
 const (
@@ -106,6 +112,12 @@ func Fit(ctx context.Context, x tensor.Tensor, o Options) (_ *Result, err error)
 	if err != nil {
 		return nil, err
 	}
+	mix, err := s.chooseMixture(ctx, best)
+	if err != nil {
+		return nil, err
+	}
+	r.RepeatShare = mix.share
+	r.repeats = h.expectedRepeats(r.Model, mix)
 	r.warn(o.Ahead)
 	return r, nil
 }

@@ -103,6 +103,50 @@ func TestLikelyLinksAreInTheGroupThatMeetsNext(t *testing.T) {
 	testkit.Near(t, "the events to come", testkit.Must(r.Model.Dense()).Sum(), 64*0.3, 6)
 }
 
+// sparseMessages returns a network in which a few of many people are busy at any time, each for
+// some slices. They write to a friend, and to others who are busy. The last of them start in the last slice.
+func sparseMessages(people, times int) (x tensor.Tensor, friend func(int) int, busy func(i, t int) bool) {
+	const spell = 4
+	friend = func(i int) int { return (7*i + 3) % people }
+	busy = func(i, t int) bool { return i%times <= t && t < i%times+spell }
+	random := rand.New(rand.NewPCG(7, 8))
+	counts := tabulate([]int{people, people, times}, func(index []int) float64 {
+		from, to, t := index[0], index[1], index[2]
+		rate := 0.0002
+		if busy(from, t) && to == friend(from) {
+			rate = 2
+		} else if busy(from, t) && busy(to, t) {
+			rate = 0.02
+		}
+		return distuv.Poisson{Lambda: rate, Src: random}.Rand()
+	})
+	return testkit.Must(tensor.ToSparse(counts)), friend, busy
+}
+
+func TestASparseNetworkRepeatsItsRecentTiesAndLinksItsBusyNodes(t *testing.T) {
+	const people, past, listed = 240, 16, 20
+	x, friend, busy := sparseMessages(people, past)
+	r := testkit.Must(forecast.Fit(t.Context(), x, forecast.Options{Time: 2, Rank: 4}))
+	likely, fresh := r.Links(0, 1, listed, false)
+	for _, link := range likely {
+		if link.To != friend(link.From) || !busy(link.From, past-1) {
+			t.Errorf("%+v is not a recent tie", link)
+		}
+	}
+	for _, link := range fresh {
+		if !busy(link.From, past-1) && !busy(link.From, past-2) {
+			t.Errorf("%+v is from a node that has long been quiet", link)
+		}
+	}
+	all, _ := r.Links(0, 1, people*people, false)
+	var events float64
+	for _, link := range all {
+		events += link.Expected
+	}
+	want := testkit.Must(r.Model.Dense()).Sum()
+	testkit.Near(t, "the events of all links", events, want, 0.05*want)
+}
+
 func TestLabelsAreOrderedAndContinued(t *testing.T) {
 	for _, c := range []struct {
 		labels []string

@@ -20,13 +20,16 @@ type history struct {
 	// sparse says that unlisted cells are zero, observed that they are missing,
 	// and counts that the loss is Poisson's.
 	sparse, observed, counts bool
+	// signed says that some value is negative.
+	signed bool
 	// sliceSize is the number of cells in a slice.
 	sliceSize float64
 	// distinct lists, with a time index of 0, each cell that some slice of sparse or
-	// observed data lists. Its values are the first such slices, and ascend. Since holds them by key.
+	// observed data lists. Its values are the first such slices, and ascend.
+	// Places finds a key's position in it.
 	distinct     tensor.Cells
 	distinctKeys []uint64
-	since        map[uint64]int
+	places       map[uint64]int
 }
 
 // A slice holds the listed cells of one time, in row-major order.
@@ -65,11 +68,12 @@ func newHistory(x tensor.Tensor, o Options) (*history, error) {
 		}
 		s.known.Append(index, v)
 		s.keys = append(s.keys, h.key(index))
-		whole = whole && v >= 0 && v == math.Trunc(v)
+		whole = whole && v == math.Trunc(v)
+		h.signed = h.signed || v < 0
 	}
 	switch loss := o.Fit.Loss; {
 	case loss == nil:
-		h.counts = h.sparse && whole && h.isMostlyZero()
+		h.counts = h.sparse && whole && !h.signed && h.isMostlyZero()
 	case loss == cp.Poisson:
 		h.counts = true
 	case loss != cp.Gaussian:
@@ -97,13 +101,13 @@ func (h *history) key(index []int) (key uint64) {
 }
 
 func (h *history) listDistinct() {
-	h.since = map[uint64]int{}
+	h.places = map[uint64]int{}
 	h.distinct.Index = make([][]int32, len(h.data.Shape()))
 	index := make([]int, len(h.data.Shape()))
 	for t, s := range h.slices {
 		for e, key := range s.keys {
-			if _, seen := h.since[key]; !seen {
-				h.since[key] = t
+			if _, seen := h.places[key]; !seen {
+				h.places[key] = len(h.distinctKeys)
 				h.distinctKeys = append(h.distinctKeys, key)
 				s.known.At(e, index)[h.Time] = 0
 				h.distinct.Append(index, float64(t))
@@ -145,8 +149,7 @@ func (h *history) active(end int) (times []int) {
 // describe gives a forecast the bounds of the data and, so that a list of
 // recommendations can leave them out, the cells that the past has had.
 func (h *history) describe(m *model.Model) {
-	firstNegative, _ := tensor.FirstWhere(h.data, func(v float64) bool { return v < 0 })
-	if firstNegative < 0 && !h.counts {
+	if !h.signed && !h.counts {
 		m.Bounds = &model.Bounds{}
 	}
 	if h.distinct.Len() > 0 {

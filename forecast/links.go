@@ -21,34 +21,41 @@ type Link struct {
 const mostEnds = 2000
 
 // Links returns the n likeliest links between two modes that have the same labels, and
-// the n likeliest that the past has not had. It pairs the 2,000 busiest labels of each
-// mode, leaves out a label's link to itself, and lists a link that has no direction once.
+// the n likeliest that the past has not had. For the second it pairs the 2,000 busiest labels
+// of each mode. It leaves out a label's link to itself, and lists a link that has no direction once.
+//
+// A link's events are the model's, times 1 − RepeatShare, and its part of the repeats.
 func (r *Result) Links(from, to, n int, undirected bool) (likely, fresh []Link) {
 	m := r.Model
 	weights := slices.Clone(m.Weights)
+	floats.Scale(1-r.RepeatShare, weights)
 	for mode, f := range m.Factors {
 		if mode != from && mode != to {
 			floats.Mul(weights, columnSums(f))
 		}
 	}
-	seen := map[[2]int]bool{}
-	for e := range m.SeenCount() {
-		seen[[2]int{int(m.Seen[from][e]), int(m.Seen[to][e])}] = true
+	repeats := map[[2]int]float64{}
+	for e, events := range r.repeats.Values {
+		repeats[[2]int{int(r.repeats.Index[from][e]), int(r.repeats.Index[to][e])}] += events
 	}
+	listed := func(i, j int) bool { return i < j || i > j && !undirected }
 	a, b := m.Factors[from], m.Factors[to]
-	receivers := busiest(b, a, weights)
 	row := make([]float64, len(weights))
+
+	receivers := busiest(b, a, weights)
 	for _, i := range busiest(a, b, weights) {
 		floats.MulTo(row, weights, a.RawRowView(i))
 		for _, j := range receivers {
-			if i == j || undirected && i > j {
-				continue
+			if _, seen := repeats[[2]int{i, j}]; !seen && listed(i, j) {
+				fresh = keepBest(fresh, Link{i, j, floats.Dot(row, b.RawRowView(j))}, n)
 			}
-			link := Link{i, j, floats.Dot(row, b.RawRowView(j))}
-			likely = keepBest(likely, link, n)
-			if !seen[[2]int{i, j}] {
-				fresh = keepBest(fresh, link, n)
-			}
+		}
+	}
+	likely = slices.Clone(fresh)
+	for pair, events := range repeats {
+		if i, j := pair[0], pair[1]; listed(i, j) {
+			floats.MulTo(row, weights, a.RawRowView(i))
+			likely = keepBest(likely, Link{i, j, events + floats.Dot(row, b.RawRowView(j))}, n)
 		}
 	}
 	return likely, fresh
@@ -65,7 +72,9 @@ func busiest(f, other *mat.Dense, weights []float64) []int {
 
 // keepBest adds a link to a list of at most n, likeliest first.
 func keepBest(links []Link, link Link, n int) []Link {
-	place, _ := slices.BinarySearchFunc(links, link, func(a, b Link) int { return cmp.Compare(b.Expected, a.Expected) })
+	place, _ := slices.BinarySearchFunc(links, link, func(a, b Link) int {
+		return cmp.Or(cmp.Compare(b.Expected, a.Expected), a.From-b.From, a.To-b.To)
+	})
 	if place >= n {
 		return links
 	}

@@ -91,6 +91,8 @@ func (s *search) choose(ctx context.Context) (setting, error) {
 	s.best.halfLife = cmp.Or(s.HalfLife, math.Inf(1))
 	if s.counts {
 		s.best.smoothing = 0.1
+		s.best.recency = 0.5
+		s.best.activityRule = activityRule{decay: 1.5, once: true, pooled: true}
 	}
 	s.chooseWithoutFitting(ctx)
 	s.raiseRank(ctx, min(searchRank, s.rankLimit()))
@@ -130,10 +132,15 @@ func (s *search) chooseWithoutFitting(ctx context.Context) {
 	if !s.counts {
 		return
 	}
+	s.try(ctx, func(c *setting) { c.pooled = !c.pooled })
+	s.try(ctx, func(c *setting) { c.once = !c.once })
+	for _, decay := range decays {
+		s.try(ctx, func(c *setting) { c.decay = decay })
+	}
 	for _, recency := range []float64{0, 0.25, 0.5, 0.75, 1} {
 		s.try(ctx, func(c *setting) { c.recency = recency })
 	}
-	for _, smoothing := range []float64{0, 0.03, 0.1, 0.2, 0.4} {
+	for _, smoothing := range []float64{0, 0.03, 0.1, 0.2, 0.4, 0.7, 1} {
 		s.try(ctx, func(c *setting) { c.smoothing = smoothing })
 	}
 }

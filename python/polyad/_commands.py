@@ -1616,6 +1616,7 @@ def forecast(
     report: Path | bool | None = None,
     figures: Path | None = None,
     figure_format: Literal["svg", "png", "pdf"] | None = None,
+    top: int | None = None,
     quiet: bool = False,
 ) -> Model:
     """Predict the next slices of a time mode.
@@ -1716,6 +1717,8 @@ def forecast(
         Save each figure of the page in `FOLDER`.
     figure_format
         The format of those figures: svg, png, pdf (default svg).
+    top
+        For a network, list `N` likely links, and as many new ones (default 10).
     quiet
         Show no progress bar.
     """
