@@ -27,6 +27,9 @@ import (
 	"github.com/polyad-go/polyad/tensor"
 )
 
+// fewestSamples is the number with which the model is unique at any rank (ten Berge and Kiers 1996).
+const fewestSamples = 4
+
 // Fit returns the model of data whose modes are the samples, the varying mode and the channels.
 // It compares its starts on compressed data, and takes the best to the data itself.
 //
@@ -34,17 +37,18 @@ import (
 // amounts are nonnegative unless both signs fit far better. Nonnegative profiles are fitted by
 // flexible coupling, which holds BᵢᵀBᵢ only near to one matrix. Nonnegative data is fitted again
 // with every mode nonnegative if components cancel each other, or if the samples are far from one
-// BᵢᵀBᵢ. A constraint or an L2 of [option.Zero] in the options prevents that.
+// BᵢᵀBᵢ. Where other loadings, of any sign, leave BᵢᵀBᵢ far steadier, the model has those instead.
+// A constraint or an L2 of [option.Zero] in the options keeps the plain fit.
 //
 // If ctx is cancelled once the starts are under way, Fit returns the best model so far with the
 // context's error.
 func Fit(ctx context.Context, x tensor.Tensor, rank int, o Options) (*Result, error) {
 	j := &job{rank: rank}
 	plain, err := j.fit(ctx, x, o)
-	if err != nil || !j.refit {
+	if err != nil || !j.mixed {
 		return plain, err
 	}
-	return j.refitNonNegative(ctx, x, o, plain)
+	return j.refit(ctx, x, o, plain)
 }
 
 func (j *job) fit(ctx context.Context, x tensor.Tensor, o Options) (*Result, error) {
@@ -67,17 +71,22 @@ type job struct {
 	rank int
 	// projected is the model on which new samples are projected, if they are.
 	projected *model.Model
+	// plain is the job whose model this one may replace, if it is a refit.
+	plain *job
+	// unmixed holds the loadings that a refit keeps, if it does.
+	unmixed linalg.Matrix
 
 	// rows lists, for each sample, the indices of the varying mode at which it has data.
 	rows        [][]int
 	data        *solve.Data
+	core        *solve.Core
 	constraints solve.Constraints
 	starts      Starts
 	floor       solve.Floor
 	// cancels says that two components of the model largely cancel each other.
 	cancels bool
-	// refit is the verdict that the fit should be made again as nonnegative.
-	refit bool
+	// mixed is the verdict that the fit has mixed its components, and should be made again.
+	mixed bool
 }
 
 func (j *job) check() error {
@@ -115,28 +124,44 @@ func (j *job) nonNegative(mode int) bool { return j.ConstraintOf(mode).Has(optio
 
 // Plan lays the samples out and rehearses the starts, so that one is left to run.
 func (j *job) Plan(ctx context.Context) (plan fitting.Plan, err error) {
-	if err := j.layOut(); err != nil {
+	if j.plain != nil && j.Data.Missing() == 0 { // so that no fit has changed any cell
+		j.rows, j.data, j.core = j.plain.rows, j.plain.data, j.plain.core
+		j.data.UsePool(j.Pool)
+	} else if err := j.layOut(); err != nil {
 		return plan, err
 	}
 	j.Coverage = j.Data.Coverage(j.Pool)
 	j.constraints = solve.Constraints{
 		NonNegativeAmounts:  true,
 		NonNegativeLoadings: j.nonNegative(model.ChannelMode),
+		NonNegativeProfiles: j.nonNegative(model.VaryingMode),
 		FixedCrossRoot:      j.projected != nil,
-		FixedLoadings:       j.Fixes(model.ChannelMode),
+		FixedLoadings:       j.Fixes(model.ChannelMode) || j.unmixed.Rows > 0,
 	}
-	core := j.compress(ctx)
-	j.floor = core.Floor(j.rank)
+	if j.core == nil {
+		j.core = j.compress(ctx)
+	}
+	j.floor = j.core.Floor(j.rank)
 	j.data.RestrainEstimates(j.floor)
-	start, err := j.rehearse(ctx, core)
+	start, err := j.rehearse(ctx, j.core)
 	if err != nil {
 		return plan, err
 	}
 	return fitting.Plan{Models: 1, Starts: 1, Begin: func(int) driver.Method { return j.begin(start) }}, nil
 }
 
+// flexibleMethod is how a model records that its profiles are only drawn toward one cross product.
+const flexibleMethod = "flexible coupling"
+
+func (j *job) isFlexible() bool {
+	if j.projected != nil && j.projected.Run != nil && j.projected.Run.Method == flexibleMethod {
+		return true
+	}
+	return j.nonNegative(model.VaryingMode) || j.unmixed.Rows > 0
+}
+
 func (j *job) begin(start []linalg.Matrix) driver.Method {
-	if j.nonNegative(model.VaryingMode) {
+	if j.isFlexible() {
 		return j.data.NewFlexible(start, j.constraints, j.floor)
 	}
 	return j.data.Refine(start, j.constraints, j.tol())
@@ -144,12 +169,11 @@ func (j *job) begin(start []linalg.Matrix) driver.Method {
 
 func (j *job) tol() float64 { return cmp.Or(j.Tol, driver.DefaultTol) }
 
-// Objective returns half the squared error, with the coupling of nonnegative profiles.
+// Objective returns half the squared error, with any flexible coupling.
 func (j *job) Objective(r driver.Report) float64 { return r.Objective * j.Data.Norm * j.Data.Norm / 2 }
 
 // Judge implements fitting.Engine.
 func (j *job) Judge(run *driver.Run, m *model.Model) []string {
-	const fewestSamples = 4 // with which the model is unique at any rank (ten Berge and Kiers 1996)
 	if j.projected != nil {
 		return nil
 	}
@@ -164,7 +188,7 @@ func (j *job) Judge(run *driver.Run, m *model.Model) []string {
 		warnings = append(warnings, fmt.Sprintf("components %d and %d are degenerate: they largely cancel each other "+
 			"(congruence %.2f); try a lower rank, or `nonneg`", pair[0]+1, pair[1]+1, least))
 	}
-	j.refit = j.needsNonNegativity(run.Best.Error)
+	j.mixed = j.needsRefit(run.Best.Error)
 	if empty := slices.Index(m.Weights, 0); empty >= 0 {
 		warnings = append(warnings,
 			fmt.Sprintf("only %d of the %d components are not zero; try a lower rank", empty, j.rank))

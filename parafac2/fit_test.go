@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/polyad-go/polyad/diagnose"
 	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/parafac2"
@@ -28,6 +29,8 @@ type plant struct {
 	noise, missing float64
 	unequal        bool
 	signed         bool
+	// baseline makes the last component flat and large, and gives the first a spectrum of both signs.
+	baseline bool
 }
 
 func (p plant) draw() (*tensor.Dense, *model.Model) {
@@ -48,6 +51,18 @@ func (p plant) draw() (*tensor.Dense, *model.Model) {
 			for j := range length {
 				z := (float64(j) - centre) / 3
 				profiles.Set(math.Exp(-z*z)/math.Sqrt(3*math.Sqrt(math.Pi/2)), i, j, r)
+			}
+		}
+	}
+	if p.baseline {
+		for k := range channels {
+			spectra.Set(k, 0, spectra.At(k, 0)-math.Pow(rng.Float64(), 3))
+			spectra.Set(k, rank-1, 0.5+rng.Float64()/2)
+		}
+		for i := range samples {
+			amounts.Set(i, rank-1, 6+6*rng.Float64())
+			for j := range length {
+				profiles.Set(1/math.Sqrt(length), i, j, rank-1)
 			}
 		}
 	}
@@ -156,6 +171,56 @@ func TestPeaksThatDriftApartAreRefittedAsNonNegative(t *testing.T) {
 			testkit.Near(t, "the amounts' correlation", stat.Correlation(planted, found, nil), 1, 0.01)
 		}
 	}
+}
+
+func TestASignedSpectrumOnABaselineKeepsItsSigns(t *testing.T) {
+	for _, missing := range []float64{0, 0.05} {
+		x, truth := plant{apart: 4, jitter: 0.7, noise: 0.003, missing: missing, baseline: true}.draw()
+		r := fit(t, x, parafac2.Options{Starts: 2, MaxIter: 200})
+		if !testkit.Mentions(r.Warnings, "of either sign") {
+			t.Errorf("the warnings are %q", r.Warnings)
+		}
+		testkit.Near(t, "the error that is reported", r.Error, errorOf(r.Model, x), 1e-9)
+		for _, pair := range testkit.Must(model.Compare(truth, r.Model, model.CompareOptions{})).Pairs {
+			testkit.Near(t, "a component's score", pair.Score, 1, 0.03)
+		}
+		projected := testkit.Must(parafac2.Project(t.Context(), r.Model, x, parafac2.Options{}))
+		if !mat.EqualApprox(projected.Model.Factors[0], r.Model.Factors[0], 0.003) {
+			t.Errorf("the projected amounts are\n%v", mat.Formatted(projected.Model.Factors[0]))
+		}
+	}
+}
+
+func TestAnInterruptedRefitIsMadeAgain(t *testing.T) {
+	x, _ := plant{apart: 4, jitter: 0.7, noise: 0.003, baseline: true}.draw()
+	steps := 0
+	o := parafac2.Options{Starts: 2, MaxIter: 200, Progress: func(model.Progress) { steps++ }}
+	want := fit(t, x, o)
+	ctx, cancel := context.WithCancel(t.Context())
+	o.Progress = func(model.Progress) {
+		steps--
+		if steps == 2 {
+			cancel()
+		}
+	}
+	stopped, err := parafac2.Fit(ctx, x, rank, o)
+	if stopped == nil || err == nil || stopped.Stop != model.Interrupted {
+		t.Fatalf("got %v and %v", stopped, err)
+	}
+	o.Progress, o.Resume = nil, stopped.Model
+	match := testkit.Must(model.Compare(want.Model, fit(t, x, o).Model, model.CompareOptions{}))
+	testkit.Near(t, "score", match.Score, 1, 1e-3)
+}
+
+func TestTheRankIsJudgedOnTheRefit(t *testing.T) {
+	x, _ := plant{apart: 3, jitter: 1, noise: 0.1}.draw()
+	var o diagnose.Options
+	o.Starts = 2
+	evidence := testkit.Must(diagnose.PARAFAC2Ranks(t.Context(), x, []int{2, 3, 4}, o))
+	if evidence.Suggested != rank {
+		t.Errorf("the rank is %d: %s", evidence.Suggested, evidence.Reason)
+	}
+	testkit.Near(t, "fit", evidence.Candidates[1].Fit, fit(t, x, parafac2.Options{}).Fit, 1e-4)
 }
 
 func TestSignedPeaksThatDriftApartKeepTheirSigns(t *testing.T) {

@@ -25,6 +25,9 @@ type Result struct {
 	*model.Run
 	// Fit is 1 − Error.
 	Fit float64
+	// LeastError is about the Error of a model of this rank with no constraint, and with profiles
+	// that are not tied between the samples.
+	LeastError float64
 	// Lengths holds the number of points of the varying mode at which each sample has data.
 	Lengths []int
 	// Missing counts the missing cells at those points.
@@ -38,14 +41,15 @@ type Result struct {
 func (j *job) result(outcome *fitting.Outcome) *Result {
 	m := outcome.Model
 	r := &Result{
-		Model:    m,
-		Run:      m.Run,
-		Fit:      1 - m.Run.Error,
-		Missing:  j.Data.Missing(),
-		Starts:   j.starts,
-		Warnings: outcome.Warnings,
-		Setup:    outcome.Setup,
-		Solve:    outcome.Solve,
+		Model:      m,
+		Run:        m.Run,
+		Fit:        1 - m.Run.Error,
+		LeastError: min(m.Run.Error, math.Sqrt(j.floor.Squares)),
+		Missing:    j.Data.Missing(),
+		Starts:     j.starts,
+		Warnings:   outcome.Warnings,
+		Setup:      outcome.Setup,
+		Solve:      outcome.Solve,
 	}
 	shape := m.Shape()
 	for _, rows := range j.rows {
@@ -86,8 +90,8 @@ func (j *job) Model(_ context.Context, run *driver.Run, matrices []linalg.Matrix
 		m.Sort()
 	}
 	m.Run = &model.Run{Loss: "gaussian", Method: "lbfgs", Error: run.Best.Error, Objective: j.Objective(run.Best)}
-	if j.nonNegative(model.VaryingMode) {
-		m.Run.Method = "flexible coupling"
+	if j.isFlexible() {
+		m.Run.Method = flexibleMethod
 	}
 	return m, nil
 }
@@ -98,7 +102,7 @@ func (j *job) orient(matrices []linalg.Matrix) {
 	if !j.constraints.NonNegativeAmounts {
 		orientAmounts(matrices[solve.Amounts], j.projected == nil)
 	}
-	if j.constraints.FixedLoadings || j.constraints.NonNegativeLoadings || j.nonNegative(model.VaryingMode) {
+	if j.Fixes(model.ChannelMode) || j.constraints.NonNegativeLoadings || j.nonNegative(model.VaryingMode) {
 		return
 	}
 	leans := solve.Lean(matrices[solve.Loadings])

@@ -60,6 +60,9 @@ func (j *job) compress(ctx context.Context) *solve.Core {
 }
 
 func (j *job) givenLoadings() linalg.Matrix {
+	if j.unmixed.Rows > 0 {
+		return j.unmixed.Clone()
+	}
 	return linalg.View(j.Given().Factors[model.ChannelMode]).Clone()
 }
 
@@ -79,7 +82,7 @@ func (j *job) start(core *solve.Core, start int) []linalg.Matrix {
 	key, shape := fitting.Key(j.Seed).With(startStream).With(start), j.Data.Shape()
 	var loadings linalg.Matrix
 	switch {
-	case start == 0 && j.Start != nil:
+	case start == 0 && (j.Start != nil || j.constraints.FixedLoadings):
 		loadings = j.givenLoadings()
 	case j.Init == Random:
 		positive := j.constraints.NonNegativeLoadings
@@ -115,7 +118,7 @@ func (j *job) descend(ctx context.Context, count int, begin func(start int) driv
 // the best with nonnegative amounts. Signs always fit some noise, so a small gain means nothing.
 func (j *job) trySigns(ctx context.Context, core *solve.Core, best *driver.Run, count int) []*driver.Run {
 	const leftShare = 0.5
-	if j.nonNegative(model.SampleMode) || j.nonNegative(model.VaryingMode) || ctx.Err() != nil {
+	if j.nonNegative(model.SampleMode) || j.isFlexible() || ctx.Err() != nil {
 		return nil
 	}
 	signed := j.projected != nil // since the model's own amounts are
@@ -174,8 +177,11 @@ type Starts struct {
 	Scores []float64
 }
 
+// sameScore is the match score from which two fits count as having found the same components.
+const sameScore = 0.99
+
 func describeStarts(runs []*driver.Run, floor solve.Floor, rank int) Starts {
-	const sameScore, farAbove = 0.99, 2
+	const farAbove = 2
 	limit := floor.Squares + farAbove*max(floor.TieNoise, runs[0].Best.Objective-floor.Squares)
 	twoWay := func(run *driver.Run) *model.Model {
 		matrices := run.Model()

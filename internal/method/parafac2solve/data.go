@@ -6,7 +6,7 @@
 // channels. Given the rest, each Pᵢ is a polar factor (Kiers, ten Berge and Bro 1999). So
 // the error is a function of A, H and C alone, which a [Core] evaluates from small matrices,
 // whatever the samples' lengths. A [Refiner] takes the core's answer to the data itself, and
-// [Flexible] does so with nonnegative profiles.
+// [Flexible] does so with profiles that are nonnegative, or that drift.
 package parafac2solve
 
 import (
@@ -73,6 +73,9 @@ func NewData(p *pool.Pool, matrices []linalg.Matrix, norm float64, complete bool
 	}
 	return d
 }
+
+// UsePool hands the data to a later fit, which has its own threads.
+func (d *Data) UsePool(p *pool.Pool) { d.pool = p }
 
 func (s *sample) cells() []float64 { return s.values.Data[:s.values.Rows*s.values.Cols] }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/polyad-go/polyad/internal/engine/rowsolve"
 )
 
-// Flexible fits nonnegative profiles by flexible coupling (Cohen and Bro 2018). Each sample
-// has profiles Wᵢ ≥ 0 of its own, which are drawn toward those that PARAFAC2 allows:
+// Flexible fits by flexible coupling (Cohen and Bro 2018). Each sample has profiles Wᵢ of its
+// own, which may be held nonnegative, and are drawn toward those that PARAFAC2 allows:
 //
 //	Σᵢ ‖Xᵢ − WᵢCᵀ‖² + μ‖Wᵢ − Pᵢ·H·diag(aᵢ)‖², where the columns of C have norm 1.
 //
@@ -49,7 +49,7 @@ func (d *Data) NewFlexible(start []linalg.Matrix, constraints Constraints, floor
 		pulls:       linalg.New(samples*rank, rank),
 	}
 	// These constraints and methods always go together.
-	f.profileSolver, _ = rowsolve.New(rowsolve.Constraint{NonNegative: true}, rowsolve.HALS,
+	f.profileSolver, _ = rowsolve.New(rowsolve.Constraint{NonNegative: constraints.NonNegativeProfiles}, rowsolve.HALS,
 		float64(d.channels)*linalg.ElementCost(rank))
 	f.loadingsSolver, _ = rowsolve.New(rowsolve.Constraint{NonNegative: constraints.NonNegativeLoadings}, rowsolve.Auto,
 		float64(d.rows)*linalg.ElementCost(rank))
@@ -120,7 +120,7 @@ func (f *Flexible) updateSample(i int, xc, w, coupled linalg.Matrix) {
 
 	b.CopyFrom(xc)
 	linalg.AddScaled(b, f.coupling, allowed)
-	rowsolve.Constraint{NonNegative: true}.Project(w)
+	rowsolve.Constraint{NonNegative: f.constraints.NonNegativeProfiles}.Project(w)
 	f.profileSolver.Solve(nil, rowsolve.Block{A: w, B: b, G: coupled})
 
 	linalg.AddScaled(allowed, -1, w)

@@ -17,6 +17,8 @@ const rounding = 2e-15
 type Constraints struct {
 	NonNegativeAmounts, NonNegativeLoadings bool
 	FixedCrossRoot, FixedLoadings           bool
+	// NonNegativeProfiles is for [Flexible] alone.
+	NonNegativeProfiles bool
 }
 
 func (c Constraints) variables() []descent.Variable {

@@ -1,11 +1,13 @@
 package parafac2solve
 
 import (
+	"math"
 	"math/rand/v2"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/internal/dev/testkit/gaussian"
@@ -57,5 +59,45 @@ func TestCoreHasTheErrorAndGradientOfTheData(t *testing.T) {
 			factor.Data[e] += step
 			testkit.Near(t, "gradient", grads[k].Data[e], (above-below)/(2*step), 1e-4)
 		}
+	}
+}
+
+func TestDriftCostHasItsFormulaAndGradient(t *testing.T) {
+	const rank, samples, step = 3, 6, 1e-6
+	rng := rand.New(rand.NewPCG(3, 3))
+	var grams []linalg.Matrix
+	for range samples {
+		grams = append(grams, gramOf(gaussian.Matrix(rng, 5, rank)))
+	}
+	unmixing, gradient := gaussian.Matrix(rng, rank, rank), linalg.New(rank, rank)
+	formula := func() (cost float64) {
+		cosines := make(map[[2]int][]float64)
+		for _, gram := range grams {
+			cross := congruent(unmixing, gram)
+			var phi mat.Dense
+			phi.Apply(func(r, s int, v float64) float64 {
+				cosine := v / math.Sqrt(cross.At(r, r)*cross.At(s, s))
+				if r < s {
+					cosines[[2]int{r, s}] = append(cosines[[2]int{r, s}], cosine)
+				}
+				return cosine
+			}, linalg.Gonum(cross))
+			cost -= (rank + 1.0) / 2 * math.Log(mat.Det(&phi)) / samples
+		}
+		for _, pair := range cosines {
+			cost += math.Log(stat.PopVariance(pair, nil)+leastVariance) / 2
+		}
+		return cost
+	}
+	driftCost(gradient, unmixing, grams)
+	for k := range unmixing.Data {
+		unmixing.Data[k] += step
+		above, wantAbove := driftCost(linalg.Matrix{}, unmixing, grams), formula()
+		unmixing.Data[k] -= 2 * step
+		below, wantBelow := driftCost(linalg.Matrix{}, unmixing, grams), formula()
+		unmixing.Data[k] += step
+		want := (wantAbove - wantBelow) / (2 * step)
+		testkit.Near(t, "the cost's slope", (above-below)/(2*step), want, 1e-5)
+		testkit.Near(t, "gradient", gradient.Data[k], want, 1e-5)
 	}
 }
