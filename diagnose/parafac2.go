@@ -14,14 +14,14 @@ import (
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
-	"github.com/polyad-go/polyad/option"
 	"github.com/polyad-go/polyad/parafac2"
 	"github.com/polyad-go/polyad/tensor"
 )
 
-// PARAFAC2Ranks is [Ranks] for PARAFAC2 models. With no ranks, it goes up from 1 until two
-// more components have not changed the suggestion. The halves are the odd and the even
-// samples, and only their channels are compared. No cells are hidden.
+// PARAFAC2Ranks is [Ranks] for PARAFAC2 models, as [parafac2.Fit] gives them, with any refit.
+// With no ranks, it goes up from 1 until two more components have not changed the suggestion.
+// The halves are the odd and the even samples, and only their channels are compared. No cells
+// are hidden.
 func PARAFAC2Ranks(ctx context.Context, x tensor.Tensor, ranks []int, o Options) (_ *Evidence, err error) {
 	defer pool.Recover(&err)
 	defer pool.Limit(o.Threads)()
@@ -33,7 +33,6 @@ func PARAFAC2Ranks(ctx context.Context, x tensor.Tensor, ranks []int, o Options)
 	}
 	s := &parafac2Study{data: x}
 	s.Options = independent(o.Options)
-	s.L2 = cmp.Or(s.L2, option.Zero) // components that cancel are evidence, and must not be cured
 	s.Starts = cmp.Or(s.Starts, defaultStarts)
 	s.MaxIter = cmp.Or(s.MaxIter, surveySweeps)
 	if err := s.search(ctx, slices.Compact(slices.Sorted(slices.Values(ranks)))); err != nil {
@@ -83,6 +82,8 @@ func (s *parafac2Study) add(ctx context.Context, rank int) error {
 		}
 	}
 	c := newCandidate(r.Model)
+	// Each rank's fit chooses its own constraints, so their errors compare only without them.
+	c.constraintCost = c.residual() - math.Pow(max(r.LeastError, exact), 2)
 	err = cmp.Or(
 		s.note(s.addConsistency(ctx, &c)),
 		s.note(s.addSimilarity(&c, r.Starts)),
@@ -168,8 +169,10 @@ func (s *parafac2Study) addSimilarity(c *Candidate, starts parafac2.Starts) erro
 	switch {
 	case c.Rank == 1:
 		c.Similarity = 1 // there is one minimum
-	case starts.Tried < 2:
+	case s.Starts < 2:
 		return notApplicable("agreement between starts", "there is only one")
+	case starts.Tried < 2:
+		return notApplicable("agreement between starts at some ranks", "their spectra come from the peaks' overlaps")
 	case len(starts.Scores) == 0:
 		return notApplicable("agreement between starts at some ranks", "the others stopped far above the best")
 	default:

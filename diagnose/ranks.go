@@ -59,6 +59,8 @@ type Candidate struct {
 	// Degenerate says that two components mostly cancel, or that one is zero.
 	Degenerate bool
 
+	// constraintCost is the part of the squared error that is due to constraints, and not to the rank.
+	constraintCost float64
 	// losses are those of the hidden cells.
 	losses []float64
 	// rest is the model of the other cells.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -132,13 +133,14 @@ func (s *study) bestPredictor(n int) int {
 	return best
 }
 
-func (c Candidate) residual() float64 { return (1 - c.Fit) * (1 - c.Fit) }
+// residual returns the squared error that only further components could remove.
+func (c Candidate) residual() float64 { return (1-c.Fit)*(1-c.Fit) - c.constraintCost }
 
 // gain returns what each of a candidate's new components takes off the squared error.
 func (s *study) gain(k int) float64 {
 	var before Candidate
 	for _, c := range s.Candidates[:k] {
-		if c.Fit > before.Fit { // and not stuck in a poor minimum
+		if c.residual() < before.residual() { // and not stuck in a poor minimum
 			before = c
 		}
 	}
@@ -160,7 +162,8 @@ func (s *study) noiseGain(c Candidate) float64 {
 // The first holds any level, and all that the samples have in common, so a second that
 // passes its tests is no scrap.
 func (s *study) levelsOff(k int) bool {
-	if s.supported(k) || k == 1 && s.faults(k) == nil && s.predictsBetter(k) {
+	untested := s.Candidates[k].Model.Kind == model.PARAFAC2 // no cells are hidden from it
+	if s.supported(k) || k == 1 && s.faults(k) == nil && (untested || s.predictsBetter(k)) {
 		return false
 	}
 	all, gain, before := s.Candidates, s.gain(k), s.gain(k-1)
