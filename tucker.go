@@ -2,6 +2,7 @@ package polyad
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/polyad-go/polyad/internal/base/spell"
@@ -53,7 +54,7 @@ func (r *Tucker) sized() bool { return r.Rank != nil || r.Error != nil }
 
 func (r *Tucker) run(ctx context.Context, s *session) error {
 	switch {
-	case !r.sized() && !r.replays() && r.Method == "":
+	case !r.sized() && !r.replays() && r.Method == "" && !r.Init.Model.given():
 		return usagef("`rank` or `error` is required")
 	case r.Error != nil && *r.Error == 0:
 		return usagef("`error` must be above 0; `method=hosvd` alone keeps everything")
@@ -89,7 +90,22 @@ func (r *Tucker) options(j *fitJob) (ranks []int, o tucker.Options, err error) {
 		o.Error = valueOr(r.Error, 0)
 	}
 	err = r.applyFitting(&o, j)
+	if err == nil && ranks == nil && o.Error == 0 && o.Start != nil {
+		ranks, err = ranksOfStart(o.Start, j.data.Tensor.Axes())
+	}
 	return ranks, o, err
+}
+
+// ranksOfStart returns those of a model that may leave modes out, for data with those axes.
+func ranksOfStart(start *model.Model, axes []tensor.Axis) ([]int, error) {
+	if start.Core != nil {
+		return start.Core.Shape(), nil
+	}
+	ranks := start.Ranks()
+	if mode := slices.Index(ranks, 0); mode >= 0 {
+		return nil, usagef("`rank` or `error` is required, since `init` leaves out %s", modeName(axes, mode))
+	}
+	return ranks, nil
 }
 
 // coreShape returns the most that ranks allow, or nil if they do not suit the shape.
