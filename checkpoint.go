@@ -135,7 +135,7 @@ func (j *fitJob) saveFitted(m *model.Model, interrupted bool) error {
 		j.nameRecords(j.partial.records)
 		return nil
 	}
-	if err := j.saveModel(j.Output, m); err != nil {
+	if err := j.saveOutput(m); err != nil {
 		if j.savePartial(m) == nil {
 			return fmt.Errorf("%w; the model is in %s instead", err, j.partial.path)
 		}
@@ -147,4 +147,11 @@ func (j *fitJob) saveFitted(m *model.Model, interrupted bool) error {
 		}
 	}
 	return nil
+}
+
+func (j *fitJob) saveOutput(m *model.Model) error {
+	if j.outputIsTable {
+		return nil
+	}
+	return j.saveModel(j.Output, m)
 }

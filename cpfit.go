@@ -28,7 +28,7 @@ type cpFit struct {
 // request changes them.
 func (c cpFit) options(j *fitJob) (rank int, o cp.Options, err error) {
 	o = c.defaults
-	if j.replayed != nil {
+	if j.replayed != nil && !j.resumesRefit() {
 		rank, o, err = cp.Replay(j.replayed)
 		if err != nil {
 			return 0, o, err

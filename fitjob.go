@@ -16,8 +16,10 @@ import (
 type fitJob struct {
 	*session
 	Saving
-	source Source
-	reader reader
+	// outputIsTable says that the command writes the output itself, which only names the partial file here.
+	outputIsTable bool
+	source        Source
+	reader        reader
 
 	data *dataset
 	// replayed is the model of the run that is replayed or resumed.
@@ -79,7 +81,10 @@ func (j *fitJob) checkOutputs(outline tensorio.ModelOutline) error {
 	if j.data != nil && j.data.Tensor != nil {
 		outline.Axes = j.data.Tensor.Axes()
 	}
-	return cmp.Or(j.checkModelOutput(j.Output, outline), j.checkModelOutput(j.partial.path, outline))
+	if !j.outputIsTable {
+		err = j.checkModelOutput(j.Output, outline)
+	}
+	return cmp.Or(err, j.checkModelOutput(j.partial.path, outline))
 }
 
 // saves reports whether this process writes the model.

@@ -27,7 +27,7 @@ type nmfFit struct {
 // request changes them.
 func (f *nmfFit) prepare(j *fitJob) (err error) {
 	r, o := f.request, &f.options
-	if j.replayed != nil {
+	if j.replayed != nil && !j.resumesRefit() {
 		f.rank, *o, err = nmf.Replay(j.replayed)
 		if err != nil {
 			return err

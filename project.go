@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"time"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -34,6 +35,9 @@ type Project struct {
 	Refitting
 	Reading
 	Output string
+	// Checkpoint and Resume are for a library, as in [Saving].
+	Checkpoint *time.Duration
+	Resume     bool
 	Drawing
 }
 
@@ -65,6 +69,8 @@ func (r *Project) declare(set *optionSet) {
 	set.output(&r.Output, "output",
 		"save the scores in `FILE`: .csv, .tsv or .parquet for a table, or else a model of the new samples").
 		SavesModel = true
+	declareCheckpoint(set, &r.Checkpoint)
+	set.add(&r.Resume, "resume", "go on from NAME.partial.npz, which a fit of free components left")
 	r.Drawing.declare(set)
 }
 
@@ -80,7 +86,8 @@ func (r *Project) run(ctx context.Context, s *session) error {
 		return r.refit(ctx, s, k)
 	}
 	m := k.Model
-	err = s.options.refuse("a library of references", "loss", "seed", "all-references", "free", "amounts")
+	err = s.options.refuse("a library of references",
+		"loss", "seed", "all-references", "free", "amounts", "checkpoint", "resume")
 	if err != nil {
 		return err
 	}

@@ -42,14 +42,14 @@ func (r *Project) refit(ctx context.Context, s *session, k known) error {
 	return f.run(ctx, j)
 }
 
-// newJob returns one that saves the model, unless the output is a table.
+// newJob returns one that saves the model, unless the output is a table. A table has a partial file too.
 func (r *Project) newJob(s *session) (*fitJob, error) {
-	saving := Saving{Output: r.Output, Drawing: r.Drawing}
+	saving := Saving{Output: r.Output, Checkpoint: r.Checkpoint, Resume: r.Resume, Drawing: r.Drawing}
 	j := s.newFitJob(r.Data, r.Reading, saving, r.Threads)
 	if !r.savesTable() {
 		return j, nil
 	}
-	j.Output = ""
+	j.outputIsTable = true
 	return j, s.checkTableOutput(r.Output, 1, 1)
 }
 

@@ -54,11 +54,17 @@ var refitOptions = []string{
 func (r Refitting) run(ctx context.Context, j *fitJob, f refit, rank Rank, o *cp.Options) (done bool, err error) {
 	f.Refitting = r
 	asked, err := f.prepare(j, rank, o)
+	if err == nil && !asked && j.resumesRefit() {
+		err = usagef("`resume`: %s is a fit of references, so give the same options again", j.partial.path)
+	}
 	if err != nil || !asked {
 		return err != nil, err
 	}
 	return true, f.run(ctx, j)
 }
+
+// resumesRefit reports whether the job goes on from a refit, whose model holds no options to replay.
+func (j *fitJob) resumesRefit() bool { return j.Resume && reference.Unfinished(j.replayed) }
 
 // prepare takes the library and the options from those of an ordinary fit, unless the request is for one.
 func (f *refit) prepare(j *fitJob, rank Rank, o *cp.Options) (asked bool, err error) {
@@ -158,7 +164,7 @@ func (f *refit) obstacle(j *fitJob, o cp.Options) string {
 	switch {
 	case others != nil:
 		return "`" + others[0] + "`"
-	case j.replays():
+	case j.replays() && !j.resumesRefit():
 		return "`replay` or `resume`"
 	case j.host.Processes != nil:
 		return "several processes"
@@ -177,15 +183,17 @@ func (f *refit) run(ctx context.Context, j *fitJob) error {
 	x := j.data.Tensor
 	f.options.All = f.AllReferences
 	f.options.Free = valueOr(f.Free, 0)
+	f.options.Progress = j.showFit
+	f.options.Checkpoint, f.options.CheckpointEvery, f.options.Resume = j.checkpoints()
 	rank := len(f.library.Names) + f.options.Free
 	if err := j.checkTableOutput(f.Amounts, x.Shape()[f.samples], rank+1); err != nil {
 		return err
 	}
 	return j.fit(ctx, outlineOfFit(f.kind, x, []int{rank}, cp.Options{}), func() (*fitted, error) {
 		began := time.Now()
-		result, err := reference.Fit(ctx, x, f.library, f.samples, f.options)
-		if err != nil {
-			return nil, err
+		result, stopped := reference.Fit(ctx, x, f.library, f.samples, f.options)
+		if result == nil {
+			return nil, stopped
 		}
 		result.Model.Kind = f.kind
 		if err := result.Model.Validate(); err != nil {
@@ -201,6 +209,9 @@ func (f *refit) run(ctx context.Context, j *fitJob) error {
 		}
 		base := j.data.IndexBase
 		out.add(refitFacts(result), func(p *page) { p.amounts(result, base) }, result.Sections)
+		if stopped != nil {
+			return out, stopped
+		}
 		out.afterSaving(func() error {
 			return j.saveTable("amounts", "the amounts", scoreColumns(out.model, f.samples, reference.Names(out.model)))
 		})

@@ -139,3 +139,31 @@ func TestConvertSaysWhyAFolderIsRefused(t *testing.T) {
 	_, err := polyad.Run(t.Context(), &polyad.Convert{Data: polyad.Source{Model: m}, Output: folder})
 	testkit.WantError(t, err, "weights.csv is not polyad's own")
 }
+
+func TestAnInterruptedFitOfFreeComponentsIsResumed(t *testing.T) {
+	folder := t.TempDir()
+	library, partial := filepath.Join(folder, "library.csv"), filepath.Join(folder, "amounts.partial.npz")
+	testkit.NoError(t, os.WriteFile(library, []byte("type,one\na,1\nb,2\nc,0\nd,1\n"), 0o600))
+	counts := filepath.Join(folder, "counts.csv")
+	testkit.NoError(t, os.WriteFile(counts, []byte("type,s,t,u\na,10,4,9\nb,22,7,3\nc,1,30,12\nd,9,21,14\n"), 0o600))
+	request := &polyad.Project{Model: polyad.File(library), Data: polyad.File(counts)}
+	request.Free = new(1)
+	want := testkit.Must(polyad.Run(t.Context(), request)).Model
+
+	request.Output = filepath.Join(folder, "amounts.csv")
+	ctx, cancel := context.WithCancel(t.Context())
+	host := polyad.Host{Progress: func(polyad.Progress) { cancel() }}
+	if _, err := host.Run(ctx, request); !errors.Is(err, context.Canceled) {
+		t.Fatalf("the fit ended with %v", err)
+	}
+	if _, err := os.Stat(request.Output); err == nil {
+		t.Error("the amounts of an unfinished fit were saved")
+	}
+	request.Resume = true
+	got := testkit.Must(polyad.Run(t.Context(), request)).Model
+	testkit.Near(t, "the divergence", got.Run.Objective, want.Run.Objective, 1e-9)
+	testkit.NoError(t, testkit.ErrorOf(os.Stat(request.Output)))
+	if _, err := os.Stat(partial); err == nil {
+		t.Error("the partial file is still there")
+	}
+}

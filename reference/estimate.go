@@ -3,6 +3,7 @@ package reference
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -19,7 +20,8 @@ type estimate struct {
 	factors []linalg.Matrix
 	// sets holds the components that each sample may have.
 	sets [][]int
-	// history holds the loss after each sweep.
+	// round counts the choices of those, and history holds the loss after each sweep since the last.
+	round     int
 	history   []float64
 	converged bool
 }
@@ -37,27 +39,37 @@ func (p *problem) newEstimate(start int) *estimate {
 	return e
 }
 
+func (e *estimate) clone() *estimate {
+	twin := *e
+	twin.factors = linalg.CloneAll(e.factors)
+	twin.sets = slices.Clone(e.sets) // a set is replaced, and never changed
+	return &twin
+}
+
 // design returns, for each component, its values in a slice of a mode when its amount there is 1.
-func (e *estimate) design(mode int) (linalg.Matrix, error) {
+func (e *estimate) design(mode int) linalg.Matrix {
 	var others []mat.Matrix
 	for _, other := range numbers.BelowExcept(len(e.factors), mode) {
 		others = append(others, linalg.Gonum(e.factors[other]))
 	}
 	product, err := tensor.KhatriRao(others...)
 	if err != nil {
-		return linalg.Matrix{}, err
+		panic(err) // the factors have one rank, and the memory was checked
 	}
-	return linalg.View(mat.DenseCopyOf(product.T())), nil
+	return linalg.View(mat.DenseCopyOf(product.T()))
 }
 
-// eachSlice calls visit for the slices of a mode, on all threads.
-func (e *estimate) eachSlice(
-	ctx context.Context, mode int, visit func(i int, design linalg.Matrix, values, weights []float64),
-) error {
-	design, err := e.design(mode)
-	if err != nil {
-		return err
-	}
+// A sliceVisitor is given a slice of a mode, and that mode's design.
+type sliceVisitor func(i int, design linalg.Matrix, values, weights []float64)
+
+// allSlices is eachSlice for a pass that is not to be cut short.
+func (e *estimate) allSlices(mode int, visit sliceVisitor) {
+	_ = e.eachSlice(context.Background(), mode, visit) // which only its context can fail
+}
+
+// eachSlice calls visit for the slices of a mode, on all threads, until ctx ends.
+func (e *estimate) eachSlice(ctx context.Context, mode int, visit sliceVisitor) error {
+	design := e.design(mode)
 	pool.For(e.factors[mode].Rows, float64(design.Cols*design.Rows*design.Rows), func(lo, hi int) {
 		for i := lo; i < hi && ctx.Err() == nil; i++ {
 			visit(i, design, e.values[mode].slice(i), e.weights[mode].slice(i))

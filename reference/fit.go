@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"time"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -40,6 +41,12 @@ type Options struct {
 	Tol             float64
 	Seed            uint64
 	Threads         int
+	// These serve such a fit as they do in [cp.Options], but that Progress has no error.
+	// A resumed fit needs the same data, library and options.
+	Progress        func(model.Progress)
+	Checkpoint      func(*model.Model) error
+	CheckpointEvery time.Duration
+	Resume          *model.Model
 }
 
 // A Result holds the amounts of a library's references.
@@ -63,6 +70,9 @@ type Result struct {
 // Fit finds how much of each reference is in each slice of the mode of samples, which the library
 // must not describe. If the library has more than [SmallLibrary] references, each sample keeps
 // only those that held-out data supports.
+//
+// If ctx is cancelled while profiles are being fitted, Fit returns the best result so far with the
+// context's error.
 func Fit(ctx context.Context, x tensor.Tensor, l *Library, samples int, o Options) (_ *Result, err error) {
 	defer pool.Recover(&err)
 	defer pool.Limit(o.Threads)()
@@ -79,11 +89,14 @@ func Fit(ctx context.Context, x tensor.Tensor, l *Library, samples int, o Option
 			return nil, err
 		}
 	}
-	best, err := p.fit(ctx)
-	if err != nil {
+	if len(p.openModes()) > 0 {
+		return p.fitProfiles(ctx)
+	}
+	e := p.newEstimate(0)
+	if err := e.fitAmounts(ctx); err != nil {
 		return nil, err
 	}
-	return best.result()
+	return e.result(model.Converged)
 }
 
 // A problem is data and a library that have been checked against each other.
@@ -200,27 +213,4 @@ func (p *problem) unfold() error {
 		p.weights[mode] = unfold(p.Weights, mode)
 	}
 	return nil
-}
-
-// fit returns the best of the starts, of which one is enough if only amounts are unknown.
-func (p *problem) fit(ctx context.Context) (best *estimate, err error) {
-	if len(p.openModes()) == 0 {
-		best = p.newEstimate(0)
-		best.converged = true
-		return best, best.fitAmounts(ctx)
-	}
-	starts := 3
-	if p.Free == 1 && p.referencesAreWhole() { // which begins as the one best fit of rank 1
-		starts = 1
-	}
-	for start := range cmp.Or(p.Starts, starts) {
-		e := p.newEstimate(start)
-		if err := e.alternate(ctx); err != nil {
-			return nil, err
-		}
-		if best == nil || e.score() < best.score() {
-			best = e
-		}
-	}
-	return best, nil
 }

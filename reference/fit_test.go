@@ -2,11 +2,13 @@ package reference_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"time"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -14,6 +16,7 @@ import (
 
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/reference"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -162,6 +165,44 @@ func TestAFreeComponentFindsWhatTheLibraryLacks(t *testing.T) {
 			t.Errorf("%d references: the free profile is %g off, and the amounts %g", references, distance, miss)
 		}
 	}
+}
+
+func TestAnInterruptedFitGoesOnToTheSameResult(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 1))
+	const references = 12
+	profiles := randomProfiles(random, 30, references+2)
+	x := observe(profiles, mixtures(random, 8, references+2, 2, 5000, references, references+1), poisson(random))
+	l := libraryOf(profiles.Slice(0, 30, 0, references), 2)
+	o := reference.Options{Free: 2, Starts: 2, MaxIter: 10}
+
+	var checkpoints []*model.Model
+	saving := o
+	saving.CheckpointEvery = time.Nanosecond
+	saving.Checkpoint = func(m *model.Model) error {
+		checkpoints = append(checkpoints, m)
+		return nil
+	}
+	want := testkit.Must(reference.Fit(t.Context(), x, l, 1, saving))
+
+	ctx, cancel := context.WithCancel(t.Context())
+	saving.Checkpoint = func(*model.Model) error {
+		cancel()
+		return nil
+	}
+	stopped, err := reference.Fit(ctx, x, l, 1, saving)
+	if !errors.Is(err, context.Canceled) || stopped.Model.Run.Stop != model.Interrupted {
+		t.Fatalf("got %v and %v", stopped, err)
+	}
+	last := len(checkpoints) - 1
+	for k, saved := range []*model.Model{stopped.Model, checkpoints[last/3], checkpoints[2*last/3], checkpoints[last]} {
+		o.Resume = saved
+		got := testkit.Must(reference.Fit(t.Context(), x, l, 1, o))
+		if !mat.EqualApprox(got.Amounts, want.Amounts, 1e-4) || reference.Unfinished(got.Model) {
+			t.Errorf("from model %d the amounts are\n%v", k, mat.Formatted(got.Amounts))
+		}
+	}
+	other := libraryOf(profiles.Slice(0, 30, 1, references+1), 2)
+	testkit.WantError(t, testkit.ErrorOf(reference.Fit(t.Context(), x, other, 1, o)), "other references")
 }
 
 func TestAModeThatTheLibraryLacksIsFitted(t *testing.T) {

@@ -14,30 +14,71 @@ import (
 	"github.com/polyad-go/polyad/tensor"
 )
 
-// alternate fits the profiles that the library lacks, in turn with the amounts.
+// A start alternates between the profiles that the library lacks and the amounts.
 //
 // With all of a large library beside it, a free profile could shed any mixture of references,
 // which every sample would then need. So free components begin alone, and references join
-// them sample by sample, as held-out data supports. References that lack a mode cannot wait.
-func (e *estimate) alternate(ctx context.Context) error {
-	const mostRounds, sweepsInRound = 8, 20
+// them sample by sample, as held-out data supports: once after each round of sweeps. When
+// that changes nothing, a last round runs to convergence. References that lack a mode cannot wait.
+const lastRound, sweepsInRound = 8, 20
+
+// A start implements [driver.Method].
+type start struct {
+	*estimate
+	// ctx ends a choice of references, which takes far longer than a sweep.
+	ctx context.Context
+}
+
+// Model implements driver.Method.
+func (s start) Model() []linalg.Matrix { return s.factors }
+
+// Step implements driver.Method. It makes a sweep, unless the start has ended or is interrupted.
+func (s start) Step() driver.Report {
+	if s.history == nil {
+		s.drawAmounts()
+	}
+	if s.roundIsOver() && s.round < lastRound {
+		s.beginRound(s.ctx)
+	}
+	if !s.roundIsOver() {
+		s.sweep()
+	}
+	return driver.Report{Objective: s.score(), Error: math.NaN(), Monotone: true}
+}
+
+func (e *estimate) roundIsOver() bool {
+	most := sweepsInRound
+	if e.round == lastRound {
+		most = cmp.Or(e.MaxIter, driver.DefaultMaxIter)
+	}
+	return e.converged || len(e.history) >= most
+}
+
+func (e *estimate) ended() bool { return e.round == lastRound && e.roundIsOver() }
+
+// beginRound chooses each sample's references anew. If ctx ends first, it changes nothing.
+func (e *estimate) beginRound(ctx context.Context) {
+	next := e.clone()
+	if next.fitAmounts(ctx) != nil {
+		return
+	}
+	next.round++
+	if slices.EqualFunc(e.sets, next.sets, slices.Equal) {
+		next.round = lastRound
+	}
+	next.history, next.converged = nil, false
+	*e = *next
+}
+
+func (e *estimate) drawAmounts() {
 	first := numbers.Below(e.rank())
 	if e.referencesAreWhole() {
 		first = first[len(e.library.Names):]
 	}
-	err := e.eachSlice(ctx, e.samples, func(i int, design linalg.Matrix, values, weights []float64) {
+	e.allSlices(e.samples, func(i int, design linalg.Matrix, values, weights []float64) {
 		e.sets[i] = first
 		copy(e.factors[e.samples].Row(i), e.firstAmounts(e.regress(design, values, weights), i))
 	})
-	for round := 0; round < mostRounds && err == nil; round++ {
-		before := slices.Clone(e.sets)
-		err = cmp.Or(e.sweep(ctx, sweepsInRound), e.fitAmounts(ctx))
-		if slices.EqualFunc(before, e.sets, slices.Equal) {
-			break
-		}
-	}
-	e.history = nil
-	return cmp.Or(err, e.sweep(ctx, cmp.Or(e.MaxIter, driver.DefaultMaxIter)))
 }
 
 // firstAmounts returns a sample's random amounts, with none of them zero, at about its size.
@@ -50,35 +91,25 @@ func (e *estimate) firstAmounts(g *regression, sample int) []float64 {
 	return amounts
 }
 
-// sweep updates each mode in turn until the loss stalls, or for at most that many sweeps.
-func (e *estimate) sweep(ctx context.Context, most int) error {
+// sweep updates each mode in turn.
+func (e *estimate) sweep() {
 	tol := cmp.Or(e.Tol, driver.DefaultTol)
 	losses := make([]float64, len(e.sets))
-	e.converged = false
-	for sweep := range most {
-		for _, mode := range append(e.openModes(), e.samples) {
-			unknown := e.unknown(mode)
-			err := e.eachSlice(ctx, mode, func(i int, design linalg.Matrix, values, weights []float64) {
-				g, row := e.regress(design, values, weights), e.factors[mode].Row(i)
-				if mode == e.samples {
-					g.improve(row, e.sets[i])
-					losses[i] = g.loss(row)
-				} else {
-					g.improve(row, unknown)
-				}
-			})
-			if err != nil {
-				return err
+	for _, mode := range append(e.openModes(), e.samples) {
+		unknown := e.unknown(mode)
+		e.allSlices(mode, func(i int, design linalg.Matrix, values, weights []float64) {
+			g, row := e.regress(design, values, weights), e.factors[mode].Row(i)
+			if mode == e.samples {
+				g.improve(row, e.sets[i])
+				losses[i] = g.loss(row)
+			} else {
+				g.improve(row, unknown)
 			}
-		}
-		loss := floats.Sum(losses)
-		e.converged = sweep > 0 && tol > 0 && e.loss()-loss <= tol*loss
-		e.history = append(e.history, loss)
-		if e.converged {
-			break
-		}
+		})
 	}
-	return nil
+	loss := floats.Sum(losses)
+	e.converged = len(e.history) > 0 && tol > 0 && e.loss()-loss <= tol*loss
+	e.history = append(e.history, loss)
 }
 
 func (e *estimate) loss() float64 { return e.history[len(e.history)-1] }
@@ -86,10 +117,11 @@ func (e *estimate) loss() float64 { return e.history[len(e.history)-1] }
 // score compares starts, whose samples may have kept more or fewer references. It is their
 // negative log-likelihood at the best dispersion, plus the margin for each reference.
 func (e *estimate) score() float64 {
+	const leastLoss = 1e-300 // so that an exact fit has a finite score
 	kept := 0
 	for _, set := range e.sets {
 		kept += len(set)
 	}
 	known := tensor.Size(e.data.Shape()) - e.data.Missing()
-	return known/2*math.Log(max(e.loss(), 0)) + float64(kept)*math.Log(float64(e.rank()))
+	return known/2*math.Log(max(e.loss(), leastLoss)) + float64(kept)*math.Log(float64(e.rank()))
 }

@@ -2,7 +2,6 @@ package reference
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -16,30 +15,21 @@ import (
 	"github.com/polyad-go/polyad/model"
 )
 
-func (e *estimate) result() (*Result, error) {
+// result takes over the estimate.
+func (e *estimate) result(stop model.Stop) (*Result, error) {
 	e.moveSizesToAmounts()
-	names := slices.Clone(e.library.Names)
-	for range e.Free {
-		names = append(names, freeName(names))
-	}
 	m := &model.Model{
 		Kind:    model.CP,
 		Weights: slices.Repeat([]float64{1}, e.rank()),
 		Axes:    slices.Clone(e.data.Axes()),
 		Run: &model.Run{
-			References: names,
-			Loss:       "gaussian",
+			References: e.names(),
+			Loss:       e.lossName(),
 			Method:     "newton",
 			Sweeps:     max(len(e.history), 1),
-			Stop:       model.MaxIter,
+			Stop:       stop,
 			DataNorm:   e.data.Norm(),
 		},
-	}
-	if e.poisson {
-		m.Run.Loss = "poisson"
-	}
-	if e.converged {
-		m.Run.Stop = model.Converged
 	}
 	for mode, factor := range e.factors {
 		m.Factors = append(m.Factors, linalg.Gonum(factor))
@@ -50,7 +40,27 @@ func (e *estimate) result() (*Result, error) {
 	r := &Result{Model: m, Amounts: m.Factors[e.samples], Samples: e.samples, Free: e.Free, Selected: e.selects()}
 	r.unitSums = r.sumsOfUnitAmounts()
 	r.Warnings = slices.Concat(e.warnings, fitting.CapWarning(m.Run, e.Tol))
-	return r, cmp.Or(e.measure(r), m.Validate())
+	e.measure(r)
+	if err := m.Validate(); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// names returns those of the references, and then of the free components.
+func (p *problem) names() []string {
+	names := slices.Clone(p.library.Names)
+	for range p.Free {
+		names = append(names, freeName(names))
+	}
+	return names
+}
+
+func (p *problem) lossName() string {
+	if p.poisson {
+		return "poisson"
+	}
+	return "gaussian"
 }
 
 // moveSizesToAmounts scales each fitted profile to a sum or a peak of 1.
@@ -101,9 +111,9 @@ func sumCells(values, weights, means []float64) (s sums) {
 }
 
 // measure says how well the samples are fitted, each and all.
-func (e *estimate) measure(r *Result) error {
+func (e *estimate) measure(r *Result) {
 	each := make([]sums, len(e.sets))
-	err := e.eachSlice(context.Background(), e.samples, func(i int, design linalg.Matrix, values, weights []float64) {
+	e.allSlices(e.samples, func(i int, design linalg.Matrix, values, weights []float64) {
 		amounts := e.factors[e.samples].Row(i)
 		each[i] = sumCells(values, weights, combine(make([]float64, design.Cols), design, amounts))
 		each[i].loss = e.regress(design, values, weights).loss(amounts)
@@ -138,7 +148,6 @@ func (e *estimate) measure(r *Result) error {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("every cell of %s is missing, so the amounts there are 0",
 			fitting.Labels(e.data.Axes()[e.samples], empty)))
 	}
-	return err
 }
 
 // freeName is that of a free component, unless a reference has it.
