@@ -92,6 +92,7 @@ func (r *Result) addTimeOf(other *Result) { r.Setup += other.Setup + other.Solve
 // steadierLoadings looks for loadings that differ from the best model's, and are likelier by more than its
 // credit and than chance. Chance is Akaike's: one for each parameter of the unmixing, over all samples.
 func (j *job) steadierLoadings(best, other *model.Model, credit float64) (_ linalg.Matrix, found bool) {
+	const rough, fine = 1e-4, 1e-7 // the tolerances for the verdict, and for the loadings themselves
 	if len(j.Fix) > 0 || j.rank == 1 {
 		return linalg.Matrix{}, false
 	}
@@ -103,14 +104,16 @@ func (j *job) steadierLoadings(best, other *model.Model, credit float64) (_ lina
 	}
 	chance := float64(j.rank*(j.rank-1)) / float64(drift.Samples())
 	own := linalg.View(best.Factors[model.ChannelMode])
-	loadings, cost := drift.Steadiest(own)
-	if !(cost+credit+chance < drift.Cost(own)) {
+	loadings, cost := drift.Steadiest(own, rough)
+	if cost+credit+chance > drift.Cost(own) { // which is false for dependent loadings, whose cost is infinite
 		return linalg.Matrix{}, false
 	}
-	if rival, rivalCost := drift.Steadiest(linalg.View(other.Factors[model.ChannelMode])); rivalCost < cost {
+	rival, rivalCost := drift.Steadiest(linalg.View(other.Factors[model.ChannelMode]), rough)
+	if rivalCost < cost {
 		loadings = rival
 	}
-	return loadings, !sameColumns(own, loadings)
+	loadings, cost = drift.Steadiest(loadings, fine)
+	return loadings, numbers.Finite(cost) && !sameColumns(own, loadings)
 }
 
 // sameColumns reports whether each column of a has its like in b.

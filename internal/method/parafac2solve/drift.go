@@ -89,8 +89,9 @@ func (d *Drift) Cost(loadings linalg.Matrix) float64 {
 }
 
 // Steadiest returns the loadings of least cost that descent reaches from a start, and that cost.
-func (d *Drift) Steadiest(start linalg.Matrix) (loadings linalg.Matrix, cost float64) {
-	const tol, mostSteps = 1e-4, 200
+// tol is the driver's.
+func (d *Drift) Steadiest(start linalg.Matrix, tol float64) (loadings linalg.Matrix, cost float64) {
+	const mostSteps = 300
 	cost = d.Cost(start)
 	if math.IsInf(cost, 1) {
 		return start, cost
