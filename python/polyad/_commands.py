@@ -2055,6 +2055,8 @@ def project(
     axis: ByMode | str | Sequence[str] | None = None,
     read_as: Mapping[Scalar, Scalar] | Scalar | Sequence[Scalar] | None = None,
     output: Path | None = None,
+    checkpoint: timedelta | float | str | None = None,
+    resume: bool = False,
     report: Path | bool | None = None,
     figures: Path | None = None,
     figure_format: Literal["svg", "png", "pdf"] | None = None,
@@ -2146,6 +2148,11 @@ def project(
     output
         Save the scores in `FILE`: .csv, .tsv or .parquet for a table, or else a model of the new
         samples.
+    checkpoint
+        For the output NAME.npz, save the best model so far in NAME.partial.npz after each
+        `INTERVAL` (default 1m0s).
+    resume
+        Go on from NAME.partial.npz, which a fit of free components left.
     report
         Draw the results on one page, `FILE.html`. True puts it in the result, with no file.
     figures
