@@ -151,7 +151,7 @@ func (l anomalyList) label(a anomaly.Anomaly, mode int) string {
 	if a.Where[mode] == anomaly.All {
 		return ""
 	}
-	return key(l.Data.Axes()[mode], a.Where[mode], l.base)
+	return l.base.Label(l.Data.Axes()[mode], a.Where[mode])
 }
 
 func (l anomalyList) columns() (columns []tensorio.Column) {
@@ -185,7 +185,7 @@ func (l anomalyList) addTo(f *findings, top int) {
 				continue
 			}
 			where[names[mode]] = l.label(a, mode)
-			row = append(row, shorten(title(l.Data.Axes()[mode], i, l.base)))
+			row = append(row, shorten(l.base.Title(l.Data.Axes()[mode], i)))
 		}
 		score := strings.Replace(fmt.Sprintf("%.1f", a.Score), "-0.0", "0.0", 1)
 		rows = append(rows, append(row, a.Observed, a.Expected, score, a.Reason))

@@ -33,7 +33,7 @@ const mostGroupColumns = 5
 func newGrouping(m *model.Model, mode int) *grouping {
 	g := &grouping{axis: m.Axes[mode]}
 	for i := range m.Shape()[mode] {
-		g.labels = append(g.labels, key(g.axis, i, m.IndexBase))
+		g.labels = append(g.labels, m.IndexBase.Label(g.axis, i))
 	}
 	return g
 }

@@ -160,7 +160,7 @@ func (r *EEM) readSamples(s *session, raw reader, files eem.ReadOptions) ([]*eem
 	}
 	samples, err := eem.FromTensor(x)
 	for i, sample := range samples {
-		sample.Name = key(x.Axes()[eem.SampleMode], i, r.Data.IndexBase)
+		sample.Name = r.Data.IndexBase.Label(x.Axes()[eem.SampleMode], i)
 	}
 	return samples, err
 }

@@ -99,7 +99,7 @@ func (e *exclusion) namedAxis(mode int) tensor.Axis {
 	}
 	labels := make([]string, e.whole.Tensor.Shape()[mode])
 	for i := range labels {
-		labels[i] = key(axis, i, e.whole.IndexBase)
+		labels[i] = e.whole.IndexBase.Label(axis, i)
 	}
 	axis.Labels = labels
 	return axis

@@ -71,7 +71,7 @@ func loadings(m *model.Model, mode, columns int, ranking model.Ranking) []string
 		}
 		var words []string
 		for _, i := range top {
-			words = append(words, fmt.Sprintf("%s (%.2g)", shorten(title(axis, i, m.IndexBase)), f.At(i, r)))
+			words = append(words, fmt.Sprintf("%s (%.2g)", shorten(m.IndexBase.Title(axis, i)), f.At(i, r)))
 		}
 		described[r] = strings.Join(words, ", ")
 	}

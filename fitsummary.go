@@ -48,7 +48,7 @@ func (p *page) modes(shape []int, axes []tensor.Axis, base model.IndexBase) {
 	for mode, size := range shape {
 		axis := axes[mode]
 		span := fmt.Sprintf("%s … %s %s",
-			shorten(title(axis, 0, base)), shorten(title(axis, max(size-1, 0), base)), axis.Unit)
+			shorten(base.Title(axis, 0)), shorten(base.Title(axis, max(size-1, 0))), axis.Unit)
 		p.row(mode+1, cmp.Or(shorten(axis.Name), "-"), size, strings.TrimSpace(span))
 	}
 }

@@ -36,12 +36,12 @@ func addLinks(j *fitJob, f *fitted, r *forecast.Result, ends []int, top int) {
 		rows := [][]any{{modeName(axes, from), modeName(axes, to), "Expected"}}
 		for _, link := range links {
 			facts = append(facts, object{
-				"from":     key(axes[from], link.From, base),
-				"to":       key(axes[to], link.To, base),
+				"from":     base.Label(axes[from], link.From),
+				"to":       base.Label(axes[to], link.To),
 				"expected": link.Expected,
 			})
 			rows = append(rows, []any{
-				shorten(title(axes[from], link.From, base)), shorten(title(axes[to], link.To, base)), link.Expected,
+				shorten(base.Title(axes[from], link.From)), shorten(base.Title(axes[to], link.To)), link.Expected,
 			})
 		}
 		f.add(object{name: facts}, func(p *page) {

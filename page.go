@@ -5,7 +5,6 @@ import (
 
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/model"
-	"github.com/polyad-go/polyad/tensor"
 )
 
 // How much a summary shows.
@@ -46,8 +45,5 @@ func (p *page) table(rows [][]any) {
 		p.row(row...)
 	}
 }
-
-func title(axis tensor.Axis, i int, base model.IndexBase) string { return base.Title(axis, i) }
-func key(axis tensor.Axis, i int, base model.IndexBase) string   { return base.Label(axis, i) }
 
 func shorten(label string) string { return spell.Short(label, shownRunes) }

@@ -199,7 +199,7 @@ func scoreColumns(m *model.Model, mode int, headings []string) []tensorio.Column
 	samples := m.Shape()[mode]
 	columns := tensorio.LabelColumns(cmp.Or(m.Axes[mode].Name, "sample"), m.Axes[mode], samples)
 	for i := range samples {
-		columns[0].Text[i] = key(m.Axes[mode], i, m.IndexBase)
+		columns[0].Text[i] = m.IndexBase.Label(m.Axes[mode], i)
 	}
 	for k, heading := range headings {
 		columns = append(columns, tensorio.Column{Name: heading, Numbers: mat.Col(nil, k, m.Factors[mode])})
@@ -237,7 +237,7 @@ func summariseScores(s *session, m *model.Model, mode int) {
 		}
 		p.row(header...)
 		for i, row := range scores[:min(samples, shownSamples)] {
-			cells := []any{shorten(title(m.Axes[mode], i, m.IndexBase))}
+			cells := []any{shorten(m.IndexBase.Title(m.Axes[mode], i))}
 			for _, score := range row[:shown] {
 				cells = append(cells, score)
 			}

@@ -250,7 +250,7 @@ func (p *page) amounts(r *reference.Result, base model.IndexBase) {
 	p.gap()
 	p.row(cmp.Or(shorten(m.Axes[r.Samples].Name), "Sample"), "Cosine", "Leading references")
 	for i, cosine := range r.Cosines[:min(len(r.Cosines), shownSamples)] {
-		p.row(shorten(title(m.Axes[r.Samples], i, base)), fmt.Sprintf("%.4f", cosine), r.Describe(i))
+		p.row(shorten(base.Title(m.Axes[r.Samples], i)), fmt.Sprintf("%.4f", cosine), r.Describe(i))
 	}
 	if len(r.Cosines) > shownSamples || len(uses) > shownComponents {
 		p.linef("This is part of the amounts of %s in %s; `amounts` saves them all.",

@@ -1,6 +1,10 @@
 package polyad
 
-import "time"
+import (
+	"time"
+
+	"github.com/polyad-go/polyad/internal/engine/driver"
+)
 
 // Saving says where a fit's results go, and which earlier run it follows.
 type Saving struct {
@@ -30,7 +34,7 @@ func (s *Saving) declare(set *optionSet) {
 func declareCheckpoint(set *optionSet, interval **time.Duration) {
 	set.add(interval, "checkpoint",
 		"for the output NAME.npz, save the best model so far in NAME.partial.npz after each `INTERVAL`").
-		byDefault(time.Minute).positive()
+		byDefault(driver.DefaultCheckpointEvery).positive()
 }
 
 // replays reports whether an earlier run supplies the options that are not given.

@@ -47,7 +47,7 @@ func labelByPosition(x *tensor.Dense, m *model.Model, selected [][]int) {
 		}
 		axis := &x.Axes()[mode]
 		for _, i := range indices {
-			axis.Labels = append(axis.Labels, key(m.Axes[mode], i, m.IndexBase))
+			axis.Labels = append(axis.Labels, m.IndexBase.Label(m.Axes[mode], i))
 		}
 	}
 }
