@@ -32,6 +32,7 @@ func PARAFAC2Ranks(ctx context.Context, x tensor.Tensor, ranks []int, o Options)
 		return nil, fitting.Refuse("samples", "those of a PARAFAC2 model are mode 1")
 	}
 	s := &parafac2Study{data: x}
+	s.hidesNoCells = true
 	s.Options = independent(o.Options)
 	s.Starts = cmp.Or(s.Starts, defaultStarts)
 	s.MaxIter = cmp.Or(s.MaxIter, surveySweeps)

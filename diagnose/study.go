@@ -19,6 +19,8 @@ import (
 
 // A study gathers evidence.
 type study struct {
+	// hidesNoCells says that the kind of model has no hold-out test.
+	hidesNoCells bool
 	surveyor
 	Evidence
 	x       tensor.Tensor

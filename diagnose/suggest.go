@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -162,8 +161,7 @@ func (s *study) noiseGain(c Candidate) float64 {
 // The first holds any level, and all that the samples have in common, so a second that
 // passes its tests is no scrap.
 func (s *study) levelsOff(k int) bool {
-	untested := s.Candidates[k].Model.Kind == model.PARAFAC2 // no cells are hidden from it
-	if s.supported(k) || k == 1 && s.faults(k) == nil && (untested || s.predictsBetter(k)) {
+	if s.supported(k) || k == 1 && s.faults(k) == nil && (s.hidesNoCells || s.predictsBetter(k)) {
 		return false
 	}
 	all, gain, before := s.Candidates, s.gain(k), s.gain(k-1)
