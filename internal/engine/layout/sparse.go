@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/kernel"
@@ -54,6 +55,17 @@ func (x *Sparse) AnyMode() int {
 
 // Cost implements Complete.
 func (x *Sparse) Cost(rank int) float64 { return float64(x.entries) * entryCost(len(x.shape), rank) }
+
+// SharingPays reports whether starts of a rank gain by sharing passes over x. A wide pass over
+// entries saves only their decoding, which may cost less than copying the factors side by side.
+func SharingPays(x Complete, rank int) bool {
+	const copyCost = 1.5 // nanoseconds for an element
+	switch x.(type) {
+	case *Sparse, singleSparse:
+		return x.Cost(0) > copyCost*float64(numbers.Sum(x.Shape())*rank)
+	}
+	return true
+}
 
 // entryCost is about how many nanoseconds it takes to multiply an entry's rows.
 func entryCost(order, rank int) float64 { return float64(order-1) * kernel.Active.RecordCost.At(rank) }

@@ -105,6 +105,12 @@ func (f *Fuser) serve(requests []request) {
 	for _, r := range requests {
 		width += r.out.Cols
 	}
+	if !layout.SharingPays(x, width/len(requests)) {
+		for _, r := range requests {
+			Direct(x, r.out, mode, r.factors)
+		}
+		return
+	}
 	shape := x.Shape()
 	f.factors = append(f.factors, make([]linalg.Matrix, max(0, len(shape)-len(f.factors)))...)
 	for n, size := range shape {
