@@ -14,6 +14,7 @@ import (
 	"github.com/polyad-go/polyad/internal/codec/rawarray"
 	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
 )
 
@@ -40,6 +41,8 @@ func FuzzCellsAndAxes(f *testing.F) {
 	f.Add("id,name\n1,a\n2,b\n")
 	m := richModel(f)
 	clear(m.Weights) // its own values overflow
+	x := testkit.Must(tensor.NewDense(m.Shape(), nil))
+	testkit.NoError(f, x.SetAxis(0, m.Axes[0]))
 	path := filepath.Join(f.TempDir(), "cells")
 	f.Fuzz(func(t *testing.T, text string) {
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
@@ -58,6 +61,9 @@ func FuzzCellsAndAxes(f *testing.F) {
 		if groups, err := tensorio.ReadGroups(path, m.Axes[0], size, tensorio.Options{}); err == nil &&
 			len(groups.Text) != size {
 			t.Errorf("the groups %v do not suit %d indices", groups, size)
+		}
+		if side, err := tensorio.ReadSide(path, x, 0); err == nil && len(side.Tensor.Shape()) != 2 {
+			t.Errorf("the side matrix is a %s", side.Description)
 		}
 	})
 }

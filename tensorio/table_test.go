@@ -320,6 +320,8 @@ func FuzzTable(f *testing.F) {
 	f.Add("a,b,v\nx,2020-01-02 03:04,1.5\n\"y\"\"\",3/4/20,\n")
 	f.Add("title\n;1;2;3\n1;2,5;;\n2;1.000,5;NA;3\n")
 	f.Add("# p q\r\nx 1 2\r\n")
+	f.Add(",a,,b,\n,1,2,1,2\nid,,,,\np,5,6,7,8\n")
+	f.Add("1/2/11,x\n2/1/11,x\n,y\n1/2/11,y\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, o := range []tensorio.Options{{}, long("1,2", ""), long("a,b:1y", "v")} {
 			o.Stdin = strings.NewReader(text)
