@@ -171,7 +171,7 @@ func (t *Table) Find(name string) (int, error) {
 	number, err := strconv.Atoi(strings.TrimSpace(name))
 	if err == nil && !slices.Contains(t.Header, name) {
 		if number < 1 || number > t.Width {
-			return 0, fmt.Errorf("there is no column %d: the table has %d%s", number, t.Width, t.separatorHint())
+			return 0, fmt.Errorf("there is no column %d: the table has %d%s", number, t.Width, t.columnHint())
 		}
 		return number - 1, nil
 	}
@@ -196,15 +196,18 @@ func (t *Table) Find(name string) (int, error) {
 			"if that line is the header, delete those above it", name, List(t.Header), t.Head[0].Line)
 	}
 	return 0, fmt.Errorf("there is no column %q among %s; a column's number also works%s",
-		name, List(t.Header), t.separatorHint())
+		name, List(t.Header), t.columnHint())
 }
 
-// separatorHint ends the message of a table that may not have been cut into its columns.
-func (t *Table) separatorHint() string {
-	if t.separator != oneColumn {
-		return ""
+// columnHint ends the message of a table that lacks a column, if an option may bring it out.
+func (t *Table) columnHint() string {
+	switch {
+	case t.separator == oneColumn:
+		return "; if its columns are set apart in an unusual way, pass `separator`"
+	case t.options.Format == Excel && t.options.Sheet == "":
+		return "; if it is on another sheet, pass `sheet`"
 	}
-	return "; if its columns are set apart in an unusual way, pass `separator`"
+	return ""
 }
 
 // Name returns a column's name, which is empty if the table has no header.
