@@ -99,8 +99,8 @@ func projection(m *model.Model, mode int, samples *fitting.Samples, given Option
 	return o
 }
 
-// settleProjection gives a projection of the very data that was fitted the constraints that
-// tied its rows together. Where none does, it has the rows solved exactly.
+// settleProjection gives a projection of the very data that was fitted the constraints and
+// penalties that tied its rows together. Where none does, it has the rows solved exactly.
 func (j *job) settleProjection() (err error) {
 	m := j.projected
 	if m == nil {
@@ -109,11 +109,14 @@ func (j *job) settleProjection() (err error) {
 	_, was, _ := Replay(m) // a model with no record has no constraint
 	mode := j.FreeModes[0]
 	ties := was.ConstraintOf(mode) & (Unimodal | Orthogonal | Smooth)
-	if ties != 0 && fitting.CheckResume(m, j.Data.WholeShape(), m.Ranks(), j.Data.Norm) == nil {
+	shaped := m.Run != nil && m.Run.ProfileSlopes != nil
+	if (ties != 0 || shaped) && fitting.CheckResume(m, j.Data.WholeShape(), m.Ranks(), j.Data.Norm) == nil {
 		j.Constraint |= ties
 		j.Start.Factors[mode] = m.Factors[mode] // such a problem may have other minima
 		if ties.Has(Smooth) {
 			j.Smoothness = was.Smoothness
+		}
+		if shaped {
 			free := numbers.BelowExcept(len(m.Factors), was.Fix...)
 			j.original = &job{Job: &fitting.Job{Options: was, Data: j.Data, FreeModes: free}}
 			j.original.constraints, err = j.original.constraintsByMode(j.Data.WholeShape(), m.Rank())
