@@ -16,6 +16,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/engine/driver"
@@ -83,6 +84,8 @@ type job struct {
 	constraints solve.Constraints
 	starts      Starts
 	floor       solve.Floor
+	// lean is that of the data, which takes a pass to find.
+	lean func() float64
 	// cancels says that two components of the model largely cancel each other.
 	cancels bool
 	// mixed is the verdict that the fit has mixed its components, and should be made again.
@@ -130,6 +133,7 @@ func (j *job) Plan(ctx context.Context) (plan fitting.Plan, err error) {
 	} else if err := j.layOut(); err != nil {
 		return plan, err
 	}
+	j.lean = sync.OnceValue(j.data.Lean)
 	j.Coverage = j.Data.Coverage(j.Pool)
 	j.constraints = solve.Constraints{
 		NonNegativeAmounts:  true,

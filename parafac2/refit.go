@@ -1,6 +1,7 @@
 package parafac2
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -63,13 +64,12 @@ func (j *job) bestRefit(ctx context.Context, x tensor.Tensor, o Options, plain *
 	}
 	explain(nonNegative, "the fit was made nonnegative, as the data is")
 
-	// Nonnegativity is worth about one unit of log-likelihood a component, unless the error refutes it.
-	best, other, credit := nonNegative, plain, float64(j.rank)
+	best, other := nonNegative, plain
 	if !j.cancels && j.excess(nonNegative.Error) > j.floor.FittedNoise+leftShare*j.excess(plain.Error) {
-		best, other, credit = plain, nonNegative, 0
+		best, other = plain, nonNegative
 	}
 	best.addTimeOf(other)
-	loadings, found := j.steadierLoadings(best.Model, other.Model, credit)
+	loadings, found := j.steadierLoadings(loadingsOf(best), loadingsOf(other), best == nonNegative)
 	if !found {
 		return best, nil
 	}
@@ -89,10 +89,16 @@ func (j *job) bestRefit(ctx context.Context, x tensor.Tensor, o Options, plain *
 
 func (r *Result) addTimeOf(other *Result) { r.Setup += other.Setup + other.Solve }
 
-// steadierLoadings looks for loadings that differ from the best model's, and are likelier by more than its
-// credit and than chance. Chance is Akaike's: one for each parameter of the unmixing, over all samples.
-func (j *job) steadierLoadings(best, other *model.Model, credit float64) (_ linalg.Matrix, found bool) {
+func loadingsOf(r *Result) linalg.Matrix { return linalg.View(r.Model.Factors[model.ChannelMode]) }
+
+// steadierLoadings looks for loadings that differ from the best, and are likelier by more than a margin.
+//
+// The margin is Akaike's: one for each parameter of the unmixing, over all samples. If the best loadings
+// are nonnegative, that earns them one more for each component and sample. They lose that credit if they
+// alone are unlike the steadiest and the other loadings.
+func (j *job) steadierLoadings(best, other linalg.Matrix, nonNegative bool) (_ linalg.Matrix, found bool) {
 	const rough, fine = 1e-4, 1e-7 // the tolerances for the verdict, and for the loadings themselves
+	const alike = 0.85             // the least congruence of similar loadings (Lorenzo-Seva and ten Berge 2006)
 	if len(j.Fix) > 0 || j.rank == 1 {
 		return linalg.Matrix{}, false
 	}
@@ -102,28 +108,33 @@ func (j *job) steadierLoadings(best, other *model.Model, credit float64) (_ lina
 	if drift.Samples() < fewestSamples {
 		return linalg.Matrix{}, false
 	}
-	chance := float64(j.rank*(j.rank-1)) / float64(drift.Samples())
-	own := linalg.View(best.Factors[model.ChannelMode])
-	loadings, cost := drift.Steadiest(own, rough)
-	if cost+credit+chance > drift.Cost(own) { // which is false for dependent loadings, whose cost is infinite
+	loadings, cost := drift.Steadiest(best, rough)
+	margin := float64(j.rank*(j.rank-1)) / float64(drift.Samples())
+	outvoted := leastCongruence(loadings, best) < alike && leastCongruence(loadings, other) >= alike
+	if nonNegative && !outvoted {
+		margin += float64(j.rank)
+	}
+	if cost+margin > drift.Cost(best) { // which is false for dependent loadings, whose cost is infinite
 		return linalg.Matrix{}, false
 	}
-	rival, rivalCost := drift.Steadiest(linalg.View(other.Factors[model.ChannelMode]), rough)
-	if rivalCost < cost {
+	if rival, rivalCost := drift.Steadiest(other, rough); rivalCost < cost {
 		loadings = rival
 	}
 	loadings, cost = drift.Steadiest(loadings, fine)
-	return loadings, numbers.Finite(cost) && !sameColumns(own, loadings)
+	return loadings, numbers.Finite(cost) && leastCongruence(loadings, best) < sameScore
 }
 
-// sameColumns reports whether each column of a has its like in b.
-func sameColumns(a, b linalg.Matrix) bool {
+// leastCongruence pairs the columns of two factors, and returns the cosine of the worst pair.
+func leastCongruence(a, b linalg.Matrix) float64 {
 	oneWay := func(factor linalg.Matrix) *model.Model {
 		weights := slices.Repeat([]float64{1}, factor.Cols)
 		return &model.Model{Kind: model.CP, Weights: weights, Factors: []*mat.Dense{linalg.Gonum(factor)}}
 	}
 	match, err := model.Compare(oneWay(a), oneWay(b), model.CompareOptions{IgnoreWeights: true})
-	return err == nil && !slices.ContainsFunc(match.Pairs, func(p model.Pair) bool { return p.Score < sameScore })
+	if err != nil {
+		return 0
+	}
+	return slices.MinFunc(match.Pairs, func(p, q model.Pair) int { return cmp.Compare(p.Score, q.Score) }).Score
 }
 
 // mayChoose reports whether the options leave the constraints to the fit.
@@ -145,6 +156,6 @@ func (j *job) tieCosts(relativeError float64) bool {
 // isNonNegative reports whether the data is, but for noise round zero. Half of the noise may fall below it.
 func (j *job) isNonNegative() bool {
 	const negligible = 0.005
-	negativeSquares := (1 - j.data.Lean()) / 2
+	negativeSquares := (1 - j.lean()) / 2
 	return negativeSquares < negligible+(j.floor.Squares+j.floor.FittedNoise)/2
 }

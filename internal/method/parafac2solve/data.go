@@ -181,19 +181,33 @@ func (d *Data) report(p pass) driver.Report {
 	return driver.Report{Objective: p.sum + d.restraint*squares, Error: math.Sqrt(p.sum), Noise: rounding}
 }
 
-// Lean is the function [Lean] for all the cells at once.
+// Lean is the function [Lean] for all the known cells at once.
 func (d *Data) Lean() float64 {
 	cost := float64(d.rows) * float64(d.channels) / float64(len(d.samples))
 	sum := d.pool.Sum(len(d.samples), cost, func(lo, hi int) (sum float64) {
 		for _, s := range d.samples[lo:hi] {
-			for _, v := range s.cells() {
-				v *= d.scale
-				sum += v * math.Abs(v)
+			cells, first := s.cells(), 0
+			for _, hole := range s.holes {
+				sum += signedSquares(cells[first:hole], d.scale)
+				first = hole + 1
 			}
+			sum += signedSquares(cells[first:], d.scale)
 		}
 		return sum
 	})
-	return sum / d.totalSquares()
+	known := 0.0
+	for _, s := range d.samples {
+		known += s.squares
+	}
+	return sum / known
+}
+
+func signedSquares(values []float64, scale float64) (sum float64) {
+	for _, v := range values {
+		v *= scale
+		sum += v * math.Abs(v)
+	}
+	return sum
 }
 
 // totalSquares returns the sum of squares of the scaled data, with the estimates.

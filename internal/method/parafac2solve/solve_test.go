@@ -101,3 +101,10 @@ func TestDriftCostHasItsFormulaAndGradient(t *testing.T) {
 		testkit.Near(t, "gradient", gradient.Data[k], want, 1e-5)
 	}
 }
+
+func TestEstimatesOfMissingCellsDoNotCountInTheLean(t *testing.T) {
+	x := linalg.Wrap(2, 2, []float64{3, math.NaN(), -1, 2})
+	data := NewData(nil, []linalg.Matrix{x}, 1, false)
+	x.Data[1] = -100
+	testkit.Near(t, "lean", data.Lean(), (9.0-1+4)/(9+1+4), 1e-12)
+}
