@@ -18,7 +18,10 @@ import (
 // fitProfiles returns the best of the starts, which run one after another.
 func (p *problem) fitProfiles(ctx context.Context) (*Result, error) {
 	saved, err := p.resumed()
-	if err = cmp.Or(err, ctx.Err()); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	count := p.startCount()
