@@ -21,7 +21,11 @@ func PaceCollector() {
 
 // pace sets the collector's goal now, and again after each collection.
 func pace() {
-	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/total:bytes"}, {Name: "/gc/heap/frees:bytes"}}
+	heap := []metrics.Sample{
+		{Name: "/gc/heap/live:bytes"},
+		{Name: "/gc/scan/total:bytes"},
+		{Name: "/gc/heap/frees:bytes"},
+	}
 	metrics.Read(heap)
 	debug.SetGCPercent(garbagePercent(heap[0].Value.Uint64(), heap[1].Value.Uint64(), heap[2].Value.Uint64()))
 	// Nothing refers to this object. It holds a pointer, so that it shares its block with no other.
