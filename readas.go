@@ -61,10 +61,10 @@ func parseReadAs(set *optionSet) (map[string]*Reading, error) {
 // namesOtherFile reports whether the file is read for an option other than the data, which may
 // name it as FILE, FILE:COLUMN or MODE=FILE.
 func (set *optionSet) namesOtherFile(file string) bool {
-	names := regexp.MustCompile(`(^|=)` + regexp.QuoteMeta(file) + `(:|$)`)
+	names := func(text string) bool { return strings.Contains("="+text+":", "="+file+":") }
 	return slices.ContainsFunc(set.all, func(o *Option) bool {
 		isOther := !o.Writes && o.Name != "read-as" && !slices.Contains(readAsData, o.Name)
-		return isOther && slices.ContainsFunc(o.Texts(), names.MatchString)
+		return isOther && slices.ContainsFunc(o.Texts(), names)
 	})
 }
 

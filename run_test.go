@@ -167,3 +167,10 @@ func TestAnInterruptedFitOfFreeComponentsIsResumed(t *testing.T) {
 		t.Error("the partial file is still there")
 	}
 }
+
+func TestReadAsTakesAFileNameThatIsNotUTF8(t *testing.T) {
+	request := &polyad.CP{Data: polyad.Source{Tensor: smallMatrix()}, Rank: 1}
+	request.ReadAs = []string{"caf\xe9.csv:header=yes"}
+	_, err := polyad.Run(t.Context(), request)
+	testkit.WantError(t, err, "none is given as caf")
+}
