@@ -60,7 +60,7 @@ func timeMode(m *model.Model) int {
 		if size < fewest {
 			continue
 		}
-		if m.Axes[mode].Bin != "" || table.IsDate(m.Axes[mode].Label(0)) {
+		if m.Axes[mode].Bin != "" || areDates(m.Axes[mode].Labels) {
 			return mode
 		}
 		if slices.Contains(slices.Delete(slices.Clone(shape), mode, mode+1), size) {
@@ -77,4 +77,10 @@ func timeMode(m *model.Model) int {
 		}
 	}
 	return time
+}
+
+// areDates reports whether all labels are dates, or missing. One is no evidence, since an id may look like 20200423.
+func areDates(labels []string) bool {
+	isOther := func(label string) bool { return !table.IsDate(label) && !table.IsMissing(label) }
+	return !slices.ContainsFunc(labels, isOther) && slices.ContainsFunc(labels, table.IsDate)
 }
