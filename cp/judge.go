@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
@@ -69,9 +70,9 @@ func componentFlaw(madeBy driver.Method, m *model.Model) string {
 	case dead == m.Rank():
 		return "the model is zero: no component fits the data under these constraints and penalties"
 	case congruence < model.Degenerate:
-		return fmt.Sprintf("components %d and %d are degenerate: they mostly cancel (congruence %.3f) "+
+		return fmt.Sprintf("%s: they mostly cancel (congruence %.3f) "+
 			"and mean nothing on their own; try a lower rank, `nonneg`, `l2` or an orthogonal mode",
-			pair[0]+1, pair[1]+1, congruence)
+			spell.Degenerate(pair), congruence)
 	case dead > 0:
 		return fmt.Sprintf("%d of the %d components are zero; try a lower rank or a weaker penalty", dead, m.Rank())
 	case canTell && method.Singular():

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -68,9 +69,9 @@ func (r *Result) adapted(rows int) {
 	r.Probes, _ = probe(r.History, rows)
 	if r.Stop == model.MaxIter {
 		r.Warnings = append(r.Warnings, fmt.Sprintf(
-			"sweeps still paid at %d, twice the number of rows, where the search ends; "+
-				"a fit without `adaptive` runs until it converges",
-			r.Sweeps,
+			"%s: sweeps still paid at %d, twice the number of rows, where the search ends; "+
+				"a fit without `adaptive` runs on",
+			spell.Unconverged, r.Sweeps,
 		))
 	}
 }

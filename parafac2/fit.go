@@ -189,8 +189,8 @@ func (j *job) Judge(run *driver.Run, m *model.Model) []string {
 	}
 	if least, pair := m.Degeneracy(); least < model.Degenerate {
 		j.cancels = true
-		warnings = append(warnings, fmt.Sprintf("components %d and %d are degenerate: they largely cancel each other "+
-			"(congruence %.2f); try a lower rank, or `nonneg`", pair[0]+1, pair[1]+1, least))
+		warnings = append(warnings, fmt.Sprintf("%s: they largely cancel each other (congruence %.2f); "+
+			"try a lower rank, or `nonneg`", spell.Degenerate(pair), least))
 	}
 	j.mixed = j.needsRefit(run.Best.Error)
 	if empty := slices.Index(m.Weights, 0); empty >= 0 {

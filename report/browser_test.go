@@ -68,7 +68,7 @@ func TestPagesInChromium(t *testing.T) {
 	}{
 		"cp":     {examplePage(t, "fluorescence"), "Residuals and leverage", []string{"emission (nm)"}},
 		"nmf":    {examplePage(t, "grades"), "Clusters", []string{"NMF model of rank 6"}},
-		"tucker": {tuckerPage(t), "Core", []string{"before it had converged"}},
+		"tucker": {tuckerPage(t), "Core", []string{"did not converge"}},
 		"network": {
 			networkPage(t), "Communities",
 			[]string{awkwardLabels[0], "東京都渋谷区", `polyad cp 'it'\''s <b>$HOME.csv'`},

@@ -70,6 +70,24 @@ func TestPageNamesOutliersAndDegeneracy(t *testing.T) {
 	}
 }
 
+func TestEachDoubtIsSaidOnceWhateverTheWarnings(t *testing.T) {
+	near, opposite := mat.NewDense(2, 2, []float64{1, 1, 0, 0.1}), mat.NewDense(2, 2, []float64{1, -1, 0.1, 0})
+	m := testkit.Must(model.NewCP(nil, near, near, opposite))
+	m.Run = &model.Run{Stop: model.MaxIter}
+	doubts := []string{"components 1 and 2 are degenerate", "the fit did not converge"}
+	for _, warnings := range [][]string{
+		{"convergence.csv gives no value for the label macular degeneration"},
+		{doubts[0] + ": try a lower rank", doubts[1] + " in 5 sweeps"},
+	} {
+		text := html(t, testkit.Must(report.New(t.Context(), m, report.Options{Warnings: warnings})))
+		for _, doubt := range doubts {
+			if times := strings.Count(text, doubt); times != 1 {
+				t.Errorf("after the warnings %q, the page says %q %d times", warnings, doubt, times)
+			}
+		}
+	}
+}
+
 func TestLargeModelsGiveSmallPages(t *testing.T) {
 	long := testkit.Must(model.NewCP(nil, uniform(1_000_000, 2), uniform(3, 2)))
 	series := long.Clone()

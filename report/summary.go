@@ -42,23 +42,26 @@ func (s *subject) summary(warnings []string) Section {
 		facts = append(facts, []string{"Least congruence", congruence})
 	}
 	blocks := []Block{Table{Rows: facts}}
-	for _, warning := range slices.Concat(warnings, s.doubts(least, pair, strings.Join(warnings, " "))) {
+	for _, warning := range slices.Concat(warnings, s.doubts(least, pair, warnings)) {
 		blocks = append(blocks, Warning(spell.Flags(warning)))
 	}
 	return Section{"Summary", blocks}
 }
 
 // doubts returns the warnings that the model calls for, beyond those given already.
-func (s *subject) doubts(congruence float64, pair [2]int, given string) (doubts []string) {
-	if congruence < model.Degenerate && !strings.Contains(given, "degenera") {
-		doubts = append(doubts, fmt.Sprintf("components %d and %d are degenerate: they largely cancel each other, "+
-			"and mean nothing on their own; try a lower rank, nonnegativity or an orthogonal mode",
-			pair[0]+1, pair[1]+1))
+func (s *subject) doubts(congruence float64, pair [2]int, given []string) (doubts []string) {
+	add := func(doubt, rest string) {
+		if !slices.ContainsFunc(given, func(warning string) bool { return strings.Contains(warning, doubt) }) {
+			doubts = append(doubts, doubt+rest)
+		}
+	}
+	if congruence < model.Degenerate {
+		add(spell.Degenerate(pair), ": they largely cancel each other, and mean nothing on their own; "+
+			"try a lower rank, nonnegativity or an orthogonal mode")
 	}
 	// A sampler runs all of its sweeps.
-	if s.Run != nil && (s.Run.Stop == model.MaxIter && s.Draws == nil || s.Run.Stop == model.Interrupted) &&
-		!strings.Contains(given, "converg") {
-		doubts = append(doubts, "the fit ended before it had converged")
+	if s.Run != nil && (s.Run.Stop == model.MaxIter && s.Draws == nil || s.Run.Stop == model.Interrupted) {
+		add(spell.Unconverged, " before it was stopped")
 	}
 	return doubts
 }

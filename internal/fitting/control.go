@@ -115,7 +115,7 @@ func CapWarning(run *model.Run, tol float64) []string {
 		return nil
 	}
 	sweeps := spell.Count(run.Sweeps, "sweep")
-	return []string{"the fit did not converge in " + sweeps + "; raise `max-iter`, or try a lower rank"}
+	return []string{spell.Unconverged + " in " + sweeps + "; raise `max-iter`, or try a lower rank"}
 }
 
 // DefaultStarts returns how many starts to try when a sweep takes about cost
