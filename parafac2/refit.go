@@ -114,7 +114,8 @@ func (j *job) steadierLoadings(best, other linalg.Matrix, nonNegative bool) (_ l
 	if nonNegative && !outvoted {
 		margin += float64(j.rank)
 	}
-	if cost+margin > drift.Cost(best) { // which is false for dependent loadings, whose cost is infinite
+	// If the best loadings are dependent, both costs are infinite, and the search goes on from the other ones.
+	if cost+margin > drift.Cost(best) {
 		return linalg.Matrix{}, false
 	}
 	if rival, rivalCost := drift.Steadiest(other, rough); rivalCost < cost {
