@@ -2,6 +2,7 @@ package polyad
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,19 +30,26 @@ var readAsData = []string{"data", "cells", "blank", "paths"}
 
 var readAsForm = regexp.MustCompile(`^(.+?):([a-z_-]+)=(.+)$`)
 
+// A fileReading is what the option read-as says of one file.
+type fileReading struct {
+	Reading
+	used bool
+}
+
 // parseReadAs returns the readings that the option read-as gives, by file.
-func parseReadAs(set *optionSet) (map[string]*Reading, error) {
+func parseReadAs(set *optionSet) (map[string]*fileReading, error) {
 	if !set.given("read-as") {
 		return nil, nil
 	}
-	readings := map[string]*Reading{}
+	readings := map[string]*fileReading{}
 	for _, spec := range set.find("read-as").Texts() {
 		parts := readAsForm.FindStringSubmatch(spec)
 		if parts == nil {
 			return nil, usagef("`read-as` %s: write FILE:OPTION=VALUE, as in groups.xlsx:sheet=2", spec)
 		}
-		file, value := parts[1], parts[3]
+		file, _ := tensorio.SplitPath(parts[1]) // it may be written as FILE:COLUMN
 		name := strings.ReplaceAll(parts[2], "_", "-")
+		value := parts[3]
 		if !slices.Contains(fileOptions, name) {
 			return nil, usagef("`read-as` %s: the options are %s", spec, strings.Join(fileOptions, ", "))
 		}
@@ -49,9 +57,9 @@ func parseReadAs(set *optionSet) (map[string]*Reading, error) {
 			return nil, usagef("`read-as` is for the files beside the data, and none is given as %s", file)
 		}
 		if readings[file] == nil {
-			readings[file] = new(Reading)
+			readings[file] = new(fileReading)
 		}
-		if err := optionsOf(readings[file]).find(name).Set(value); err != nil {
+		if err := optionsOf(&readings[file].Reading).find(name).Set(value); err != nil {
 			return nil, usagef("`read-as` %s: %w", spec, err)
 		}
 	}
@@ -73,6 +81,7 @@ func (set *optionSet) namesOtherFile(file string) bool {
 func readOther[T any](s *session, file string, o tensorio.Options, read func(tensorio.Options) (T, error)) (T, error) {
 	if own := s.readings[file]; own != nil {
 		o = own.over(o)
+		own.used = true
 	}
 	result, err := read(o)
 	if err == nil {
@@ -90,4 +99,13 @@ func readOther[T any](s *session, file string, o tensorio.Options, read func(ten
 		return "`" + name + "=" + value + "`"
 	})
 	return result, &rewordedError{message, err}
+}
+
+// warnOfUnusedReadings tells of the files that read-as names, but that were not read by its options.
+func (s *session) warnOfUnusedReadings() {
+	for _, file := range slices.Sorted(maps.Keys(s.readings)) {
+		if !s.readings[file].used {
+			s.warnf("`read-as` had no effect on %s, which takes no options of reading here", file)
+		}
+	}
 }

@@ -90,5 +90,8 @@ func (s *session) run(ctx context.Context, request Request) (err error) {
 	if errors.Is(err, shard.ErrIdle) { // the other processes do the work
 		return nil
 	}
+	if err == nil {
+		s.warnOfUnusedReadings()
+	}
 	return err
 }

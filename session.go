@@ -20,7 +20,7 @@ type session struct {
 	// inputs lists the files that no output may replace.
 	inputs []string
 	// readings says how to read the files other than the data.
-	readings map[string]*Reading
+	readings map[string]*fileReading
 	// working is whether the host has been told that there is work to lose.
 	working bool
 	// opened lists the inputs whose files may stay open until the run ends.
