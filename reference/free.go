@@ -114,14 +114,15 @@ func (e *estimate) sweep() {
 
 func (e *estimate) loss() float64 { return e.history[len(e.history)-1] }
 
-// score compares starts, whose samples may have kept more or fewer references. It is their
-// negative log-likelihood at the best dispersion, plus the margin for each reference.
+// score compares starts, whose samples may have kept more or fewer references. It is the loss
+// times a factor for each reference, and so is positive, as the driver needs. Its logarithm, times half
+// of the known cells, is the negative log-likelihood at the best dispersion plus each reference's margin.
 func (e *estimate) score() float64 {
-	const leastLoss = 1e-300 // so that an exact fit has a finite score
+	const leastLoss = 1e-300 // so that exact fits differ by their references
 	kept := 0
 	for _, set := range e.sets {
 		kept += len(set)
 	}
 	known := tensor.Size(e.data.Shape()) - e.data.Missing()
-	return known/2*math.Log(max(e.loss(), leastLoss)) + float64(kept)*math.Log(float64(e.rank()))
+	return max(e.loss(), leastLoss) * math.Pow(float64(e.rank()), 2*float64(kept)/known)
 }
