@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -210,6 +211,23 @@ func TestAnInterruptedRefitIsMadeAgain(t *testing.T) {
 	o.Progress, o.Resume = nil, stopped.Model
 	match := testkit.Must(model.Compare(want.Model, fit(t, x, o).Model, model.CompareOptions{}))
 	testkit.Near(t, "score", match.Score, 1, 1e-3)
+}
+
+func TestAFailedRefitIsNoInterruption(t *testing.T) {
+	x, _ := plant{apart: 4, jitter: 0.7, noise: 0.003, baseline: true}.draw()
+	steps := 0
+	o := parafac2.Options{Starts: 2, MaxIter: 200, Progress: func(model.Progress) { steps++ }}
+	fit(t, x, o)
+	o.Progress = func(model.Progress) {
+		steps--
+		if steps == 2 {
+			panic("a fault in the refit")
+		}
+	}
+	r, err := parafac2.Fit(t.Context(), x, rank, o)
+	if r != nil || err == nil || !strings.Contains(err.Error(), "a refit failed") {
+		t.Errorf("got %v and %v", r, err)
+	}
 }
 
 func TestTheRankIsJudgedOnTheRefit(t *testing.T) {

@@ -38,11 +38,14 @@ func (j *job) needsRefit(relativeError float64) bool {
 func (j *job) refit(ctx context.Context, x tensor.Tensor, o Options, plain *Result) (*Result, error) {
 	o.Resume, o.Checkpoint = nil, nil
 	best, err := j.bestRefit(ctx, x, o, plain)
-	if err != nil {
-		plain.Stop = model.Interrupted
-		return plain, err
+	switch {
+	case err == nil:
+		return best, nil
+	case ctx.Err() == nil:
+		return nil, fmt.Errorf("the plain fit, which `nonneg=1` keeps, is mixed, and a refit failed: %w", err)
 	}
-	return best, nil
+	plain.Stop = model.Interrupted
+	return plain, err
 }
 
 func (j *job) bestRefit(ctx context.Context, x tensor.Tensor, o Options, plain *Result) (_ *Result, err error) {
