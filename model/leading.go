@@ -49,12 +49,19 @@ func (m *Model) RankingOf(mode int, asked Ranking) Ranking {
 }
 
 // Leading returns up to n leading indices for each of a mode's first components, the
-// foremost first. It leaves out those whose loading, or distinctiveness, is zero.
+// foremost first. It leaves out those whose loading, or distinctiveness, is zero. A component
+// that has no distinctive label gets its largest.
 func (m *Model) Leading(mode, components, n int, asked Ranking) [][]int {
+	leaders := numbers.Leading(m.Factors[mode], components, n)
 	if m.RankingOf(mode, asked) == Largest {
-		return numbers.Leading(m.Factors[mode], components, n)
+		return leaders
 	}
-	return numbers.Leading(m.Distinctiveness(mode), components, n)
+	for r, distinctive := range numbers.Leading(m.Distinctiveness(mode), components, n) {
+		if len(distinctive) > 0 {
+			leaders[r] = distinctive
+		}
+	}
+	return leaders
 }
 
 // Distinctiveness returns by how much each loading of a mode exceeds the same label's

@@ -34,6 +34,15 @@ func TestDistinctivenessComparesRootsOfShares(t *testing.T) {
 	testkit.Near(t, "a marker", margins.At(2, 1), 0.3, 1e-12)
 }
 
+func TestAComponentWithNoMarkerHasItsLargestLabels(t *testing.T) {
+	m := geneModel(3, "poisson")
+	m.Weights = []float64{1, 1, 1}
+	m.Factors = []*mat.Dense{mat.NewDense(2, 3, []float64{1, 0, 1, 0, 1, 2}), mat.NewDense(1, 3, m.Weights)}
+	if got := m.Leading(0, 3, 2, model.Distinctive)[2]; !slices.Equal(got, []int{1, 0}) {
+		t.Errorf("the leaders are %v", got)
+	}
+}
+
 func TestMarkersLeadTheLongListsOfCountFits(t *testing.T) {
 	markers, common := []int{1, 2}, []int{0, 0}
 	for _, c := range []struct {
