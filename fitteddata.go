@@ -73,7 +73,7 @@ func (s *session) checkSameData(source Source, x tensor.Tensor, m *model.Model) 
 	if err != nil {
 		return fmt.Errorf("%s: %w", source, err)
 	}
-	if m.Run == nil || !(m.Run.DataNorm > 0) || m.Treatment().Hidden != "" {
+	if m.Run == nil || !(m.Run.DataNorm > 0) || m.Treatment().Hidden != "" || m.Run.Continued != nil {
 		return nil
 	}
 	if norm := x.Norm(); math.Abs(norm/m.Run.DataNorm-1) > 1e-6 {

@@ -76,7 +76,11 @@ func (r *Forecast) run(ctx context.Context, s *session) error {
 		f.ofOtherSlices = true
 		f.ownComponents = true
 		addForecast(f, result, o.Time)
-		if ends := endsOfLinks(j.data, o.Time); ends != nil {
+		ends := result.Ends
+		if len(j.data.united) == 2 {
+			ends = j.data.united
+		}
+		if len(ends) == 2 {
 			addLinks(j, f, result, ends, valueOr(r.Top, shownLinks))
 		}
 		return f, nil
@@ -103,10 +107,11 @@ func (r *Forecast) options(j *fitJob) (o forecast.Options, err error) {
 func addForecast(f *fitted, r *forecast.Result, time int) {
 	test := r.Backtest
 	facts := object{"forecast": object{
-		"time":      time + 1,
-		"ahead":     r.Model.Shape()[time],
-		"period":    r.Period,
-		"half_life": defined(r.HalfLife),
+		"time":            time + 1,
+		"ahead":           r.Model.Shape()[time],
+		"period":          r.Period,
+		"half_life":       defined(r.HalfLife),
+		"own_past_weight": r.OwnPastWeight,
 		"backtest": object{
 			"origins":    test.Origins,
 			"ahead":      test.Ahead,
@@ -145,9 +150,14 @@ func forecastSentence(r *forecast.Result, time int) string {
 		sentence += fmt.Sprintf(", a period of %d", r.Period)
 	}
 	if math.IsInf(r.HalfLife, 1) {
-		return sentence + " and no half-life."
+		sentence += " and no half-life."
+	} else {
+		sentence += fmt.Sprintf(" and a half-life of %g.", r.HalfLife)
 	}
-	return sentence + fmt.Sprintf(" and a half-life of %g.", r.HalfLife)
+	if r.OwnPastWeight > 0 {
+		sentence += fmt.Sprintf(" Each cell's own past has %.0f%% of the weight.", 100*r.OwnPastWeight)
+	}
+	return sentence
 }
 
 // forecastFigure draws the mean cell of each slice, past and to come.

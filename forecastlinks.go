@@ -1,30 +1,9 @@
 package polyad
 
 import (
-	"slices"
-
 	"github.com/polyad-go/polyad/forecast"
 	"github.com/polyad-go/polyad/report"
-	"github.com/polyad-go/polyad/tensor"
 )
-
-// endsOfLinks returns the two modes of a network, or nil. Unless the request names them,
-// they are the other two modes of sparse data, if those have the same indices.
-func endsOfLinks(d *dataset, time int) []int {
-	if len(d.united) == 2 {
-		return d.united
-	}
-	x, sparse := d.Tensor.(*tensor.Sparse)
-	if !sparse || len(x.Shape()) != 3 {
-		return nil
-	}
-	ends := slices.Delete([]int{0, 1, 2}, time, time+1)
-	from, to := ends[0], ends[1]
-	if x.Shape()[from] != x.Shape()[to] || !slices.Equal(x.Axes()[from].Labels, x.Axes()[to].Labels) {
-		return nil
-	}
-	return ends
-}
 
 const shownLinks = 10
 
@@ -55,8 +34,7 @@ func addLinks(j *fitJob, f *fitted, r *forecast.Result, ends []int, top int) {
 	f.add(object{"repeat_share": r.RepeatShare}, func(p *page) {
 		if r.RepeatShare > 0 {
 			p.gap()
-			p.linef("The lists give %.0f%% of the events to repeats of recent links, which the model does not hold.",
-				100*r.RepeatShare)
+			p.linef("The lists give %.0f%% of the events to repeats of recent links.", 100*r.RepeatShare)
 		}
 	}, nil)
 	likely, fresh := r.Links(from, to, top, j.reader.Symmetric != nil)

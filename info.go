@@ -107,6 +107,9 @@ func summariseModel(s *session, in *tensorio.Input) {
 		if repeatable {
 			p.linef("Made by: %s", spell.Command(m.Run.Command))
 		}
+		if m.HasOverrides() || m.LostOverrides() {
+			p.linef("Its predictions also use the forecasts of single cells, which are in its records.")
+		}
 		p.modes(m.Shape(), m.Axes, m.IndexBase)
 		p.bands(m)
 		p.components(m)

@@ -188,5 +188,13 @@ func (s *session) loadModel(source Source, axes ...string) (*model.Model, error)
 	if err := m.Validate(); err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
+	s.warnOfLostOverrides(source, m)
 	return m, nil
+}
+
+func (s *session) warnOfLostOverrides(source Source, m *model.Model) {
+	if m.LostOverrides() && !m.Detached.Deferred {
+		s.warnf("%s lacks its records, which hold the forecasts of single cells, so only its components are used",
+			source)
+	}
 }

@@ -101,7 +101,17 @@ func (s *session) saveModel(path string, m *model.Model) error {
 		return err
 	}
 	s.savedf("Saved the model in %s.", path)
-	s.nameRecords(records)
+	switch {
+	case m.LostOverrides():
+		s.warnf("%s holds only the components, since the model lacks its records with the forecasts of single cells",
+			path)
+	case !m.HasOverrides():
+		s.nameRecords(records)
+	case records == "":
+		s.warnf("%s holds the components, but not the forecasts of single cells; save the model as .npz", path)
+	default:
+		s.savedf("Saved the forecasts of single cells in %s, which predict needs beside the model.", records)
+	}
 	return nil
 }
 

@@ -156,7 +156,14 @@ func (c *comparison) lacksSelfLinks(a Anomaly) bool {
 // it first adds the places with no event to the partition, but only counts the faint ones.
 func (c *comparison) expectedTotals(p *partition) (expected []float64, faint int, err error) {
 	holes := p.assign(c.holes)
-	summed := &model.Model{Kind: c.model.Kind, Weights: c.model.Weights, Factors: slices.Clone(c.model.Factors)}
+	overridden, otherScale := c.model.Overrides()
+	overrides := p.assign(overridden)
+	summed := &model.Model{Kind: c.model.Kind, Factors: slices.Clone(c.model.Factors)}
+	summed.Weights = floats.ScaleTo(make([]float64, c.model.Rank()), otherScale, c.model.Weights)
+	replaced, err := summed.Predict(overridden)
+	if err != nil {
+		return nil, 0, err
+	}
 	for _, mode := range p.spanned {
 		summed.Factors[mode] = mat.NewDense(1, summed.Rank(), linalg.ColumnSums(nil, linalg.View(summed.Factors[mode])))
 	}
@@ -173,6 +180,8 @@ func (c *comparison) expectedTotals(p *partition) (expected []float64, faint int
 		return nil, 0, err
 	}
 	floats.Sub(expected, p.sum(holes, unknown))
+	floats.Sub(overridden.Values, replaced)
+	floats.Add(expected, p.sum(overrides, overridden.Values))
 	return expected, faint, nil
 }
 

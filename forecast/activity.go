@@ -48,11 +48,14 @@ func (h *history) ends(mode int) (ends []int) {
 	return ends
 }
 
-// isNetwork reports whether two modes have the same labels.
-func (h *history) isNetwork() bool {
-	return slices.ContainsFunc(numbers.BelowExcept(len(h.data.Shape()), h.Time), func(mode int) bool {
-		return len(h.ends(mode)) > 1
-	})
+// endsOfLinks returns the first modes of sparse data that have the same labels, or nil.
+func (h *history) endsOfLinks() []int {
+	for _, mode := range numbers.BelowExcept(len(h.data.Shape()), h.Time) {
+		if ends := h.ends(mode); h.sparse && len(ends) > 1 {
+			return ends
+		}
+	}
+	return nil
 }
 
 // recentRatios returns, for each mode but time, each label's share of the recent activity

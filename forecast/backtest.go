@@ -1,7 +1,6 @@
 package forecast
 
 import (
-	"context"
 	"math"
 	"slices"
 
@@ -24,14 +23,10 @@ type Backtest struct {
 	LastSlice, PeriodAgo float64
 }
 
-func (s *search) backtest(ctx context.Context, c setting, period int) (Backtest, error) {
-	var own, last, periodAgo, cells float64
+// backtest sets the forecast's squared error beside those of repeating earlier slices.
+func (s *search) backtest(own float64, period int) Backtest {
+	var last, periodAgo, cells float64
 	for _, origin := range s.origins {
-		m, err := s.forecastFrom(ctx, origin, c)
-		if err != nil {
-			return Backtest{}, err
-		}
-		own += s.squaredError(m, origin)
 		for t := origin; t < origin+s.horizon; t++ {
 			cells += s.knownCells(t)
 			last += s.errorOfRepeating(t, origin, 1)
@@ -42,13 +37,16 @@ func (s *search) backtest(ctx context.Context, c setting, period int) (Backtest,
 		periodAgo = math.NaN()
 	}
 	rms := func(sum float64) float64 { return math.Sqrt(sum / cells) }
-	return Backtest{len(s.origins), s.horizon, rms(own), rms(last), rms(periodAgo)}, nil
+	return Backtest{len(s.origins), s.horizon, rms(own), rms(last), rms(periodAgo)}
 }
+
+// latestInPhase returns the last time before the origin that is a whole number of periods before t.
+func latestInPhase(t, origin, period int) int { return t - period*((t-origin)/period+1) }
 
 // errorOfRepeating returns the squared error in slice t of each cell's last known value
 // before the origin, a whole number of periods earlier. Failing that, it takes the last at any time, or 0.
 func (h *history) errorOfRepeating(t, origin, period int) (sum float64) {
-	latest := t - period*((t-origin)/period+1)
+	latest := latestInPhase(t, origin, period)
 	repeated := func(key uint64) float64 {
 		for _, from := range [][2]int{{latest, period}, {origin - 1, 1}} {
 			for u := from[0]; u >= 0; u -= from[1] {
@@ -114,7 +112,7 @@ func (h *history) eventLoss(m *model.Model, origin int) float64 {
 		for e, count := range s.known.Values {
 			events += count
 			eventLogs += count * math.Log(rates[e]+tiny)
-			if h.sparse && int(h.distinct.Values[h.places[s.keys[e]]]) == origin+step {
+			if h.sparse && int(h.distinct.Values[s.places[e]]) == origin+step {
 				fresh++
 				freshLogs += math.Log(overall[e] + tiny)
 			}

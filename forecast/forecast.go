@@ -51,8 +51,13 @@ type Result struct {
 	// Period is that of most of the forecast, or 0 if that has none.
 	Period   int
 	Backtest Backtest
+	// OwnPastWeight is the weight that the model's predictions give to each cell's own past,
+	// beside the components. If it is not 0, they need the model's records.
+	OwnPastWeight float64
+	// Ends lists the modes of sparse data that have the same labels, as a network's do, or is nil.
+	Ends []int
 	// RepeatShare is the share of the coming events that [Result.Links] gives to the
-	// past's own links. The model holds no part of that.
+	// past's own links. The components hold no part of that.
 	RepeatShare float64
 
 	// repeats lists the cells that the past has had, each with its part of those events.
@@ -96,7 +101,7 @@ func Fit(ctx context.Context, x tensor.Tensor, o Options) (_ *Result, err error)
 		return nil, err
 	}
 	future := past.continued(o.Ahead, s.shared, best.separately)
-	r := &Result{Result: past.fit, Past: past.model(), HalfLife: best.halfLife}
+	r := &Result{Result: past.fit, Past: past.model(), HalfLife: best.halfLife, Ends: h.endsOfLinks()}
 	if future.period > 1 {
 		r.Period = future.period
 	}
@@ -108,16 +113,21 @@ func Fit(ctx context.Context, x tensor.Tensor, o Options) (_ *Result, err error)
 	if err := r.Model.Validate(); err != nil {
 		return nil, fmt.Errorf("the forecast failed: %w", err)
 	}
-	r.Backtest, err = s.backtest(ctx, best, r.Period)
+	own, squaredError, err := s.chooseOwnPast(ctx, best, r.Period)
 	if err != nil {
 		return nil, err
 	}
+	r.OwnPastWeight = own.weight
+	r.Backtest = s.backtest(squaredError, r.Period)
 	mix, err := s.chooseMixture(ctx, best)
 	if err != nil {
 		return nil, err
 	}
 	r.RepeatShare = mix.share
 	r.repeats = h.expectedRepeats(r.Model, mix)
+	if err := h.averageWithOwnPast(r.Model, own); err != nil {
+		return nil, err
+	}
 	r.warn(o.Ahead)
 	return r, nil
 }

@@ -9,8 +9,12 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/polyad-go/polyad/anomaly"
 	"github.com/polyad-go/polyad/forecast"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/recommend"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -60,6 +64,81 @@ func TestBaselinesRepeatEarlierSlices(t *testing.T) {
 		testkit.Near(t, "the last slice", test.LastSlice, math.Sqrt((1+4)/2.0), 1e-12)
 		testkit.Near(t, "one period ago", test.PeriodAgo, 4, 1e-12)
 		testkit.Near(t, "the forecast", test.RMSE, 0, 0.1)
+	}
+}
+
+// timetable returns counts in which a tenth of the cells have a week of their own, with a few cancellations.
+func timetable(days int) *tensor.Dense {
+	random := rand.New(rand.NewPCG(9, 10))
+	week := tabulate([]int{40, 30, 7}, func(index []int) float64 {
+		if rand.New(rand.NewPCG(uint64(index[0]), uint64(index[1]))).Float64() > 0.1 {
+			return 0
+		}
+		return float64(2 + random.IntN(6) + 6*min(1, index[2]))
+	})
+	return tabulate([]int{40, 30, days}, func(index []int) float64 {
+		return max(0, week.At(index[0], index[1], index[2]%7)-float64(random.IntN(10)/9))
+	})
+}
+
+func TestCellsWithLevelsOfTheirOwnBeatRepeatedSlices(t *testing.T) {
+	const past, ahead = 35, 7
+	all := timetable(past + ahead)
+	x := timetable(past + ahead)
+	x.Values()[past-3] = math.NaN()
+	known := testkit.Must(tensor.Select(x, 2, numbers.Below(past)))
+	kinds := []tensor.Tensor{known, testkit.Must(tensor.ToSparse(known)), testkit.Must(tensor.ToObserved(known))}
+	for _, x := range kinds {
+		r := testkit.Must(forecast.Fit(t.Context(), x, forecast.Options{Time: 2, Ahead: ahead, Rank: 3}))
+		var own, weekAgo float64
+		for index, p := range testkit.Must(r.Model.Dense()).All() {
+			v := all.At(index[0], index[1], past+index[2])
+			own += math.Pow(v-p, 2)
+			weekAgo += math.Pow(v-all.At(index[0], index[1], past+index[2]-7), 2)
+		}
+		if !(own < weekAgo) || r.Backtest.RMSE > r.Backtest.PeriodAgo || len(r.Warnings) > 0 {
+			t.Errorf("%T: squared error %g, and %g a week ago; %+v, %v", x, own, weekAgo, r.Backtest, r.Warnings)
+		}
+		rmse := math.Sqrt(own / (40 * 30 * ahead))
+		testkit.Near(t, "the back-test's RMSE", r.Backtest.RMSE, rmse, 0.2*rmse)
+	}
+}
+
+func TestAnomaliesAreJudgedByTheForecastsOfSingleCells(t *testing.T) {
+	const past = 35
+	all := testkit.Must(tensor.ToSparse(timetable(past + 7)))
+	known := testkit.Must(tensor.Select(all, 2, numbers.Below(past)))
+	m := testkit.Must(forecast.Fit(t.Context(), known, forecast.Options{Time: 2, Ahead: 7, Rank: 3})).Model
+	m.Axes[2] = tensor.Axis{}
+	next := testkit.Must(m.Dense())
+	var expected float64
+	for index, v := range next.All() {
+		if index[0] == 5 && index[2] == 3 {
+			expected += v
+		}
+	}
+	burst := tabulate(next.Shape(), func(index []int) float64 {
+		if index[0] == 5 && index[2] == 3 {
+			return 40
+		}
+		return math.Round(next.At(index...))
+	})
+	r := testkit.Must(anomaly.Score(t.Context(), m, testkit.Must(tensor.ToSparse(burst)), anomaly.FindMode, 1))
+	testkit.Near(t, "the events expected of the burst", r.Anomalies[0].Expected, expected, 1e-9)
+}
+
+func TestRecommendationsAverageThePredictionsOfAllSlicesToCome(t *testing.T) {
+	const ahead = 7
+	x := testkit.Must(tensor.ToSparse(timetable(35)))
+	m := testkit.Must(forecast.Fit(t.Context(), x, forecast.Options{Time: 2, Ahead: ahead, Rank: 3})).Model
+	components := m.Clone()
+	components.Records = nil
+	for _, m := range []*model.Model{m, components} {
+		recommender := testkit.Must(recommend.New(m, recommend.Options{User: "1", Item: "2"}))
+		list := testkit.Must(recommender.Recommend(recommend.Request{User: "5", Top: 1, IncludeSeen: true}))
+		best := list.Suggestions[0]
+		week := testkit.Must(testkit.Must(m.Part([][]int{{4}, {best.Index}})).Load())
+		testkit.Near(t, "the score", best.Score, floats.Sum(week.Values())/ahead, 1e-9)
 	}
 }
 

@@ -24,8 +24,8 @@ type history struct {
 	signed bool
 	// sliceSize is the number of cells in a slice.
 	sliceSize float64
-	// distinct lists, with a time index of 0, each cell that some slice of sparse or
-	// observed data lists. Its values are the first such slices, and ascend.
+	// distinct lists, with a time index of 0, each cell of which some slice lists a
+	// value. Its values are the first such slices, and ascend.
 	// Places finds a key's position in it.
 	distinct     tensor.Cells
 	distinctKeys []uint64
@@ -37,11 +37,13 @@ type slice struct {
 	known, holes tensor.Cells
 	// keys tells the known cells apart, and holeKeys the holes. Both ascend.
 	keys, holeKeys []uint64
+	// places holds each known cell's position among the distinct cells.
+	places []int
 }
 
 func newHistory(x tensor.Tensor, o Options) (*history, error) {
 	shape := x.Shape()
-	if err := memory.Check("the slices of the data", float64(tensor.Len(x))*float64(24+4*len(shape))); err != nil {
+	if err := memory.Check("the slices of the data", float64(tensor.Len(x))*float64(32+4*len(shape))); err != nil {
 		return nil, err
 	}
 	h := &history{Options: o, data: x, slices: make([]slice, shape[o.Time])}
@@ -79,9 +81,7 @@ func newHistory(x tensor.Tensor, o Options) (*history, error) {
 	case loss != cp.Gaussian:
 		return nil, errors.New("the `loss` of a forecast is gaussian or poisson")
 	}
-	if h.sparse || h.observed {
-		h.listDistinct()
-	}
+	h.listDistinct()
 	return h, nil
 }
 
@@ -104,14 +104,19 @@ func (h *history) listDistinct() {
 	h.places = map[uint64]int{}
 	h.distinct.Index = make([][]int32, len(h.data.Shape()))
 	index := make([]int, len(h.data.Shape()))
-	for t, s := range h.slices {
+	for t := range h.slices {
+		s := &h.slices[t]
+		s.places = make([]int, len(s.keys))
 		for e, key := range s.keys {
-			if _, seen := h.places[key]; !seen {
-				h.places[key] = len(h.distinctKeys)
+			place, seen := h.places[key]
+			if !seen {
+				place = len(h.distinctKeys)
+				h.places[key] = place
 				h.distinctKeys = append(h.distinctKeys, key)
 				s.known.At(e, index)[h.Time] = 0
 				h.distinct.Append(index, float64(t))
 			}
+			s.places[e] = place
 		}
 	}
 }
@@ -149,10 +154,13 @@ func (h *history) active(end int) (times []int) {
 // describe gives a forecast the bounds of the data and, so that a list of
 // recommendations can leave them out, the cells that the past has had.
 func (h *history) describe(m *model.Model) {
+	run, time := *m.Run, h.Time
+	run.Continued = &time
+	m.Run = &run
 	if !h.signed && !h.counts {
 		m.Bounds = &model.Bounds{}
 	}
-	if h.distinct.Len() > 0 {
+	if h.sparse || h.observed {
 		seen, _ := tensor.NewObserved(m.Shape(), h.distinct) // the cells lie within the shape
 		m.Seen, m.ZerosKnown = seen.Cells().Index, h.sparse
 	}

@@ -32,12 +32,12 @@ type repeatRule struct {
 func (h *history) pastShares(end int, rule repeatRule) []float64 {
 	shares := make([]float64, h.distinct.Len())
 	for t, weight := range h.decayedWeights(end, rule.decay) {
-		for e, key := range h.slices[t].keys {
+		for e, place := range h.slices[t].places {
 			count := h.slices[t].known.Values[e]
 			if rule.damped {
 				count = math.Log1p(count)
 			}
-			shares[h.places[key]] += weight * count
+			shares[place] += weight * count
 		}
 	}
 	floats.Scale(1/floats.Sum(shares), shares)
@@ -48,7 +48,7 @@ func (h *history) pastShares(end int, rule repeatRule) []float64 {
 // It has no repeats unless the data is a sparse network with no negative value.
 func (s *search) chooseMixture(ctx context.Context, c setting) (best mixture, err error) {
 	const steps = 20 // of the share
-	if !s.sparse || s.signed || !s.isNetwork() {
+	if s.signed || s.endsOfLinks() == nil {
 		return best, nil
 	}
 	// These lists hold the distinct cells once for each origin.
@@ -84,8 +84,8 @@ func (s *search) chooseMixture(ctx context.Context, c setting) (best mixture, er
 func (h *history) totals(first, end int) []float64 {
 	totals := make([]float64, h.distinct.Len())
 	for _, s := range h.slices[first:end] {
-		for e, key := range s.keys {
-			totals[h.places[key]] += s.known.Values[e]
+		for e, place := range s.places {
+			totals[place] += s.known.Values[e]
 		}
 	}
 	return totals

@@ -102,10 +102,11 @@ func checkPredictions(values []float64) error {
 // units, or nil if that changes nothing.
 func (m *Model) finisher() func(index []int, value float64) float64 {
 	link := links[m.Link]
-	if !m.hasBaseline() && link == nil && m.Preprocessing == nil && m.Bounds == nil {
+	if !m.hasBaseline() && link == nil && m.Preprocessing == nil && m.Bounds == nil && !m.HasOverrides() {
 		return nil
 	}
 	undo := m.Preprocessing.Inverse()
+	override := m.overrider()
 	return func(index []int, value float64) float64 {
 		value += m.Mean
 		for mode, offsets := range m.Offsets {
@@ -116,6 +117,6 @@ func (m *Model) finisher() func(index []int, value float64) float64 {
 		if link != nil {
 			value = link(value)
 		}
-		return m.Bounds.Clip(undo(index, value))
+		return m.Bounds.Clip(override(index, undo(index, value)))
 	}
 }

@@ -29,9 +29,12 @@ type Run struct {
 	// References names the components, if the run fitted the amounts of known profiles.
 	References []string `json:"references,omitempty"`
 	// United lists the modes, from 0, that are the two ends of a network's links.
-	United []int  `json:"united,omitempty"`
-	Loss   string `json:"loss"`
-	Method string `json:"method"`
+	United []int `json:"united,omitempty"`
+	// Continued is the time mode of a forecast, from 0. The seen cells are listed in its
+	// first slice, and stand for every slice.
+	Continued *int   `json:"continued,omitempty"`
+	Loss      string `json:"loss"`
+	Method    string `json:"method"`
 	// Error is ‖X−M‖/‖X‖ over the observed cells of the preprocessed data.
 	Error     float64 `json:"error"`
 	Objective float64 `json:"objective"`

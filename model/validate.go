@@ -20,7 +20,7 @@ func (m *Model) Validate() error {
 	}
 	checks := []func() error{
 		m.checkFactors, m.checkKind, m.checkAxes, m.checkOffsets, m.checkBounds, m.checkDraws, m.checkSeen,
-		m.checkBands,
+		m.checkBands, m.checkOverrides,
 	}
 	for _, check := range checks {
 		if err := check(); err != nil {

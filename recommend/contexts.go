@@ -46,8 +46,29 @@ func newAverager(m *model.Model, seen *records, besides ...int) *averager {
 	a.idle = slices.DeleteFunc(numbers.Below(len(m.Factors)), func(mode int) bool {
 		return slices.Contains(a.modes, mode) || slices.Contains(besides, mode)
 	})
-	a.occurring = sync.OnceValues(func() ([][]int32, error) { return seen.combinations(a.modes) })
+	a.occurring = sync.OnceValues(func() ([][]int32, error) {
+		columns, err := seen.combinations(a.modes)
+		return a.inEverySliceToCome(columns), err
+	})
 	return a
+}
+
+// inEverySliceToCome repeats the contexts of a forecast's first slice in the others.
+func (a *averager) inEverySliceToCome(columns [][]int32) [][]int32 {
+	run := a.model.Run
+	if columns == nil || run == nil || run.Continued == nil || !slices.Contains(a.modes, *run.Continued) {
+		return columns
+	}
+	repeated := make([][]int32, len(columns))
+	for step := range a.model.Shape()[*run.Continued] {
+		for k, column := range columns {
+			if a.modes[k] == *run.Continued {
+				column = slices.Repeat([]int32{int32(step)}, len(column))
+			}
+			repeated[k] = append(repeated[k], column...)
+		}
+	}
+	return repeated
 }
 
 // given returns the average over the distinct combinations of the modes that are not
@@ -190,7 +211,7 @@ func (a *averager) over(columns [][]int32, count int) *average {
 // isSeparable reports whether the contexts can be averaged once for all items.
 func isSeparable(m *model.Model) bool {
 	p := m.Preprocessing
-	return m.Kind.IsCP() && (p == nil || !p.NamesModes())
+	return m.Kind.IsCP() && !m.HasOverrides() && (p == nil || !p.NamesModes())
 }
 
 func (a *averager) mix(m *model.Model, columns [][]int32, count int) mix {

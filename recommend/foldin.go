@@ -30,6 +30,9 @@ type foldIn struct {
 // foldIn returns a user who has seen some items, and has now rated some.
 func (r *Recommender) foldIn(user profile, seen []int32, rated map[int]float64, over *average) (profile, error) {
 	m := r.model
+	if m.HasOverrides() {
+		return user, fitting.Refuse("rated", "cannot change a forecast that weighs each cell's own past")
+	}
 	if !isSeparable(m) || m.Link != model.Identity || m.Shape()[r.user] < 2 {
 		return user, fitting.Refuse("rated", "needs a CP model of several users, with no link, centring or scaling; "+
 			"project scores new samples of others")

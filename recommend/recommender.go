@@ -73,7 +73,7 @@ func New(m *model.Model, o Options) (_ *Recommender, err error) {
 // Modes returns those of the users and of the items, counting from 0.
 func (r *Recommender) Modes() (user, item int) { return r.user, r.item }
 
-// checked returns a valid model, with the records that tell its modes' roles.
+// checked returns a valid model, with the records that tell its modes' roles or change its values.
 func checked(m *model.Model) (*model.Model, error) {
 	if m == nil {
 		return nil, errors.New("there is no model")
@@ -81,7 +81,7 @@ func checked(m *model.Model) (*model.Model, error) {
 	if err := m.Validate(); err != nil {
 		return nil, err
 	}
-	if isDeferred(m) && mayBeNetwork(m) {
+	if isDeferred(m) && (mayBeNetwork(m) || m.LostOverrides()) {
 		return withRecords(m)
 	}
 	return m, nil

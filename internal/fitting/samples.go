@@ -165,8 +165,8 @@ func (s *Samples) Model(fitted *model.Model) *model.Model {
 	m.Factors[s.mode], m.Axes[s.mode] = fitted.Factors[s.mode], axis
 	m.Preprocessing = s.preprocessing
 	m.Run = fitted.Run
-	m.Sides, m.Draws, m.Seen = nil, nil, nil
-	m.Bands = nil
+	m.Sides, m.Draws, m.Bands = nil, nil, nil
+	m.Forget()
 	return m
 }
 

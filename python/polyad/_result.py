@@ -296,6 +296,8 @@ class Model(Result):
         """Return copies of the arrays, with a warning if they alone do not give the model's values."""
         extras = [name for name in ("mean", "link", "preprocessing", "draws") if self.metadata.get(name)]
         extras += ["offsets"] if "offsets1" in self.arrays else []
+        records = self.metadata.get("records", {}).get("names") or ()
+        extras += ["forecasts of single cells"] if "overrides" in records else []
         if self.kind not in ("cp", "nmf", "tucker"):
             raise ValueError(f"a model of the kind {self.kind} is neither CP nor Tucker")
         if extras:

@@ -1,5 +1,6 @@
 """The functions for particular kinds of data and models give the command's results."""
 
+import pickle
 from datetime import datetime, time
 from pathlib import Path
 
@@ -126,3 +127,15 @@ def test_travel_takes_frames_of_trips_and_links(command):
     assert polyad.travel(model, paths=paths).frame()["seconds"][0] == usual["estimate"]["seconds"]
     as_lists = paths.assign(path=[[101], np.array([101, 102])])
     assert polyad.travel(model, paths=as_lists).frame().equals(polyad.travel(model, paths=paths).frame())
+
+
+def test_a_forecast_of_single_cells_is_saved_but_not_pickled():
+    levels = np.array([[9.0, 1.0], [1.0, 7.0]])
+    model = polyad.forecast(np.dstack([levels] * 5), time=2, rank=1)
+    np.testing.assert_allclose(model.predict()[:, :, 0], levels, atol=0.1)
+    model.save("m.npz")
+    np.testing.assert_array_equal(polyad.load("m.npz").predict(), model.predict())
+    with pytest.warns(polyad.PolyadWarning, match="only its components"):
+        pickle.loads(pickle.dumps(model)).predict()
+    with pytest.warns(polyad.PolyadWarning, match="single cells"):
+        model.to_tensorly()

@@ -17,7 +17,7 @@ func ContextModes(m *model.Model, besides ...int) []int {
 
 // isIdle reports whether a model has the same values at every index of a mode.
 func isIdle(m *model.Model, mode int) bool {
-	if p := m.Preprocessing; p != nil && p.NamesModes() {
+	if p := m.Preprocessing; p != nil && p.NamesModes() || m.HasOverrides() {
 		return false
 	}
 	if mode < len(m.Offsets) && len(slices.Compact(slices.Clone(m.Offsets[mode]))) > 1 {

@@ -7,7 +7,7 @@ const formatName = "polyad"
 // The versions of the format. A file has the earliest whose readers cannot mistake it.
 const (
 	firstVersion = 1
-	// secondVersion adds the steps normalise and clr, and the bounds of predictions.
+	// secondVersion adds the steps normalise and clr, and the bounds and overrides of predictions.
 	secondVersion = 2
 
 	latestVersion = secondVersion
@@ -24,7 +24,7 @@ type stamp struct {
 // link or transform needs none, since readers refuse those by name.
 func versionFor(m *model.Model) int {
 	p := m.Preprocessing
-	if m.Bounds != nil || p != nil && len(p.Normalise)+len(p.CLR) > 0 {
+	if m.Bounds != nil || m.HasOverrides() || m.LostOverrides() || p != nil && len(p.Normalise)+len(p.CLR) > 0 {
 		return secondVersion
 	}
 	return firstVersion

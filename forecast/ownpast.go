@@ -1,0 +1,186 @@
+package forecast
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// In data such as a timetable, each cell keeps a level of its own, which a model of low rank has no room for.
+// So the forecast may be a weighted average of the model's and of each cell's own past (Bates and Granger 1969).
+
+// An ownPast gives some weight to the discounted mean of each cell's known values in the same phase.
+type ownPast struct {
+	weight float64
+	period int
+	// discount multiplies a value's weight for each later one. With 0, the last value is repeated.
+	discount float64
+}
+
+// chooseOwnPast returns the average that has the least squared error in the back-test, and that error.
+// It is the model alone unless the gain is clear.
+func (s *search) chooseOwnPast(ctx context.Context, c setting, period int) (best ownPast, least float64, err error) {
+	const (
+		clearGain  = 0.05
+		mostWeight = 0.99 // which leaves a rate to the cells that have had no event
+	)
+	forecasts := make([]*model.Model, len(s.origins))
+	var ofModel float64
+	for k, origin := range s.origins {
+		forecasts[k], err = s.forecastFrom(ctx, origin, c)
+		if err != nil {
+			return best, 0, err
+		}
+		ofModel += s.squaredError(forecasts[k], origin)
+	}
+	least = ofModel
+	rules := ownPastRules(period)
+	for k, terms := range s.errorTerms(forecasts, rules) {
+		weight := min(terms.cross/terms.square, mostWeight)
+		mixed := max(0, ofModel-2*weight*terms.cross+weight*weight*terms.square)
+		if weight > 0 && mixed < min(least, (1-clearGain)*ofModel) {
+			least = mixed
+			best = rules[k]
+			best.weight = weight
+		}
+	}
+	return best, least, nil
+}
+
+func ownPastRules(period int) (rules []ownPast) {
+	for _, period := range slices.Compact([]int{1, max(period, 1)}) {
+		for _, discount := range []float64{0, 0.3, 0.6, 0.85} {
+			rules = append(rules, ownPast{period: period, discount: discount})
+		}
+	}
+	return rules
+}
+
+// errorTerms are Σ (x − m)(p − m) and Σ (p − m)², for the data x, the model m and the own past p.
+// Under the weight w, the squared error is the model's − 2w·cross + w²·square.
+type errorTerms struct{ cross, square float64 }
+
+// errorTerms returns those of each rule, given the model's forecast from each origin.
+func (s *search) errorTerms(forecasts []*model.Model, rules []ownPast) []errorTerms {
+	terms := make([]errorTerms, len(rules))
+	for k, origin := range s.origins {
+		m := forecasts[k]
+		unlisted := 0.0 // the model's squares in the cells of sparse data that are always zero
+		if s.sparse {
+			unlisted = m.Norm() * m.Norm()
+		}
+		for step := range s.horizon {
+			t := origin + step
+			modelled := s.predict(m, s.distinct, step)
+			actual := s.distinctValues(t)
+			if s.sparse {
+				unlisted -= floats.Dot(modelled, modelled) + s.squaresInUnlistedHoles(m, t, step)
+			}
+			for r, rule := range rules {
+				for e, own := range s.ownMeans(t, origin, rule) {
+					if !math.IsNaN(own + actual[e]) {
+						terms[r].cross += (actual[e] - modelled[e]) * (own - modelled[e])
+						terms[r].square += (own - modelled[e]) * (own - modelled[e])
+					}
+				}
+			}
+		}
+		for r := range terms {
+			terms[r].cross += max(unlisted, 0)
+			terms[r].square += max(unlisted, 0)
+		}
+	}
+	return terms
+}
+
+// squaresInUnlistedHoles sums the squares of a forecast over the holes of slice t that are not distinct cells.
+func (h *history) squaresInUnlistedHoles(m *model.Model, t, step int) (sum float64) {
+	for e, value := range h.predict(m, h.slices[t].holes, step) {
+		if _, listed := h.places[h.slices[t].holeKeys[e]]; !listed {
+			sum += value * value
+		}
+	}
+	return sum
+}
+
+// distinctValues returns each distinct cell's value in slice t, or NaN.
+func (h *history) distinctValues(t int) []float64 {
+	values := make([]float64, h.distinct.Len())
+	if !h.sparse {
+		floats.AddConst(math.NaN(), values)
+	}
+	s := &h.slices[t]
+	for e, place := range s.places {
+		values[place] = s.known.Values[e]
+	}
+	for _, key := range s.holeKeys {
+		if place, listed := h.places[key]; listed {
+			values[place] = math.NaN()
+		}
+	}
+	return values
+}
+
+// ownMeans returns a rule's forecast of each distinct cell in slice t, from the slices before
+// the origin. It is NaN for a cell that has no recent known value in that phase.
+func (h *history) ownMeans(t, origin int, rule ownPast) []float64 {
+	const mostPeriodsBack = 16
+	sums := make([]float64, h.distinct.Len())
+	weights := make([]float64, h.distinct.Len())
+	latest := latestInPhase(t, origin, rule.period)
+	for back := mostPeriodsBack - 1; back >= 0; back-- {
+		u := latest - back*rule.period
+		if u < 0 {
+			continue
+		}
+		for e, v := range h.distinctValues(u) {
+			if !math.IsNaN(v) {
+				sums[e] = rule.discount*sums[e] + v
+				weights[e] = rule.discount*weights[e] + 1
+			}
+		}
+	}
+	floats.Div(sums, weights)
+	return sums
+}
+
+// averageWithOwnPast overrides the distinct cells of a forecast of the slices after the data.
+func (h *history) averageWithOwnPast(m *model.Model, rule ownPast) error {
+	if rule.weight == 0 {
+		return nil
+	}
+	shape := m.Shape()
+	count := float64(h.distinct.Len()) * float64(shape[h.Time])
+	if err := memory.Check("the forecasts of single cells", count*float64(16*len(shape)+24)); err != nil {
+		return err
+	}
+	cells := tensor.Cells{Index: make([][]int32, len(shape))}
+	index := make([]int, len(shape))
+	end := len(h.slices)
+	for step := range shape[h.Time] {
+		values := h.predict(m, h.distinct, step)
+		for e, own := range h.ownMeans(end+step, end, rule) {
+			if !math.IsNaN(own) {
+				values[e] += rule.weight * (own - values[e])
+			}
+			h.distinct.At(e, index)[h.Time] = step
+			cells.Append(index, values[e])
+		}
+	}
+	averages, err := tensor.NewObserved(shape, cells)
+	if err != nil {
+		return err
+	}
+	otherScale := 1.0
+	if h.sparse { // the past of the other cells is zero
+		otherScale = 1 - rule.weight
+	}
+	m.Override(averages, otherScale)
+	return nil
+}
