@@ -36,6 +36,9 @@ func TestAnEdgeThatMayBeLabelsIsNotFitted(t *testing.T) {
 		{"named_numeric_side.csv", none, "", "`row-labels=yes`"},
 		{"named_numeric_side.csv", side, "4×2", "0.5,a=1.5 0.5,b=2.5 1,a=2.5"},
 		{"gene,0,2,4,8\ng,5,1,7,2\nh,3,9,0,4\n", none, "", "`header=yes`"},
+		{"By,Ann,,,\nRuns,12,,,\nn,2015,2016,2017,2018\nx,1,2,9,4\ny,5,3,1,8\n", none, "", `first row ("2015"`},
+		{"By,Ann,,,\nn,2015,2016,2017,2018\nx,1,2,9,4\ny,5,3,1,8\n", header, "2×4", "x,2015=1 x,2016=2"},
+		{"By,Ann,,,\nn,104,7,55,23\nx,1,2,9,4\ny,5,3,1,8\n", none, "", "line 1 leaves most columns without a name"},
 		{"gene,3,1,2\ng,0.5,1.5,0.7\nh,0.3,0.9,1.4\n", none, "", "`header=yes`"},
 		{"code,a,b\n007,5,9\n003,8,2\n", none, "", "`row-labels=yes`"},
 		{"dose,a,b\n10%,5,9\n5%,8,2\n", none, "", "`row-labels=yes`"},
@@ -128,6 +131,7 @@ func TestIDsAreNotFittedWhereverTheyStand(t *testing.T) {
 		{"n,IA,ID,IL\nw,5,1,11\nx,2,7,14\ny,9,3,12\nz,4,8,9\n", none, "4×3", "w,IA=5"},
 		{"0,1,2\n5,9,4\n8,2,6\n", none, "", `the first row ("0", "1", "2")`},
 		{"n,a,b\n,mg/L,mg/L\nx,1,2\ny,5,3\n", none, "", "lines 1 to 2 seem to be a header of 2 rows"},
+		{",300,310,320,330\n,mV,mV,mV,mV\nx,1,2,9,4\ny,5,3,1,8\n", none, "", "a header of 2 rows"},
 		{"n,a,b\n,Cu,Zn\n,mg,mg\nx,1,2\ny,5,3\n", none, "", "lines 1 to 3 seem to be a header of 3 rows"},
 	}...)
 }

@@ -61,10 +61,9 @@ func (t *Table) skipTitle() {
 	for ; odd < len(t.Head)-1 && used > 1; odd++ {
 		cells := t.Head[odd].Cells
 		filled := slices.DeleteFunc(slices.Clone(cells), func(c string) bool { return c == "" })
-		short := extent(cells) < used && len(filled) <= max(2, used/2)
 		misfit := len(cells) < used || extent(cells) > t.Width
 		comment := cells[0] == "#" || strings.HasPrefix(cells[0], "# ")
-		if !IsText(filled[0]) || !short && !misfit && !comment {
+		if !IsText(filled[0]) || !isShort(cells, used) && !misfit && !comment {
 			break
 		}
 		sentence := t.separator == " " && len(cells) != t.Width-1 && textOnly(cells[:min(2, len(cells))])
@@ -88,11 +87,24 @@ func (t *Table) skipTitle() {
 	}
 }
 
-// headsTable reports whether a row is plainly a header: it holds names, or has a
-// blank corner and either stands apart from the row above or holds a scale.
+// isShort reports whether a row ends early and is mostly blank, as a title is.
+func isShort(cells []string, width int) bool {
+	filled := slices.DeleteFunc(slices.Clone(cells), func(c string) bool { return c == "" })
+	return extent(cells) < width && len(filled) <= max(2, width/2)
+}
+
+// headsTable reports whether a row is plainly a header: it holds names, ends in
+// a scale, or has a blank corner and stands apart from the row above.
 func headsTable(row, above Row) bool {
 	cells := row.Cells[:extent(row.Cells)]
-	return textOnly(cells) || cells[0] == "" && (row.Line > above.Line+1 || len(Scale(cells[1:])) > 3)
+	return textOnly(cells) || endsInScale(cells) || cells[0] == "" && row.Line > above.Line+1
+}
+
+// endsInScale reports whether a corner, or some names, come before several numbers
+// that rise or fall, as years and wavelengths do.
+func endsInScale(cells []string) bool {
+	first := slices.IndexFunc(cells, isNumber)
+	return first > 0 && len(Scale(cells[first:])) > 3
 }
 
 // textOnly reports whether cells hold text, and no numbers.

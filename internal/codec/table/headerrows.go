@@ -20,7 +20,8 @@ func errHeaderRows(rows []Row, wayOut string) error {
 // refuseRowsOfNames refuses a matrix that begins with several rows of text, such as names and units.
 func (t *Table) refuseRowsOfNames() error {
 	last := len(t.Head) - 1
-	if t.Header != nil || t.Width < 3 || !textOnly(t.Head[0].Cells) || CountNumbers(t.Head[last].Cells) < t.Width-1 {
+	isHeader := textOnly(t.Head[0].Cells) || endsInScale(t.Head[0].Cells)
+	if t.Header != nil || t.Width < 3 || !isHeader || CountNumbers(t.Head[last].Cells) < t.Width-1 {
 		return nil
 	}
 	isNoName := func(cell string) bool { return !IsText(cell) || t.meansMissing(cell) }
@@ -32,6 +33,20 @@ func (t *Table) refuseRowsOfNames() error {
 		return nil
 	}
 	return errHeaderRows(t.Head[:rows], "keep only one")
+}
+
+// refuseTitleAsHeader refuses a matrix whose header leaves most columns without a name. That
+// may be a title, above a header of numbers that would be taken for data.
+func (t *Table) refuseTitleAsHeader(m *Matrix) error {
+	if t.options.Header != "" || t.Header != nil || m.ColumnLabels == nil {
+		return nil
+	}
+	first := t.Head[0]
+	if m.Columns < 3 || m.ColumnLabels[m.Columns-1] != "" || !isShort(first.Cells, t.Width) {
+		return nil
+	}
+	return fmt.Errorf("line %d leaves most columns without a name: delete any title above the table, "+
+		"or pass `header=yes` if it is the header", first.Line)
 }
 
 // refuseLevels refuses a matrix whose first rows name its columns by every combination of some

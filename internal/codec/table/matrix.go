@@ -116,6 +116,9 @@ func (t *Table) gridMatrix(ignored []bool) (*Matrix, error) {
 			"line %d may be a second row of the header: join the two in one row, or pass `header=yes` if it is data",
 			g.parts[0].firstLine)
 	}
+	if err := t.refuseTitleAsHeader(m); err != nil {
+		return nil, err
+	}
 	if blank := g.blankRows(); blank > 0 && !l.rowLabels {
 		// With no labels, a row of missing values that is left out shifts the rest.
 		t.Notes = append(t.Notes, spell.Count(blank, "blank row")+" left out")
