@@ -80,8 +80,11 @@ func (r *Forecast) run(ctx context.Context, s *session) error {
 		if len(j.data.united) == 2 {
 			ends = j.data.united
 		}
-		if len(ends) == 2 {
+		switch {
+		case len(ends) == 2:
 			addLinks(j, f, result, ends, valueOr(r.Top, shownLinks))
+		case r.Top != nil:
+			s.warnf("`top` has no effect, since the data is no network; name the ends of its links with `same-labels`")
 		}
 		return f, nil
 	})

@@ -93,7 +93,7 @@ func TestCellsWithLevelsOfTheirOwnBeatRepeatedSlices(t *testing.T) {
 		var own, weekAgo float64
 		for index, p := range testkit.Must(r.Model.Dense()).All() {
 			v := all.At(index[0], index[1], past+index[2])
-			own += math.Pow(v-p, 2)
+			own += (v - p) * (v - p)
 			weekAgo += math.Pow(v-all.At(index[0], index[1], past+index[2]-7), 2)
 		}
 		if !(own < weekAgo) || r.Backtest.RMSE > r.Backtest.PeriodAgo || len(r.Warnings) > 0 {
@@ -102,6 +102,21 @@ func TestCellsWithLevelsOfTheirOwnBeatRepeatedSlices(t *testing.T) {
 		rmse := math.Sqrt(own / (40 * 30 * ahead))
 		testkit.Near(t, "the back-test's RMSE", r.Backtest.RMSE, rmse, 0.2*rmse)
 	}
+}
+
+func TestBurstsLeaveARateToCellsThatHaveHadNoEvent(t *testing.T) {
+	random := rand.New(rand.NewPCG(11, 12))
+	x := testkit.Must(tensor.ToSparse(tabulate([]int{80, 70, 12}, func(index []int) float64 {
+		switch {
+		case index[0] == index[1] && index[0] < 5:
+			return 40
+		case random.IntN(30) == 0:
+			return 1
+		}
+		return 0
+	})))
+	r := testkit.Must(forecast.Fit(t.Context(), x, forecast.Options{Time: 2, Rank: 1}))
+	testkit.Near(t, "the weight, beside the busy cells' share of the events", r.OwnPastWeight, 0.5, 0.15)
 }
 
 func TestAnomaliesAreJudgedByTheForecastsOfSingleCells(t *testing.T) {

@@ -23,13 +23,13 @@ type ownPast struct {
 	discount float64
 }
 
+// mostOwnWeight leaves a rate to the cells that have had no event.
+const mostOwnWeight = 0.99
+
 // chooseOwnPast returns the average that has the least squared error in the back-test, and that error.
 // It is the model alone unless the gain is clear.
 func (s *search) chooseOwnPast(ctx context.Context, c setting, period int) (best ownPast, least float64, err error) {
-	const (
-		clearGain  = 0.05
-		mostWeight = 0.99 // which leaves a rate to the cells that have had no event
-	)
+	const clearGain = 0.05
 	forecasts := make([]*model.Model, len(s.origins))
 	var ofModel float64
 	for k, origin := range s.origins {
@@ -40,13 +40,19 @@ func (s *search) chooseOwnPast(ctx context.Context, c setting, period int) (best
 		ofModel += s.squaredError(forecasts[k], origin)
 	}
 	least = ofModel
-	rules := ownPastRules(period)
-	for k, terms := range s.errorTerms(forecasts, rules) {
-		weight := min(terms.cross/terms.square, mostWeight)
-		mixed := max(0, ofModel-2*weight*terms.cross+weight*weight*terms.square)
+	for _, rule := range ownPastRules(period) {
+		var t trial
+		for k, origin := range s.origins {
+			s.tryOwnPast(&t, rule, forecasts[k], origin)
+		}
+		weight := min(t.cross/t.square, mostOwnWeight)
+		if s.counts { // or a few bursts would take the rate of all new cells
+			weight = min(weight, t.likeliestWeight())
+		}
+		mixed := max(0, ofModel-2*weight*t.cross+weight*weight*t.square)
 		if weight > 0 && mixed < min(least, (1-clearGain)*ofModel) {
 			least = mixed
-			best = rules[k]
+			best = rule
 			best.weight = weight
 		}
 	}
@@ -62,51 +68,74 @@ func ownPastRules(period int) (rules []ownPast) {
 	return rules
 }
 
-// errorTerms are Σ (x − m)(p − m) and Σ (p − m)², for the data x, the model m and the own past p.
+// A trial sums over the back-test's cells, with the data x, the model m and the own past p.
 // Under the weight w, the squared error is the model's − 2w·cross + w²·square.
-type errorTerms struct{ cross, square float64 }
-
-// errorTerms returns those of each rule, given the model's forecast from each origin.
-func (s *search) errorTerms(forecasts []*model.Model, rules []ownPast) []errorTerms {
-	terms := make([]errorTerms, len(rules))
-	for k, origin := range s.origins {
-		m := forecasts[k]
-		unlisted := 0.0 // the model's squares in the cells of sparse data that are always zero
-		if s.sparse {
-			unlisted = m.Norm() * m.Norm()
-		}
-		for step := range s.horizon {
-			t := origin + step
-			modelled := s.predict(m, s.distinct, step)
-			actual := s.distinctValues(t)
-			if s.sparse {
-				unlisted -= floats.Dot(modelled, modelled) + s.squaresInUnlistedHoles(m, t, step)
-			}
-			for r, rule := range rules {
-				for e, own := range s.ownMeans(t, origin, rule) {
-					if !math.IsNaN(own + actual[e]) {
-						terms[r].cross += (actual[e] - modelled[e]) * (own - modelled[e])
-						terms[r].square += (own - modelled[e]) * (own - modelled[e])
-					}
-				}
-			}
-		}
-		for r := range terms {
-			terms[r].cross += max(unlisted, 0)
-			terms[r].square += max(unlisted, 0)
-		}
-	}
-	return terms
+type trial struct {
+	// cross is Σ (x − m)(p − m), square is Σ (p − m)², and excess is Σ (p − m).
+	cross, square, excess float64
+	// For counts, events lists each x that is not zero, and ratios its (p − m)/m.
+	events, ratios []float64
 }
 
-// squaresInUnlistedHoles sums the squares of a forecast over the holes of slice t that are not distinct cells.
-func (h *history) squaresInUnlistedHoles(m *model.Model, t, step int) (sum float64) {
-	for e, value := range h.predict(m, h.slices[t].holes, step) {
-		if _, listed := h.places[h.slices[t].holeKeys[e]]; !listed {
-			sum += value * value
+// likeliestWeight bisects on the slope of Poisson's log-likelihood, which is concave.
+func (t *trial) likeliestWeight() float64 {
+	const halvings = 14
+	low, high := 0.0, mostOwnWeight
+	for range halvings {
+		weight := (low + high) / 2
+		slope := -t.excess
+		for e, count := range t.events {
+			slope += count * t.ratios[e] / (1 + weight*t.ratios[e])
+		}
+		if slope > 0 {
+			low = weight
+		} else {
+			high = weight
 		}
 	}
-	return sum
+	return low
+}
+
+// tryOwnPast adds to a trial the slices that m forecasts from an origin.
+func (s *search) tryOwnPast(t *trial, rule ownPast, m *model.Model, origin int) {
+	const leastRate = 1e-100
+	// These are the model's sums over the cells of sparse data that are always zero.
+	unlisted, unlistedSquares := sumOfCells(m), m.Norm()*m.Norm()
+	for step := range s.horizon {
+		modelled := s.predict(m, s.distinct, step)
+		actual := s.distinctValues(origin + step)
+		listed := slices.Concat(modelled, s.inUnlistedHoles(m, origin+step, step))
+		unlisted -= floats.Sum(listed)
+		unlistedSquares -= floats.Dot(listed, listed)
+		for e, own := range s.ownMeans(origin+step, origin, rule) {
+			if math.IsNaN(own + actual[e]) {
+				continue
+			}
+			excess := own - modelled[e]
+			t.cross += (actual[e] - modelled[e]) * excess
+			t.square += excess * excess
+			t.excess += excess
+			if s.counts && actual[e] > 0 {
+				t.events = append(t.events, actual[e])
+				t.ratios = append(t.ratios, own/max(modelled[e], leastRate)-1)
+			}
+		}
+	}
+	if s.sparse {
+		t.cross += max(unlistedSquares, 0)
+		t.square += max(unlistedSquares, 0)
+		t.excess -= unlisted
+	}
+}
+
+// inUnlistedHoles returns a forecast's values in the holes of slice t that are not distinct cells.
+func (h *history) inUnlistedHoles(m *model.Model, t, step int) (values []float64) {
+	for e, value := range h.predict(m, h.slices[t].holes, step) {
+		if _, listed := h.places[h.slices[t].holeKeys[e]]; !listed {
+			values = append(values, value)
+		}
+	}
+	return values
 }
 
 // distinctValues returns each distinct cell's value in slice t, or NaN.

@@ -46,6 +46,8 @@ class Recommender:
     def __init__(self, model: Model, *, user: Label | None = None, item: Label | None = None) -> None:
         if not isinstance(model, Model):
             raise TypeError(f"`model` takes a Model, not {type(model).__name__}; polyad.load reads one")
+        if model._had_overrides and not model._records:
+            warn("the model lacks its records with the forecasts of single cells, so only its components are used")
         self._number = next(_numbers)
         weakref.finalize(self, _drop, self._number, os.getpid()).atexit = False  # type: ignore[misc]
         message = Message()

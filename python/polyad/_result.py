@@ -292,12 +292,15 @@ class Model(Result):
         sizes, factors = self._multilinear()
         return pyttb.ttensor(pyttb.tensor(sizes), factors) if self._has_core else pyttb.ktensor(factors, sizes)
 
+    @property
+    def _had_overrides(self) -> bool:
+        return "overrides" in (self.metadata.get("records", {}).get("names") or ())
+
     def _multilinear(self) -> tuple[Floats, list[Floats]]:
         """Return copies of the arrays, with a warning if they alone do not give the model's values."""
         extras = [name for name in ("mean", "link", "preprocessing", "draws") if self.metadata.get(name)]
         extras += ["offsets"] if "offsets1" in self.arrays else []
-        records = self.metadata.get("records", {}).get("names") or ()
-        extras += ["forecasts of single cells"] if "overrides" in records else []
+        extras += ["forecasts of single cells"] if self._had_overrides else []
         if self.kind not in ("cp", "nmf", "tucker"):
             raise ValueError(f"a model of the kind {self.kind} is neither CP nor Tucker")
         if extras:

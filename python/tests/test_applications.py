@@ -137,5 +137,7 @@ def test_a_forecast_of_single_cells_is_saved_but_not_pickled():
     np.testing.assert_array_equal(polyad.load("m.npz").predict(), model.predict())
     with pytest.warns(polyad.PolyadWarning, match="only its components"):
         pickle.loads(pickle.dumps(model)).predict()
+    with pytest.warns(polyad.PolyadWarning, match="only its components"):
+        polyad.Recommender(pickle.loads(pickle.dumps(model)))
     with pytest.warns(polyad.PolyadWarning, match="single cells"):
         model.to_tensorly()
