@@ -61,7 +61,7 @@ func (s *session) commandLine(replayed *model.Model, withTest bool) []string {
 	if withTest {
 		words = append(words, s.options.find("test").flags(nil)...)
 	}
-	return words
+	return withoutIdleReadAs(words)
 }
 
 // flags returns the words that give an option its value on a command line.

@@ -69,10 +69,27 @@ func parseReadAs(set *optionSet) (map[string]*fileReading, error) {
 // namesOtherFile reports whether the file is read for an option other than the data, which may
 // name it as FILE, FILE:COLUMN or MODE=FILE.
 func (set *optionSet) namesOtherFile(file string) bool {
-	names := func(text string) bool { return strings.Contains("="+text+":", "="+file+":") }
+	names := func(text string) bool { return namesFile(text, file) }
 	return slices.ContainsFunc(set.all, func(o *Option) bool {
 		isOther := !o.Writes && o.Name != "read-as" && !slices.Contains(readAsData, o.Name)
 		return isOther && slices.ContainsFunc(o.Texts(), names)
+	})
+}
+
+func namesFile(text, file string) bool { return strings.Contains("="+text+":", "="+file+":") }
+
+// withoutIdleReadAs drops from a command line each read-as whose file no other flag names.
+func withoutIdleReadAs(words []string) []string {
+	const prefix = "--read-as="
+	return slices.DeleteFunc(slices.Clone(words), func(word string) bool {
+		spec, isReadAs := strings.CutPrefix(word, prefix)
+		if !isReadAs {
+			return false
+		}
+		file, _ := tensorio.SplitPath(readAsForm.FindStringSubmatch(spec)[1]) // it has been parsed before
+		return !slices.ContainsFunc(words, func(other string) bool {
+			return strings.HasPrefix(other, "--") && !strings.HasPrefix(other, prefix) && namesFile(other, file)
+		})
 	})
 }
 
