@@ -272,7 +272,7 @@ def cp(
         are modes' names or their numbers from 0. A value in memory can take a file's place.
     read_as
         Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
-        groups.xlsx:sheet=2. Give a dict.
+        groups.xlsx:sheet=2. Give such text, or a dict whose keys are FILE:OPTION.
     output
         Save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV.
     test
@@ -523,7 +523,7 @@ def tucker(
         are modes' names or their numbers from 0. A value in memory can take a file's place.
     read_as
         Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
-        groups.xlsx:sheet=2. Give a dict.
+        groups.xlsx:sheet=2. Give such text, or a dict whose keys are FILE:OPTION.
     output
         Save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV.
     test
@@ -806,7 +806,7 @@ def nmf(
         are modes' names or their numbers from 0. A value in memory can take a file's place.
     read_as
         Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
-        groups.xlsx:sheet=2. Give a dict.
+        groups.xlsx:sheet=2. Give such text, or a dict whose keys are FILE:OPTION.
     output
         Save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV.
     test
@@ -1031,7 +1031,7 @@ def parafac2(
         are modes' names or their numbers from 0. A value in memory can take a file's place.
     read_as
         Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
-        groups.xlsx:sheet=2. Give a dict.
+        groups.xlsx:sheet=2. Give such text, or a dict whose keys are FILE:OPTION.
     output
         Save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV.
     test
@@ -1285,7 +1285,7 @@ def rank(
         are modes' names or their numbers from 0. A value in memory can take a file's place.
     read_as
         Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
-        groups.xlsx:sheet=2. Give a dict.
+        groups.xlsx:sheet=2. Give such text, or a dict whose keys are FILE:OPTION.
     report
         Draw the results on one page, `FILE.html`. True puts it in the result, with no file.
     figures
@@ -1521,7 +1521,7 @@ def complete(
         are modes' names or their numbers from 0. A value in memory can take a file's place.
     read_as
         Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
-        groups.xlsx:sheet=2. Give a dict.
+        groups.xlsx:sheet=2. Give such text, or a dict whose keys are FILE:OPTION.
     output
         Save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV.
     test
@@ -1708,7 +1708,7 @@ def forecast(
         are modes' names or their numbers from 0. A value in memory can take a file's place.
     read_as
         Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
-        groups.xlsx:sheet=2. Give a dict.
+        groups.xlsx:sheet=2. Give such text, or a dict whose keys are FILE:OPTION.
     output
         Save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV.
     report
@@ -1858,7 +1858,7 @@ def anomalies(
         are modes' names or their numbers from 0. A value in memory can take a file's place.
     read_as
         Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
-        groups.xlsx:sheet=2. Give a dict.
+        groups.xlsx:sheet=2. Give such text, or a dict whose keys are FILE:OPTION.
     output
         Save all of the anomalies in `FILE`: .csv, .tsv or .parquet.
     report
@@ -1983,7 +1983,7 @@ def predict(
         are modes' names or their numbers from 0. A value in memory can take a file's place.
     read_as
         Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
-        groups.xlsx:sheet=2. Give a dict.
+        groups.xlsx:sheet=2. Give such text, or a dict whose keys are FILE:OPTION.
     select
         Give only the slices `MODE=FROM:TO`, by label, coordinate or number, both ends included.
         Give a dict, whose keys are modes' names or their numbers from 0.
@@ -2144,7 +2144,7 @@ def project(
         are modes' names or their numbers from 0. A value in memory can take a file's place.
     read_as
         Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
-        groups.xlsx:sheet=2. Give a dict.
+        groups.xlsx:sheet=2. Give such text, or a dict whose keys are FILE:OPTION.
     output
         Save the scores in `FILE`: .csv, .tsv or .parquet for a table, or else a model of the new
         samples.
@@ -2321,7 +2321,7 @@ def recommend(
         are modes' names or their numbers from 0. A value in memory can take a file's place.
     read_as
         Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
-        groups.xlsx:sheet=2. Give a dict.
+        groups.xlsx:sheet=2. Give such text, or a dict whose keys are FILE:OPTION.
     output
         Save the list as a table in `FILE`.
     test
@@ -2380,7 +2380,7 @@ def compare(
         Leave out these `MODES`, and so the weights too. A mode is a name, or a number from 0.
     read_as
         Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
-        groups.xlsx:sheet=2. Give a dict.
+        groups.xlsx:sheet=2. Give such text, or a dict whose keys are FILE:OPTION.
     report
         Draw the results on one page, `FILE.html`. True puts it in the result, with no file.
     figures
@@ -2450,7 +2450,7 @@ def cluster(
         are modes' names or their numbers from 0. A value in memory can take a file's place.
     read_as
         Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
-        groups.xlsx:sheet=2. Give a dict.
+        groups.xlsx:sheet=2. Give such text, or a dict whose keys are FILE:OPTION.
     output
         Save the groups in `FILE` (.csv, .tsv, .xlsx or .parquet), and print a summary.
     tree
@@ -2582,7 +2582,7 @@ def report(
         are modes' names or their numbers from 0. A value in memory can take a file's place.
     read_as
         Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
-        groups.xlsx:sheet=2. Give a dict.
+        groups.xlsx:sheet=2. Give such text, or a dict whose keys are FILE:OPTION.
     output
         Draw the results on one page, `FILE.html`. True puts it in the result, with no file.
     figures
@@ -2828,7 +2828,7 @@ def eem(
         are modes' names or their numbers from 0. A value in memory can take a file's place.
     read_as
         Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
-        groups.xlsx:sheet=2. Give a dict.
+        groups.xlsx:sheet=2. Give such text, or a dict whose keys are FILE:OPTION.
     output
         Save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV.
     checkpoint
@@ -3100,7 +3100,7 @@ def eeg(
         are modes' names or their numbers from 0. A value in memory can take a file's place.
     read_as
         Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
-        groups.xlsx:sheet=2. Give a dict.
+        groups.xlsx:sheet=2. Give such text, or a dict whose keys are FILE:OPTION.
     output
         Save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV.
     checkpoint
@@ -3415,7 +3415,7 @@ def travel(
         The decimal mark in numbers such as 1,234: point, comma.
     read_as
         Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
-        groups.xlsx:sheet=2. Give a dict.
+        groups.xlsx:sheet=2. Give such text, or a dict whose keys are FILE:OPTION.
     output
         Save the model in `FILE`, which ends in .npz, and its trips beside it; or the table of
         estimates of `paths`.
@@ -3544,7 +3544,7 @@ def info(
         are modes' names or their numbers from 0. A value in memory can take a file's place.
     read_as
         Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
-        groups.xlsx:sheet=2. Give a dict.
+        groups.xlsx:sheet=2. Give such text, or a dict whose keys are FILE:OPTION.
     quiet
         Show no progress bar.
     """
@@ -3664,7 +3664,7 @@ def convert(
         are modes' names or their numbers from 0. A value in memory can take a file's place.
     read_as
         Give a file other than the data an option of reading, as `FILE:OPTION=VALUE`, such as
-        groups.xlsx:sheet=2. Give a dict.
+        groups.xlsx:sheet=2. Give such text, or a dict whose keys are FILE:OPTION.
     type
         The element `TYPE` of an array, by its NumPy name (default float64).
     long

@@ -109,10 +109,10 @@ class _Request(Message):
         return self.source(name, value)
 
     def table(self, name: str, value: object) -> object:
-        """Encode a table or a column, or a pair of a frame and the name of its column."""
+        """Encode a table or a column, or a pair of a frame or a file and the name of its column."""
         if np.isscalar(value) or isinstance(value, os.PathLike):
             return _plain(name, value)
-        if isinstance(value, tuple) and len(value) == 2 and hasattr(value[0], "columns"):
+        if isinstance(value, tuple) and len(value) == 2 and _has_columns(value[0]):
             return [self.table(name, value[0]), _plain(name, value[1])]
         return self._lend(name, value, _frames.describe_table)
 
@@ -143,6 +143,12 @@ _BY_KEY: Mapping[Form, Callable[[_Request, str, Any], object]] = {
     Form.SIDES: _Request.side,
     Form.TABLES: _Request.table,
 }
+
+
+def _has_columns(value: object) -> bool:
+    """Tell a frame or a file from a label."""
+    is_file = isinstance(value, os.PathLike) or (isinstance(value, str) and os.path.isfile(value))
+    return is_file or hasattr(value, "columns")
 
 
 def _plain(name: str, value: object) -> object:

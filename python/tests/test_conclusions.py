@@ -53,7 +53,9 @@ def test_bands_are_frames_like_the_loadings(x, command):
 def test_a_file_of_groups_has_its_own_options(x, tmp_path):
     path = tmp_path / "arms.txt"
     path.write_text("n~arm\n" + "".join(f"{k}~{arm}\n" for k, arm in enumerate(ARMS, 1)))
-    with pytest.raises(ValueError, match="read_as=.*arms.txt:separator"):
+    with pytest.raises(ValueError, match=r"read_as=.*arms.txt:separator"):
         polyad.cp(x, rank=1, group={0: f"{path}:arm"})
     got = polyad.cp(x, rank=1, group={0: f"{path}:arm"}, read_as=f"{path}:separator=~").groups
     assert got[0]["effect"] == polyad.cp(x, rank=1, group={0: ARMS}).groups[0]["effect"]
+    paired = polyad.cp(x, rank=1, group={0: (str(path), "arm")}, read_as={f"{path}:separator": "~"}).groups
+    assert paired == got

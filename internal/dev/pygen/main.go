@@ -129,6 +129,8 @@ func help(o *polyad.Option) string {
 		text += " A mode is a name, or a number from 0."
 	case keyed && key == "MODE":
 		text += " Give a dict, whose keys are modes' names or their numbers from 0."
+	case keyed && key == "FILE:OPTION":
+		text += " Give such text, or a dict whose keys are FILE:OPTION."
 	case keyed:
 		text += " Give a dict."
 	case o.OnRequest:
