@@ -39,6 +39,8 @@ func TestAnEdgeThatMayBeLabelsIsNotFitted(t *testing.T) {
 		{"By,Ann,,,\nRuns,12,,,\nn,2015,2016,2017,2018\nx,1,2,9,4\ny,5,3,1,8\n", none, "", `first row ("2015"`},
 		{"By,Ann,,,\nn,2015,2016,2017,2018\nx,1,2,9,4\ny,5,3,1,8\n", header, "2×4", "x,2015=1 x,2016=2"},
 		{"By,Ann,,,\nn,104,7,55,23\nx,1,2,9,4\ny,5,3,1,8\n", none, "", "line 1 leaves most columns without a name"},
+		{",300,,320,330,340\nx,1,2,9,4,2\ny,5,3,1,8,6\n", none, "", "`header=yes`"},
+		{"n,2015,2016,2017,\nx,1,2,9,4\ny,5,3,1,8\n", none, "", "`header=yes`"},
 		{"gene,3,1,2\ng,0.5,1.5,0.7\nh,0.3,0.9,1.4\n", none, "", "`header=yes`"},
 		{"code,a,b\n007,5,9\n003,8,2\n", none, "", "`row-labels=yes`"},
 		{"dose,a,b\n10%,5,9\n5%,8,2\n", none, "", "`row-labels=yes`"},

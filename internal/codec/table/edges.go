@@ -63,7 +63,9 @@ func (e *edge) mayBeLabels() bool {
 	if e.startsInCorner && (len(keys) < 3 || isScale([]float64{e.start, keys[0], keys[1]})) {
 		keys = slices.Insert(keys, 0, e.start)
 	}
-	if len(keys) < 2 || slices.ContainsFunc(keys, math.IsNaN) {
+	cells := len(keys)
+	keys = slices.DeleteFunc(keys, math.IsNaN) // a few labels may have been left blank
+	if len(keys) < 2 || 4*len(keys) < 3*cells {
 		return false
 	}
 	if len(keys) == 2 && e.startsInCorner {
