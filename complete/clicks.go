@@ -62,8 +62,8 @@ type view struct {
 	scales [][]float64
 }
 
-// fitClicks is cp.Fit under some choices. Models go in and come out in the terms of x.
-func (t *tuner) fitClicks(x tensor.Tensor, rank int, o cp.Options, c Clicks) (*cp.Result, error) {
+// fitUnder is cp.Fit under some choices. Models go in and come out in the terms of x.
+func (t *tuner) fitUnder(x tensor.Tensor, rank int, o cp.Options, c Clicks) (*cp.Result, error) {
 	if c.isZero() {
 		return t.fit(x, rank, o)
 	}

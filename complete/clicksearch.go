@@ -225,7 +225,7 @@ func (t *tuner) runClicks(trial Trial) (Trial, error) {
 	o.Starts, o.Checkpoint, o.Resume = 1, nil, nil
 	o.MaxIter = clickSweeps(o)
 	o.Tol = max(o.Tol, toleranceOf(o.Method))
-	r, err := t.fitClicks(t.train, trial.Rank, o, trial.Clicks)
+	r, err := t.fitUnder(t.train, trial.Rank, o, trial.Clicks)
 	if err != nil {
 		return trial, err
 	}

@@ -157,7 +157,7 @@ func (t *tuner) fitLast() (*cp.Result, error) {
 	if t.earlier != nil {
 		return t.update()
 	}
-	return t.fitClicks(t.x, t.best.Rank, t.finalOptions(), t.best.Clicks)
+	return t.fitUnder(t.x, t.best.Rank, t.finalOptions(), t.best.Clicks)
 }
 
 // checked returns the data in the kind that decides how it is judged.

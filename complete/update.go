@@ -48,7 +48,7 @@ func (t *tuner) update() (*cp.Result, error) {
 			return save(m)
 		}
 	}
-	r, stopped := t.fitClicks(t.x, t.best.Rank, o, t.best.Clicks)
+	r, stopped := t.fitUnder(t.x, t.best.Rank, o, t.best.Clicks)
 	if r != nil {
 		r.Run.Start = nil
 	}
