@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -43,10 +44,13 @@ func compare(m *model.Model, x tensor.Tensor, counts bool) (c *comparison, err e
 	return c, err
 }
 
-// splitHoles returns the listed cells that have a value, and those that are missing.
+// splitHoles returns the listed cells that have a value, which may be x's own, and those that are missing.
 func splitHoles(x tensor.Tensor) (known, holes tensor.Cells) {
-	known.Index = make([][]int32, len(x.Shape()))
 	holes.Index = make([][]int32, len(x.Shape()))
+	if listed, ok := x.(interface{ Cells() tensor.Cells }); ok && numbers.AllFinite(x.Values()) {
+		return listed.Cells(), holes
+	}
+	known.Index = make([][]int32, len(x.Shape()))
 	for index, v := range x.All() {
 		if math.IsNaN(v) {
 			holes.Append(index, v)

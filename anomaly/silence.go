@@ -190,7 +190,7 @@ func (t *timeline) amongSilences() (found []Anomaly) {
 	// The bar is lower than for other places, since sound data has no such runs to raise by chance.
 	const leastMissed = 15
 	for kind := range silenceKinds {
-		tail := fitTail(slices.Sorted(slices.Values(deviations[kind])), farTail, 0)
+		tail := newRanking(deviations[kind]).fitTail(farTail, 0)
 		for k, run := range runs[kind] {
 			run.Score = tail.score(deviations[kind][k])
 			if run.Score > 0 && run.Expected >= leastMissed {
