@@ -58,8 +58,14 @@ func (h *history) errorOfRepeating(t, origin, period int) (sum float64) {
 		return 0
 	}
 	keys := h.slices[t].keys
-	if h.sparse {
-		keys = h.distinctKeys
+	if h.sparse { // a cell that neither slice lists is zero in both
+		source := &h.slices[origin-1]
+		if latest >= 0 {
+			source = &h.slices[latest]
+		}
+		keys = slices.Concat(keys, source.keys, source.holeKeys)
+		slices.Sort(keys)
+		keys = slices.Compact(keys)
 	}
 	for _, key := range keys {
 		if v := h.at(t, key); !math.IsNaN(v) {

@@ -7,8 +7,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
 )
 
 // An adjustment suits the factors of counts to events that have not happened yet.
@@ -43,33 +45,49 @@ func toShares(f *mat.Dense) *mat.Dense {
 	return f
 }
 
-// countEvents sets the time factor to the events of each component in each slice,
-// by expectation-maximisation from equal shares.
+// countEvents sets the time factor to the events of each component in each slice.
 func (d *decomposition) countEvents() {
-	const steps = 15
 	end, rank := d.series.Dims()
-	next := make([]float64, rank)
-	for t, s := range d.slices[:end] {
-		row := d.series.RawRowView(t)
-		if d.knownCells(t) == 0 {
-			floats.AddConst(math.NaN(), row)
-			continue
+	cost := float64(countingSteps*rank*tensor.Len(d.data)) / float64(len(d.slices))
+	pool.For(end, cost, func(lo, hi int) {
+		for t := lo; t < hi; t++ {
+			d.countEventsIn(t)
 		}
-		z := linalg.New(s.known.Len(), rank)
-		for e := range z.Rows {
-			d.loadings(z.Row(e), s.known, e)
+	})
+}
+
+const countingSteps = 15
+
+// countEventsIn finds a slice's row of the time factor, by expectation-maximisation from equal shares.
+func (d *decomposition) countEventsIn(t int) {
+	row, cells := d.series.RawRowView(t), d.slices[t].known
+	if d.knownCells(t) == 0 {
+		floats.AddConst(math.NaN(), row)
+		return
+	}
+	// Each component has a row here, so that the steps work on long vectors.
+	loadings := linalg.New(len(row), cells.Len())
+	z := make([]float64, len(row))
+	for e := range cells.Len() {
+		for r, v := range d.loadings(z, cells, e) {
+			loadings.Row(r)[e] = v
 		}
-		exposure := d.exposure(t)
-		floats.AddConst(1, row)
-		for range steps {
-			clear(next)
-			for e, count := range s.known.Values {
-				if rate := floats.Dot(z.Row(e), row); rate > 0 {
-					floats.AddScaled(next, count/rate, z.Row(e))
-				}
+	}
+	exposure := d.exposure(t)
+	ratios := make([]float64, cells.Len()) // of each count to its rate
+	floats.AddConst(1, row)
+	for range countingSteps {
+		clear(ratios)
+		for r, events := range row {
+			floats.AddScaled(ratios, events, loadings.Row(r))
+		}
+		for e, rate := range ratios {
+			if rate > 0 {
+				ratios[e] = cells.Values[e] / rate
 			}
-			floats.Mul(row, next)
-			floats.Div(row, exposure)
+		}
+		for r := range row {
+			row[r] *= floats.Dot(ratios, loadings.Row(r)) / exposure[r]
 		}
 	}
 }

@@ -27,9 +27,8 @@ type history struct {
 	// distinct lists, with a time index of 0, each cell of which some slice lists a
 	// value. Its values are the first such slices, and ascend.
 	// Places finds a key's position in it.
-	distinct     tensor.Cells
-	distinctKeys []uint64
-	places       map[uint64]int
+	distinct tensor.Cells
+	places   map[uint64]int
 }
 
 // A slice holds the listed cells of one time, in row-major order.
@@ -110,9 +109,8 @@ func (h *history) listDistinct() {
 		for e, key := range s.keys {
 			place, seen := h.places[key]
 			if !seen {
-				place = len(h.distinctKeys)
+				place = len(h.places)
 				h.places[key] = place
-				h.distinctKeys = append(h.distinctKeys, key)
 				s.known.At(e, index)[h.Time] = 0
 				h.distinct.Append(index, float64(t))
 			}

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -23,28 +24,28 @@ type ownPast struct {
 	discount float64
 }
 
-// mostOwnWeight leaves a rate to the cells that have had no event.
-const mostOwnWeight = 0.99
+const (
+	// mostOwnWeight leaves a rate to the cells that have had no event.
+	mostOwnWeight   = 0.99
+	mostPeriodsBack = 16
+)
 
 // chooseOwnPast returns the average that has the least squared error in the back-test, and that error.
 // It is the model alone unless the gain is clear.
 func (s *search) chooseOwnPast(ctx context.Context, c setting, period int) (best ownPast, least float64, err error) {
 	const clearGain = 0.05
-	forecasts := make([]*model.Model, len(s.origins))
+	trials := newTrials(period)
 	var ofModel float64
-	for k, origin := range s.origins {
-		forecasts[k], err = s.forecastFrom(ctx, origin, c)
+	for _, origin := range s.origins {
+		m, err := s.forecastFrom(ctx, origin, c)
 		if err != nil {
 			return best, 0, err
 		}
-		ofModel += s.squaredError(forecasts[k], origin)
+		ofModel += s.squaredError(m, origin)
+		s.tryOwnPast(trials, m, origin)
 	}
 	least = ofModel
-	for _, rule := range ownPastRules(period) {
-		var t trial
-		for k, origin := range s.origins {
-			s.tryOwnPast(&t, rule, forecasts[k], origin)
-		}
+	for _, t := range trials {
 		weight := min(t.cross/t.square, mostOwnWeight)
 		if s.counts { // or a few bursts would take the rate of all new cells
 			weight = min(weight, t.likeliestWeight())
@@ -52,25 +53,27 @@ func (s *search) chooseOwnPast(ctx context.Context, c setting, period int) (best
 		mixed := max(0, ofModel-2*weight*t.cross+weight*weight*t.square)
 		if weight > 0 && mixed < min(least, (1-clearGain)*ofModel) {
 			least = mixed
-			best = rule
+			best = t.rule
 			best.weight = weight
 		}
 	}
 	return best, least, nil
 }
 
-func ownPastRules(period int) (rules []ownPast) {
+// newTrials returns an empty trial for each rule.
+func newTrials(period int) (trials []*trial) {
 	for _, period := range slices.Compact([]int{1, max(period, 1)}) {
 		for _, discount := range []float64{0, 0.3, 0.6, 0.85} {
-			rules = append(rules, ownPast{period: period, discount: discount})
+			trials = append(trials, &trial{rule: ownPast{period: period, discount: discount}})
 		}
 	}
-	return rules
+	return trials
 }
 
 // A trial sums over the back-test's cells, with the data x, the model m and the own past p.
 // Under the weight w, the squared error is the model's − 2w·cross + w²·square.
 type trial struct {
+	rule ownPast
 	// cross is Σ (x − m)(p − m), square is Σ (p − m)², and excess is Σ (p − m).
 	cross, square, excess float64
 	// For counts, events lists each x that is not zero, and ratios its (p − m)/m.
@@ -96,9 +99,26 @@ func (t *trial) likeliestWeight() float64 {
 	return low
 }
 
-// tryOwnPast adds to a trial the slices that m forecasts from an origin.
-func (s *search) tryOwnPast(t *trial, rule ownPast, m *model.Model, origin int) {
+// add adds cells to the sums, but for those that are missing or have no own past.
+func (t *trial) add(actual, modelled, own []float64, counts bool) {
 	const leastRate = 1e-100
+	for e, x := range actual {
+		if math.IsNaN(x + own[e]) {
+			continue
+		}
+		excess := own[e] - modelled[e]
+		t.cross += (x - modelled[e]) * excess
+		t.square += excess * excess
+		t.excess += excess
+		if counts && x > 0 {
+			t.events = append(t.events, x)
+			t.ratios = append(t.ratios, own[e]/max(modelled[e], leastRate)-1)
+		}
+	}
+}
+
+// tryOwnPast adds to each trial the slices that m forecasts from an origin.
+func (s *search) tryOwnPast(trials []*trial, m *model.Model, origin int) {
 	// These are the model's sums over the cells of sparse data that are always zero.
 	unlisted, unlistedSquares := sumOfCells(m), m.Norm()*m.Norm()
 	for step := range s.horizon {
@@ -107,21 +127,16 @@ func (s *search) tryOwnPast(t *trial, rule ownPast, m *model.Model, origin int) 
 		listed := slices.Concat(modelled, s.inUnlistedHoles(m, origin+step, step))
 		unlisted -= floats.Sum(listed)
 		unlistedSquares -= floats.Dot(listed, listed)
-		for e, own := range s.ownMeans(origin+step, origin, rule) {
-			if math.IsNaN(own + actual[e]) {
-				continue
+		pool.For(len(trials), float64(mostPeriodsBack*len(actual)), func(lo, hi int) {
+			for _, t := range trials[lo:hi] {
+				t.add(actual, modelled, s.ownMeans(origin+step, origin, t.rule), s.counts)
 			}
-			excess := own - modelled[e]
-			t.cross += (actual[e] - modelled[e]) * excess
-			t.square += excess * excess
-			t.excess += excess
-			if s.counts && actual[e] > 0 {
-				t.events = append(t.events, actual[e])
-				t.ratios = append(t.ratios, own/max(modelled[e], leastRate)-1)
-			}
-		}
+		})
 	}
-	if s.sparse {
+	if !s.sparse {
+		return
+	}
+	for _, t := range trials {
 		t.cross += max(unlistedSquares, 0)
 		t.square += max(unlistedSquares, 0)
 		t.excess -= unlisted
@@ -159,7 +174,6 @@ func (h *history) distinctValues(t int) []float64 {
 // ownMeans returns a rule's forecast of each distinct cell in slice t, from the slices before
 // the origin. It is NaN for a cell that has no recent known value in that phase.
 func (h *history) ownMeans(t, origin int, rule ownPast) []float64 {
-	const mostPeriodsBack = 16
 	sums := make([]float64, h.distinct.Len())
 	weights := make([]float64, h.distinct.Len())
 	latest := latestInPhase(t, origin, rule.period)
