@@ -15,7 +15,7 @@ func (r *KG) use(ctx context.Context, s *session) error {
 	if err := r.checkUse(s.options); err != nil {
 		return err
 	}
-	m, err := s.loadStored(r.Data)
+	m, err := s.loadStored(r.Data, reader{})
 	if err != nil {
 		return err
 	}

@@ -163,11 +163,7 @@ func (s *session) loadDense(source Source, r reader) (*tensor.Dense, error) {
 }
 
 // loadStored reads a model as it was saved, and names its modes by any axes.
-func (s *session) loadStored(source Source, axes ...string) (*model.Model, error) {
-	return s.loadStoredBy(source, reader{Reading: Reading{Axis: axes}})
-}
-
-func (s *session) loadStoredBy(source Source, r reader) (*model.Model, error) {
+func (s *session) loadStored(source Source, r reader) (*model.Model, error) {
 	d, err := s.load(source, r)
 	if err != nil {
 		return nil, err
@@ -180,7 +176,11 @@ func (s *session) loadStoredBy(source Source, r reader) (*model.Model, error) {
 
 // loadModel reads a whole model, with real factors.
 func (s *session) loadModel(source Source, axes ...string) (*model.Model, error) {
-	m, err := s.loadStored(source, axes...)
+	return s.loadModelBy(source, reader{Reading: Reading{Axis: axes}})
+}
+
+func (s *session) loadModelBy(source Source, r reader) (*model.Model, error) {
+	m, err := s.loadStored(source, r)
 	if err != nil {
 		return nil, err
 	}

@@ -121,15 +121,10 @@ func (r *Recommend) run(ctx context.Context, s *session) error {
 // load returns the model, with what it has seen.
 func (r *Recommend) load(s *session) (*model.Model, error) {
 	oneList := !r.All && !r.Test.given()
-	m, err := s.loadStoredBy(r.Model, reader{Reading: Reading{Axis: r.Axis}, deferRecords: oneList && !r.Seen.given()})
+	m, err := s.loadModelBy(r.Model, reader{Reading: Reading{Axis: r.Axis}, deferRecords: oneList && !r.Seen.given()})
 	if err != nil {
 		return nil, err
 	}
-	m = m.Real()
-	if err := m.Validate(); err != nil {
-		return nil, fmt.Errorf("%s: %w", r.Model, err)
-	}
-	s.warnOfLostOverrides(r.Model, m)
 	if r.Seen.given() {
 		return m, r.readSeen(s, m)
 	}

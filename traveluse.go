@@ -28,7 +28,7 @@ func (r *Travel) checkUse(set *optionSet) error {
 // use works with a saved model.
 func (t *travelJob) use(ctx context.Context) error {
 	r := t.request
-	m, err := t.loadStored(r.Data)
+	m, err := t.loadStored(r.Data, reader{})
 	if err != nil {
 		return err
 	}

@@ -92,13 +92,15 @@ func Len(x Tensor) int {
 }
 
 // FirstWhere returns the first listed cell that passes a test: its place in row-major order, or −1
-// if there is none, and its value. A [Stream] is searched in its own order.
+// if there is none, and its value. A [Stream] is searched in its own order. Several goroutines
+// may call the test at once.
 func FirstWhere(x Tensor, test func(float64) bool) (place int, value float64) {
 	if IsStreamed(x) {
 		return x.(*Dense).firstStoredWhere(test)
 	}
 	for block := range blocksOf(x) {
-		if k := slices.IndexFunc(block, test); k >= 0 {
+		k := firstIn(len(block), func(lo, hi int) int { return slices.IndexFunc(block[lo:hi], test) })
+		if k >= 0 {
 			return place + k, block[k]
 		}
 		place += len(block)
