@@ -116,30 +116,36 @@ func span[T any](p *T, i, n int) []T { return unsafe.Slice(element(p, i), n) }
 // beside its sums, and a larger one would spill. At an edge the tile repeats its
 // last row or column.
 func productGo[T Float](c, a, b *T, m, n, k, ldc, rsa, csa, ldb, _, _, _ int, alpha T, resume, _, add bool) {
-	for i := 0; i < m; i += 3 {
-		rows := [3]*T{element(a, i*rsa), element(a, min(i+1, m-1)*rsa), element(a, min(i+2, m-1)*rsa)}
-		for j := 0; j < n; j += 2 {
-			var sums [3][2]T
-			tile3x2(&sums, &rows, element(b, j), element(b, min(j+1, n-1)), k, csa, ldb)
-			for r := range min(3, m-i) {
-				row := span(c, (i+r)*ldc+j, min(2, n-j))
-				for s, old := range row {
-					switch {
-					case resume:
-						row[s] = alpha * (old + sums[r][s])
-					case add:
-						row[s] = old + alpha*sums[r][s]
-					default:
-						row[s] = alpha * sums[r][s]
-					}
-				}
-			}
+	updated := func(old *T, sum T) T {
+		switch {
+		case resume:
+			return alpha * (*old + sum)
+		case add:
+			return *old + alpha*sum
+		}
+		return alpha * sum
+	}
+	for i0 := 0; i0 < m; i0 += 3 {
+		i1, i2 := min(i0+1, m-1), min(i0+2, m-1)
+		rows := [3]*T{element(a, i0*rsa), element(a, i1*rsa), element(a, i2*rsa)}
+		for j0 := 0; j0 < n; j0 += 2 {
+			j1 := min(j0+1, n-1)
+			s00, s01, s10, s11, s20, s21 := tile3x2(&rows, element(b, j0), element(b, j1), k, csa, ldb)
+			c00, c01 := element(c, i0*ldc+j0), element(c, i0*ldc+j1)
+			c10, c11 := element(c, i1*ldc+j0), element(c, i1*ldc+j1)
+			c20, c21 := element(c, i2*ldc+j0), element(c, i2*ldc+j1)
+			// All of the tile is read before any is written, so a repeated element is updated once.
+			s00, s01 = updated(c00, s00), updated(c01, s01)
+			s10, s11 = updated(c10, s10), updated(c11, s11)
+			s20, s21 = updated(c20, s20), updated(c21, s21)
+			*c00, *c01 = s00, s01
+			*c10, *c11 = s10, s11
+			*c20, *c21 = s20, s21
 		}
 	}
 }
 
-func tile3x2[T Float](sums *[3][2]T, rows *[3]*T, b0, b1 *T, k, csa, ldb int) {
-	var s00, s01, s10, s11, s20, s21 T
+func tile3x2[T Float](rows *[3]*T, b0, b1 *T, k, csa, ldb int) (s00, s01, s10, s11, s20, s21 T) {
 	a0, a1, a2 := rows[0], rows[1], rows[2]
 	for ia, ib := 0, 0; k > 0; ia, ib, k = ia+csa, ib+ldb, k-1 {
 		u, v := *element(b0, ib), *element(b1, ib)
@@ -151,5 +157,5 @@ func tile3x2[T Float](sums *[3][2]T, rows *[3]*T, b0, b1 *T, k, csa, ldb int) {
 		s20 += z * u
 		s21 += z * v
 	}
-	*sums = [3][2]T{{s00, s01}, {s10, s11}, {s20, s21}}
+	return s00, s01, s10, s11, s20, s21
 }
