@@ -91,9 +91,7 @@ func gatherer[T kernel.Float](r *Rows, factors []linalg.Mat[T]) func(z linalg.Ma
 		gathered += len(factors[r.modeOf(k)].Data)
 	}
 	// A gather has no arithmetic to hide a miss behind, so fetching early pays sooner than in a pass.
-	if 8*gathered > kernel.Active.Cache/2 {
-		records.Ahead = fetchAhead
-	}
+	records.Ahead = ahead(gathered, kernel.Active.Cache/2)
 	width := factors[r.modeOf(0)].Cols
 	return func(z linalg.Mat[T], first int) {
 		kernel.Gather(kernel.Active, z.Data, z.Stride, &records, first, z.Rows, operands, width)

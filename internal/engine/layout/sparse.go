@@ -80,7 +80,7 @@ func sparsePass[T kernel.Float](x *Sparse, out linalg.Mat[T], alpha T, mode int,
 	t, rank := &x.modes[mode], out.Cols
 	operands := operandsOf(&t.sorted, factors)
 	records := t.records
-	records.Ahead = ahead(t.gathered * rank * int(unsafe.Sizeof(alpha)) / 8)
+	records.Ahead = ahead(t.gathered*rank*int(unsafe.Sizeof(alpha))/8, kernel.Active.FetchFrom)
 	spilled := linalg.Borrow[T](len(t.parts), rank)
 	defer linalg.Return(spilled)
 	spilled.Zero()

@@ -101,8 +101,9 @@ func (t *tiled) chooseTiling(e Entries, rank int) tiling {
 }
 
 // ahead returns how early to fetch rows that are gathered from that many elements.
-func ahead(elements int) int {
-	if 8*elements < kernel.Active.FetchFrom {
+// Fetching early pays once they take up fetchFrom bytes.
+func ahead(elements, fetchFrom int) int {
+	if 8*elements < fetchFrom {
 		return 0
 	}
 	return fetchAhead
