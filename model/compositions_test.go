@@ -39,6 +39,12 @@ func TestCompositionsByHandInEveryStorage(t *testing.T) {
 	}
 }
 
+func TestLogRatiosAreCentredAlready(t *testing.T) {
+	x := rowsOfThree(1, 0, 2, 0, 0, 0, 5, 4, 9, 1, nan, 3)
+	centred := model.Steps{CLR: []int{1}, Center: []int{1}}
+	checkCells(t, "centred log-ratios", preprocessed(x, centred), preprocessed(x, logRatioOfRows))
+}
+
 func TestCompositionsAreUndone(t *testing.T) {
 	x := testkit.Must(tensor.NewDense([]int{2, 3, 2}, []float64{1, 5, 2, 7, 3, 3, 9, 4, 8, 1, 6, 2}))
 	for mode := range 3 {

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"regexp"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -43,7 +45,8 @@ var settings = []setting{
 	{words: "--side=1=side.csv"}, {words: "--similar=1=similar.csv"},
 	{words: "--test=test.tns"},
 	{words: "--transform=sqrt"}, {words: "--center=2"}, {words: "--scale=2"},
-	{words: "--normalise=2"}, {words: "--clr=2"},
+	{words: "--normalise=2"},
+	{words: "--clr=1"}, // along mode 2, it would leave --center nothing to do
 	{words: "--init=svd", steers: true}, {words: "--init=start.npz --fix=2"},
 	{words: "--init=start.npz --fix=2 --free=1 --all-references", steers: true},
 	{words: "--init=start.npz --fix=3"},
@@ -235,7 +238,7 @@ func inspect(t *testing.T, line, stdout string, chosen []setting) trial {
 		t.Fatalf("%s: %v", line, err)
 	}
 	delete(result, "seconds")
-	done := trial{line: line, result: fmt.Sprint(result)}
+	done := trial{line: line, result: withoutNoise(fmt.Sprint(result))}
 	if result["model"] == nil {
 		if result["ranks"].([]any)[0].(map[string]any)["fit"] == nil {
 			t.Errorf("%s: the fit is not finite", line)
@@ -256,6 +259,17 @@ func inspect(t *testing.T, line, stdout string, chosen []setting) trial {
 	}
 	done.record = string(m.Run.Options) // the command line would hold even a flag that was ignored
 	return done
+}
+
+var fraction = regexp.MustCompile(`\d+\.\d+(e[-+]\d+)?`)
+
+// withoutNoise rounds the numbers in a text, so that rounding errors, which
+// differ between CPUs, do not count as the effect of a flag.
+func withoutNoise(text string) string {
+	return fraction.ReplaceAllStringFunc(text, func(number string) string {
+		value, _ := strconv.ParseFloat(number, 64)
+		return fmt.Sprintf("%.10g", value)
+	})
 }
 
 // heeds checks a trial against one that lacks the setting.
