@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/engine/normal"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -20,15 +21,15 @@ func (d *decomposition) regressSlices() {
 	const pull = 1e-3 // the components have length 1
 	end, rank := d.series.Dims()
 	sides := mat.NewDense(end, rank, nil)
-	total := linalg.New(rank, rank)
+	total := normal.NewRow(rank)
 	known := 0.0
 	for t := range end {
 		sides.SetRow(t, d.sliceProducts(t))
-		linalg.AddScaled(total, 1, d.sliceGram(t))
+		d.addSliceGram(total.G(), t)
 		known += d.knownCells(t) / d.sliceSize
 	}
-	mean := columnSums(sides)
-	solveRidge(total, 1e-8*known, mean)
+	copy(total.B().Data, columnSums(sides))
+	mean := total.SolveRidge(slices.Repeat([]float64{1e-8 * known}, rank))
 	ridge := pull * known / float64(end)
 	for t := range end {
 		row := d.series.RawRowView(t)
@@ -37,7 +38,7 @@ func (d *decomposition) regressSlices() {
 			continue
 		}
 		floats.AddScaledTo(row, sides.RawRowView(t), ridge, mean)
-		solveRidge(d.sliceGram(t), ridge, row)
+		copy(row, d.bestRow(t, row, ridge))
 	}
 }
 
@@ -48,8 +49,7 @@ func (d *decomposition) projectionError(from, to int) float64 {
 	var left, cells, freedom float64
 	for t := from; t < to; t++ {
 		products := d.sliceProducts(t)
-		row := slices.Clone(products)
-		solveRidge(d.sliceGram(t), 1e-9, row)
+		row := d.bestRow(t, products, 1e-9)
 		values := d.slices[t].known.Values
 		left += floats.Dot(values, values) - floats.Dot(row, products)
 		cells += d.knownCells(t)
@@ -73,10 +73,16 @@ func (d *decomposition) sliceProducts(t int) []float64 {
 	return products
 }
 
-// sliceGram returns the inner products of the components over the known cells of slice t.
-func (d *decomposition) sliceGram(t int) linalg.Matrix {
-	rank, _ := d.gram.Dims()
-	gram := linalg.New(rank, rank)
+// bestRow returns (G + ridge·I)⁻¹b, for the Gram matrix G of slice t.
+func (d *decomposition) bestRow(t int, b []float64, ridge float64) []float64 {
+	problem := normal.NewRow(len(b))
+	d.addSliceGram(problem.G(), t)
+	copy(problem.B().Data, b)
+	return problem.SolveRidge(slices.Repeat([]float64{ridge}, len(b)))
+}
+
+// addSliceGram adds the inner products of the components over the known cells of slice t.
+func (d *decomposition) addSliceGram(gram linalg.Matrix, t int) {
 	s := d.slices[t]
 	switch {
 	case d.knownCells(t) < d.sliceSize/2 && !d.sparse || d.observed:
@@ -85,7 +91,6 @@ func (d *decomposition) sliceGram(t int) linalg.Matrix {
 		linalg.AddScaled(gram, 1, linalg.View(d.gram))
 		d.addProducts(gram, -1, s.holes)
 	}
-	return gram
 }
 
 func (d *decomposition) addProducts(gram linalg.Matrix, sign float64, cells tensor.Cells) {
@@ -100,16 +105,6 @@ func (d *decomposition) addProducts(gram linalg.Matrix, sign float64, cells tens
 		linalg.Gram(nil, product, part)
 		linalg.AddScaled(gram, sign, product)
 	}
-}
-
-// solveRidge replaces b by (gram + ridge·I)⁻¹b. It spoils gram.
-func solveRidge(gram linalg.Matrix, ridge float64, b []float64) {
-	for r := range b {
-		gram.Row(r)[r] += ridge
-	}
-	linalg.Cholesky(gram)
-	linalg.SolveLower(gram, b)
-	linalg.SolveUpper(gram, b)
 }
 
 func columnSums(a *mat.Dense) []float64 { return linalg.ColumnSums(nil, linalg.View(a)) }

@@ -130,7 +130,7 @@ func (t *tally) regression(features []Feature) []float64 {
 		}
 	}
 	fitted := make([]float64, len(t.counts))
-	for k, slope := range solveRidge(problem, 1, slices.Repeat([]float64{ridge}, len(columns))) {
+	for k, slope := range problem.SolveRidge(slices.Repeat([]float64{ridge}, len(columns))) {
 		floats.AddScaled(fitted, slope, columns[k])
 	}
 	return fitted

@@ -84,12 +84,13 @@ func (e *Estimator) at(now int64) moment {
 		return moment{now: now, known: int32(len(e.trips)), shift: make([]float64, len(e.recent.ridge))}
 	}
 	last := len(endedBefore(e.trips, now)) - 1
+	faded := e.recent.sums[last-e.recent.first].Scaled(e.fading(now - e.trips[last].End()))
 	return moment{
 		now:    now,
 		known:  int32(last + 1),
 		ended:  int32(last + 1),
 		recent: int32(len(endedBefore(e.trips, now-e.recentSpan()))),
-		shift:  solveRidge(e.recent.sums[last-e.recent.first], e.fading(now-e.trips[last].End()), e.recent.ridge),
+		shift:  faded.SolveRidge(e.recent.ridge),
 	}
 }
 

@@ -1,10 +1,5 @@
 package travel
 
-import (
-	"github.com/polyad-go/polyad/internal/engine/normal"
-	"github.com/polyad-go/polyad/internal/engine/rowsolve"
-)
-
 // weighted sums weights, values and their squares.
 type weighted struct{ weight, sum, squares float64 }
 
@@ -24,11 +19,4 @@ func (w weighted) meanOr(none float64) float64 {
 		return none
 	}
 	return w.sum / w.weight
-}
-
-// solveRidge returns the minimum of weight times a problem, plus a ridge on each unknown.
-func solveRidge(problem normal.Row, weight float64, ridge []float64) []float64 {
-	problem = problem.Scaled(weight)
-	problem.AddDiagonal(ridge)
-	return problem.Solve(new(rowsolve.LeastSquares))
 }

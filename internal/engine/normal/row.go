@@ -45,6 +45,12 @@ func (r Row) Scaled(weight float64) Row {
 	return Row{sums}
 }
 
+// SolveRidge adds a ridge, as AddDiagonal does, and returns the best row with no constraint.
+func (r Row) SolveRidge(d []float64) []float64 {
+	r.AddDiagonal(d)
+	return r.Solve(new(rowsolve.LeastSquares))
+}
+
 // Solve returns the row that a solver reaches from zero.
 func (r Row) Solve(solver rowsolve.Solver) []float64 {
 	a := linalg.New(1, r.sums.Cols)
