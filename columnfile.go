@@ -12,12 +12,15 @@ import (
 	"github.com/polyad-go/polyad/tensorio"
 )
 
+// columnOptions lists the options of read-as that a file of names or groups takes.
+var columnOptions = append([]string{"header"}, cellOptions...)
+
 // readColumnFile takes FILE[:COLUMN] for an input, and has it read from a file or a table in memory.
 func readColumnFile[T any](s *session, spec string, read func(string, tensorio.Options) (T, error)) (T, error) {
 	file, _ := tensorio.SplitPath(spec)
 	s.inputs = append(s.inputs, file)
 	located, o := Source{Path: file, Table: s.host.Tables[file]}.locate(tensorio.Options{})
-	return readOther(s, file, o, func(o tensorio.Options) (T, error) {
+	return readOtherTaking(s, columnOptions, file, o, func(o tensorio.Options) (T, error) {
 		return read(located+strings.TrimPrefix(spec, file), o)
 	})
 }

@@ -211,7 +211,7 @@ func readIfGiven[T any](
 		return nil
 	}
 	usual := tensorio.Options{Encoding: files.Encoding, Decimal: files.Decimal, MissingText: files.MissingText}
-	*into, err = readOther(s, path, usual, func(o tensorio.Options) (T, error) {
+	*into, err = readOtherTaking(s, cellOptions, path, usual, func(o tensorio.Options) (T, error) {
 		files.Encoding = o.Encoding
 		files.Separator = o.Separator
 		files.Sheet = o.Sheet

@@ -25,6 +25,9 @@ var fileOptions = []string{
 	"totals", "modes", "value", "across", "absent", "repeats", "var", "index-base",
 }
 
+// cellOptions lists those that find and understand a table's cells, and do not arrange them.
+var cellOptions = []string{"separator", "sheet", "encoding", "decimal", "missing"}
+
 // readAsData lists the options whose files are read by the data's own options.
 var readAsData = []string{"data", "cells", "blank", "paths"}
 
@@ -33,7 +36,8 @@ var readAsForm = regexp.MustCompile(`^(.+?):([a-z_-]+)=(.+)$`)
 // A fileReading is what the option read-as says of one file.
 type fileReading struct {
 	Reading
-	used bool
+	// unused lists the options given that no reader of the file has taken yet.
+	unused []string
 }
 
 // parseReadAs returns the readings that the option read-as gives, by file.
@@ -62,6 +66,7 @@ func parseReadAs(set *optionSet) (map[string]*fileReading, error) {
 		if err := optionsOf(&readings[file].Reading).find(name).Set(value); err != nil {
 			return nil, usagef("`read-as` %s: %w", spec, err)
 		}
+		readings[file].unused = append(readings[file].unused, name)
 	}
 	return readings, nil
 }
@@ -96,9 +101,16 @@ func withoutIdleReadAs(words []string) []string {
 // readOther reads a file other than the data, by some options and those that the user gave for that
 // file. If its error asks for an option, it says how to give one to this file.
 func readOther[T any](s *session, file string, o tensorio.Options, read func(tensorio.Options) (T, error)) (T, error) {
+	return readOtherTaking(s, fileOptions, file, o, read)
+}
+
+// readOtherTaking is readOther for a reader that takes only some options, and passes over the rest.
+func readOtherTaking[T any](
+	s *session, taken []string, file string, o tensorio.Options, read func(tensorio.Options) (T, error),
+) (T, error) {
 	if own := s.readings[file]; own != nil {
 		o = own.over(o)
-		own.used = true
+		own.unused = slices.DeleteFunc(own.unused, func(name string) bool { return slices.Contains(taken, name) })
 	}
 	result, err := read(o)
 	if err == nil {
@@ -118,11 +130,12 @@ func readOther[T any](s *session, file string, o tensorio.Options, read func(ten
 	return result, &rewordedError{message, err}
 }
 
-// warnOfUnusedReadings tells of the files that read-as names, but that were not read by its options.
+// warnOfUnusedReadings tells of what read-as gave in vain. A file may be read twice, as for a side
+// matrix and for groups, so one reader cannot refuse an option that it does not take.
 func (s *session) warnOfUnusedReadings() {
 	for _, file := range slices.Sorted(maps.Keys(s.readings)) {
-		if !s.readings[file].used {
-			s.warnf("`read-as` had no effect on %s, which takes no options of reading here", file)
+		for _, name := range s.readings[file].unused {
+			s.warnf("`read-as` had no effect on %s, which does not take the option %s here", file, name)
 		}
 	}
 }
