@@ -51,8 +51,7 @@ func (p prior) mostProbable(evidence normal.Row, noise float64) []float64 {
 	whitened := normal.NewRow(size)
 	linalg.MulTransA(nil, whitened.G(), root, linalg.NewProduct(linalg.Form{}, evidence.G(), root))
 	linalg.Mul(nil, whitened.B(), evidence.B(), root)
-	whitened.AddDiagonal(slices.Repeat([]float64{noise}, size))
-	t := linalg.Wrap(1, size, whitened.Solve(new(rowsolve.LeastSquares)))
+	t := linalg.Wrap(1, size, whitened.SolveRidge(slices.Repeat([]float64{noise}, size)))
 	row := linalg.NewProduct(linalg.Form{TransB: true}, t, root).Data
 	floats.Add(row, p.mean)
 	return row

@@ -31,13 +31,6 @@ func (r Row) Add(z []float64, x, weight float64) {
 	floats.AddScaled(r.sums.Row(len(z)), weight*x, z)
 }
 
-// AddDiagonal adds the ridge ½·Σ d[k]·a[k]².
-func (r Row) AddDiagonal(d []float64) {
-	for k, v := range d {
-		r.sums.Row(k)[k] += v
-	}
-}
-
 // Scaled returns a copy in which everything so far has that much weight.
 func (r Row) Scaled(weight float64) Row {
 	sums := r.sums.Clone()
@@ -45,9 +38,11 @@ func (r Row) Scaled(weight float64) Row {
 	return Row{sums}
 }
 
-// SolveRidge adds a ridge, as AddDiagonal does, and returns the best row with no constraint.
+// SolveRidge adds the ridge ½·Σ d[k]·a[k]², and returns the best row with no constraint.
 func (r Row) SolveRidge(d []float64) []float64 {
-	r.AddDiagonal(d)
+	for k, v := range d {
+		r.sums.Row(k)[k] += v
+	}
 	return r.Solve(new(rowsolve.LeastSquares))
 }
 
